@@ -1,0 +1,1 @@
+"""Offline analysis of studies and networks."""

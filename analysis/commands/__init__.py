@@ -1,0 +1,1 @@
+"""Sub-commands of `topiccrawl`, registered as entry points."""

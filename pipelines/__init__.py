@@ -1,0 +1,1 @@
+"""Item pipelines: thin wrappers of the rules, and storing."""

@@ -1,0 +1,1 @@
+"""The spiders: thin plans over the crawl core."""

@@ -1,0 +1,15 @@
+import pytest
+from hypothesis import settings
+
+from support.programs import SHARED
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of recorded webs, texts and records, which is not part of the project."""
+    if not SHARED.is_dir():
+        pytest.skip("needs the test data in ../shared, which is not distributed")
+    return SHARED

@@ -1,0 +1,54 @@
+"""Running the product's commands, and finding the outside programs that some tests need."""
+
+import csv
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
+
+
+def require(present, reason):
+    """Skip a test whose server or program is missing. CI installs them all, so there it fails."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def environment(proxy=None, **variables):
+    """This process's environment, less its proxies and study, plus `proxy` for both schemes."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.lower().endswith("_proxy") and name not in ("TOPICCRAWL_STUDY", "REDIS_URL")
+    }
+    proxies = {"http_proxy": proxy, "https_proxy": proxy} if proxy else {}
+    return kept | proxies | variables
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "topiccrawl", *map(str, arguments)]
+
+
+def topiccrawl(*arguments, cwd=None, proxy=None, env=None, check=True, timeout=600):
+    """Run the real command. No outcome may show a traceback; `check` also asks for success."""
+    done = subprocess.run(
+        command(*arguments),
+        cwd=cwd,
+        env=environment(proxy, **(env or {})),
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def export(study, table, *options):
+    """The rows of `topiccrawl export`, as dictionaries."""
+    return list(csv.DictReader(io.StringIO(topiccrawl("export", study, table, *options).stdout)))

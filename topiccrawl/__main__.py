@@ -1,0 +1,3 @@
+from topiccrawl.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""The `topiccrawl` command. Sub-commands are entry points, and import heavy libraries only when they run."""
+
+import sys
+from importlib.metadata import entry_points
+from typing import Annotated
+
+import typer
+
+from topiccrawl import __version__
+from topiccrawl.console import say
+from topiccrawl.errors import UserError
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"topiccrawl {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """From a few seed sites to a map of a topic's web community. New here? Run `topiccrawl demo`."""
+
+
+def build_app(first_argument: str = "") -> typer.Typer:
+    """The application, with only the sub-command that is asked for, or else with all."""
+    app = typer.Typer(
+        callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+    points = entry_points(group="topiccrawl.commands")
+    for point in points.select(name=first_argument) or points:
+        command = point.load()
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=point.name)
+        else:
+            app.command(point.name)(command)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app("".join(sys.argv[1:2]))(prog_name="topiccrawl")
+    except UserError as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+        sys.exit(1)

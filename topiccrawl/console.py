@@ -1,0 +1,22 @@
+"""Messages for the person at the terminal. They go to standard error, which leaves the output to data."""
+
+import re
+import sys
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_URI_PASSWORD = re.compile(r"(?<=://)([^\s:/@]*):[^\s/]*@")
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters by which a page could drive a terminal."""
+    return _CONTROL_CHARACTERS.sub("", text)
+
+
+def without_passwords(text: str) -> str:
+    """`text` with the password of every URI in it masked."""
+    return _URI_PASSWORD.sub(r"\1:***@", text)
+
+
+def say(message: str) -> None:
+    """Tell the user about progress, a warning or an error."""
+    print(printable(without_passwords(message)), file=sys.stderr, flush=True)
