@@ -1,0 +1,64 @@
+"""Word vectors for comparing texts by meaning: the user's, or trained on texts at hand."""
+
+import gzip
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
+
+from topiccrawl.errors import UserError
+
+from .words import fold
+
+MOST_WORDS = 500_000
+
+
+def load_vectors(path: str | Path, limit: int = MOST_WORDS) -> KeyedVectors:
+    """The first `limit` vectors of a word2vec, fastText `.vec` or GloVe file, keyed as `words` spells them.
+
+    A file named `.bin` or `.bin.gz` is in word2vec's binary format. Any other is text.
+    """
+    path = Path(path).resolve()  # gensim would fetch a name that looks like a URL
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+        first_line = stream.readline(100_000)
+    if first_line.startswith(b"\x80"):
+        raise UserError(f"{path} is a pickle, which could run code: save it with save_word2vec_format")
+    try:
+        loaded = KeyedVectors.load_word2vec_format(
+            str(path),
+            binary=path.name.removesuffix(".gz").endswith(".bin"),
+            no_header=len(first_line.split()) != 2,
+            limit=limit,
+            unicode_errors="replace",
+        )
+    except (ValueError, EOFError, TypeError, IndexError, MemoryError) as error:
+        raise UserError(f"{path} does not hold word vectors in word2vec or GloVe format") from error
+    # Files list common words first, so the first spelling of a word has the best vector.
+    rows: dict[str, int] = {}
+    for word, row in loaded.key_to_index.items():
+        rows.setdefault(fold(word), row)
+    vectors = KeyedVectors(loaded.vector_size)
+    vectors.add_vectors(list(rows), loaded.vectors[list(rows.values())])
+    return vectors
+
+
+def train_vectors(
+    texts: Sequence[Sequence[str]], size: int = 64, epochs: int = 5, min_count: int = 2, seed: int = 0
+) -> KeyedVectors:
+    """Word2vec vectors of `texts`, each a list of words. The same texts give the same vectors."""
+    model = Word2Vec(vector_size=size, min_count=min_count, seed=seed, workers=1)
+    model.build_vocab(texts)
+    if len(model.wv):
+        model.train(texts, total_examples=len(texts), epochs=epochs)
+        # On little text all vectors lean one way, which would make every pair of words look alike.
+        model.wv.vectors -= model.wv.vectors.mean(axis=0)
+    return model.wv
+
+
+def text_vector(vectors: KeyedVectors, words: Iterable[str]) -> np.ndarray:
+    """The mean direction of the known `words`, of length 1, or zeros when none is known."""
+    index = vectors.key_to_index
+    rows = vectors.vectors[[index[word] for word in words if word in index]]
+    total = (rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-12)).sum(axis=0)
+    return total / (np.linalg.norm(total) or 1.0)
