@@ -1,0 +1,39 @@
+"""Writing CSV in which text stays text when a spreadsheet opens it."""
+
+import csv
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import IO
+
+from topiccrawl.errors import UserError
+
+from .text import FilePath
+
+# Text that already starts with apostrophes gets one more, so that reading can always take one off.
+_FORMULA = re.compile(r"'*\s*(?![+-]\d+(?:\.\d+)?(?:[eE][+-]?\d+)?\Z)[=+\-@]")
+
+
+def write_csv(target: IO[str] | FilePath, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write UTF-8 CSV to a text stream or a path. None becomes an empty cell."""
+    if isinstance(target, str | os.PathLike):
+        try:
+            with Path(target).open("w", encoding="utf-8", errors="replace", newline="") as stream:
+                write_csv(stream, header, rows)
+        except OSError as error:
+            raise UserError(f"Cannot write {target}: {error.strerror or error}.") from error
+        return
+    # With RFC 4180's line end the writer quotes a lone carriage return too, which would else start a row.
+    writer = csv.writer(target, lineterminator="\r\n")
+    writer.writerow(_guarded(header))
+    writer.writerows(map(_guarded, rows))
+
+
+def _guarded(row: Iterable[object]) -> list[object]:
+    return ["'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+
+
+def unguard(cell: str) -> str:
+    """`cell` as it was before `write_csv` kept it from being a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -1,0 +1,83 @@
+"""A user's file as bytes or text, whatever its encoding or compression."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import zlib
+from pathlib import Path
+from typing import IO
+
+import chardet
+
+from topiccrawl.errors import UserError
+
+FilePath = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 2**30
+
+# The fewer the candidates, the surer the answer for a file with only a word or two outside ASCII.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "gb18030", "big5hkscs", "cp932", "cp949"),
+)
+# Text copied from pages holds stray control characters, which chardet takes for a sign of binary data.
+_BLANK_CONTROLS = bytes.maketrans(bytes([*range(1, 9), 11, 12, *range(14, 32)]), b" " * 28)
+_DECOMPRESSORS = (
+    (re.compile(b"\x1f\x8b"), gzip.open),
+    (re.compile(b"\xfd7zXZ\x00"), lzma.open),
+    (re.compile(b"BZh[1-9]1AY&SY"), bz2.open),
+)
+
+
+def read_text(path: FilePath) -> str:
+    """The text of a file, without a byte-order mark, its line ends as they were saved."""
+    return decode(read_bytes(path), str(path))
+
+
+def decode(data: bytes, name: str = "The file") -> str:
+    """`data` as text. `name` is for the message when it is not text."""
+    encoding = chardet.detect(
+        data.translate(_BLANK_CONTROLS), max_bytes=len(data) + 1, include_encodings=_ENCODINGS
+    )["encoding"]
+    if encoding is None:
+        raise UserError(f"{name} is not a text file. Save it as UTF-8 text or CSV.")
+    return data.decode(encoding, errors="replace")
+
+
+def read_bytes(path: FilePath) -> bytes:
+    """The content of a file, unpacked if it is gzip, xz or bzip2."""
+    try:
+        with Path(path).expanduser().open("rb") as stream:
+            return unpack(read_limited(stream, str(path)), str(path))
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+def unpack(data: bytes, name: str) -> bytes:
+    """`data` decompressed, or as it is if it was not compressed."""
+    for signature, open_compressed in _DECOMPRESSORS:
+        if signature.match(data):
+            try:
+                with open_compressed(io.BytesIO(data)) as stream:
+                    return read_limited(stream, name)
+            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+                raise UserError(f"{name} is damaged or cut off: {error}.") from error
+    return data
+
+
+def read_limited(stream: IO[bytes] | io.BufferedIOBase, name: str) -> bytes:
+    """All of `stream`, unless that is more than the limit."""
+    content = io.BytesIO()
+    while chunk := stream.read(2**24):
+        content.write(chunk)
+        check_size(content.tell(), name)
+    return content.getvalue()
+
+
+def check_size(size: int, name: str) -> None:
+    """Refuse content that is too large to hold in memory."""
+    if size > MAX_FILE_BYTES:
+        raise UserError(f"{name} holds more than the limit of {MAX_FILE_BYTES >> 20:,} MB. Split it.")
