@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _SPACERS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
@@ -38,7 +39,7 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
 
 def _readings(text: str) -> dict[str, float]:
     """The value of `text` under each decimal mark that fits it."""
-    text = _SPACERS.sub("", text.strip()).replace("−", "-")
+    text = _SPACERS.sub("", unicodedata.normalize("NFKC", text).strip()).replace("−", "-")
     readings = {}
     for mark, form in _FORMS.items():
         if form.fullmatch(text):

@@ -4,17 +4,20 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from operator import itemgetter
 
 from topiccrawl.errors import UserError
 
+from .delimited import read_delimited
 from .numbers import decimal_marks, parse_number
-from .sheets import TOP_ROWS, Sheet, no_garbage_collection, read_sheets
-from .text import FilePath, read_bytes
-
-__all__ = ["MissingColumnsError", "Table", "header_key", "parse_number", "read_rows", "read_table"]
+from .sheets import TOP_ROWS, HeaderScore, Sheet, no_garbage_collection
+from .text import FilePath, decode, read_bytes
+from .workbooks import is_workbook, read_workbook
 
 Columns = Mapping[str, Sequence[str]]
+
+_TOTALS = {"total", "totals", "grandtotal", "sum", "合计", "总计"}
 
 
 class MissingColumnsError(UserError):
@@ -61,13 +64,23 @@ class Table:
         return f"{self.name}, line {self.line_numbers[index]}"
 
 
+def read_sheets(
+    data: bytes, name: str, header_score: HeaderScore = lambda row: 0, may_be_cut_off: bool = False
+) -> list[Sheet]:
+    """Each visible sheet of a workbook, or the one sheet that a text file is. Empty ones are left out."""
+    with no_garbage_collection():
+        if is_workbook(data):
+            sheets = read_workbook(data, name)
+        else:
+            sheets = [read_delimited(decode(data, name), name, header_score, may_be_cut_off)]
+    return [sheet for sheet in sheets if sheet.rows]
+
+
 def read_rows(path: FilePath) -> list[tuple[int, list[str]]]:
     """The non-empty rows of a file, or of a workbook's first sheet with any, and their line numbers."""
     with no_garbage_collection():
-        for sheet in read_sheets(read_bytes(path), str(path)):
-            if sheet.rows:
-                return list(zip(sheet.line_numbers, sheet.rows, strict=True))
-    return []
+        sheets = read_sheets(read_bytes(path), str(path))
+        return list(zip(sheets[0].line_numbers, sheets[0].rows, strict=True)) if sheets else []
 
 
 def read_table(path: FilePath, columns: Columns, required: Sequence[str] = ()) -> Table:
@@ -81,35 +94,45 @@ def read_table(path: FilePath, columns: Columns, required: Sequence[str] = ()) -
 
 def parse_table(data: bytes, name: str, columns: Columns, required: Sequence[str] = ()) -> Table:
     """`read_table` for content that is already in memory."""
-    spellings = {column: [header_key(s) for s in (column, *others)] for column, others in columns.items()}
+    sheets = read_sheets(data, name, header_scorer(columns, required))
+    if not sheets:
+        raise UserError(f"{name} is empty.")
+    return find_table(sheets, name, columns, required)
+
+
+def find_table(sheets: Sequence[Sheet], name: str, columns: Columns, required: Sequence[str] = ()) -> Table:
+    """The table in the first of `sheets` that has the header."""
+    score = header_scorer(columns, required)
+    scored = [(sheet, list(map(score, sheet.rows[:TOP_ROWS]))) for sheet in sheets]
+    candidates = [(sheet, scores) for sheet, scores in scored if any(scores)] or ([] if required else scored)
+    if not candidates:
+        raise _missing_columns(name, sheets, columns, required)
+    sheet, scores = candidates[0]
+    start = _header_index(sheet.rows, scores)
+    return _table(name, sheet, start, _positions(sheet.rows[start], columns))
+
+
+def header_scorer(columns: Columns, required: Sequence[str]) -> HeaderScore:
+    """A function that counts the `columns` that a row names, or gives 0 if a required one is missing."""
 
     def score(row: list[str]) -> int:
-        found = _positions(row, spellings)
+        found = _positions(row, columns)
         return len(found) if all(column in found for column in required) else 0
 
-    top_rows: list[list[str]] = []
-    with no_garbage_collection():
-        for sheet in read_sheets(data, name, score):
-            top = sheet.rows[:TOP_ROWS]
-            top_rows += top
-            if top and (any(map(score, top)) or not required):
-                start = _header_index(top, list(map(score, top)))
-                return _table(name, sheet, start, _positions(top[start], spellings))
-    if not top_rows:
-        raise UserError(f"{name} is empty.")
-    raise _missing_columns(name, top_rows, spellings, columns, required)
+    return score
 
 
+@lru_cache(maxsize=1024)
 def header_key(cell: str) -> str:
     """What is left of a column's name without case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", cell[:200]).casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", cell).casefold())
 
 
-def _positions(row: Iterable[str], spellings: Mapping[str, list[str]]) -> dict[str, int]:
-    keys = list(map(header_key, row))
+def _positions(row: Iterable[str], columns: Columns) -> dict[str, int]:
+    keys = [header_key(cell[:200]) for cell in row]
     found: dict[str, int] = {}
-    for column, accepted in spellings.items():
-        places = (keys.index(key) for key in accepted if key and key in keys)
+    for column, spellings in columns.items():
+        places = (keys.index(key) for key in map(header_key, (column, *spellings)) if key and key in keys)
         if (place := next((place for place in places if place not in found.values()), None)) is not None:
             found[column] = place
     return found
@@ -117,8 +140,7 @@ def _positions(row: Iterable[str], spellings: Mapping[str, list[str]]) -> dict[s
 
 def _header_index(rows: list[list[str]], scores: list[int]) -> int:
     """The first row that names the most columns and is not a one-cell title over wider rows."""
-    filled = [sum(map(bool, row)) for row in rows]
-    return max(range(len(rows)), key=lambda index: (scores[index], filled[index] > 1))
+    return max(range(len(scores)), key=lambda index: (scores[index], sum(map(bool, rows[index])) > 1))
 
 
 def _table(name: str, sheet: Sheet, start: int, positions: dict[str, int]) -> Table:
@@ -130,6 +152,8 @@ def _table(name: str, sheet: Sheet, start: int, positions: dict[str, int]) -> Ta
     if header in rows:  # Files that were joined end to end repeat it.
         lines = [line for line, row in zip(lines, rows, strict=True) if row != header]
         rows = [row for row in rows if row != header]
+    if len(rows) > 1 and _is_totals(rows[-1]):
+        del rows[-1], lines[-1]
     table = Table(name, header, rows, lines, positions, sheet.separator)
     width = len(header)
     if set(map(len, rows)) - {width}:
@@ -143,15 +167,22 @@ def _table(name: str, sheet: Sheet, start: int, positions: dict[str, int]) -> Ta
     return table
 
 
+def _is_totals(row: list[str]) -> bool:
+    """Whether `row` is a caption such as "Total", then only sums and at least one empty cell."""
+    caption, *sums = filter(None, row)
+    return (
+        header_key(caption[:200]) in _TOTALS
+        and "" in row
+        and all(re.fullmatch(r"[-+\d.,\s]+", cell) for cell in sums)
+    )
+
+
 def _missing_columns(
-    name: str,
-    rows: list[list[str]],
-    spellings: Mapping[str, list[str]],
-    columns: Columns,
-    required: Sequence[str],
+    name: str, sheets: Sequence[Sheet], columns: Columns, required: Sequence[str]
 ) -> MissingColumnsError:
-    closest = rows[_header_index(rows, [len(_positions(row, spellings)) for row in rows])]
-    missing = [column for column in required if column not in _positions(closest, spellings)]
+    rows = [row for sheet in sheets for row in sheet.rows[:TOP_ROWS]]
+    closest = rows[_header_index(rows, [len(_positions(row, columns)) for row in rows])]
+    missing = [column for column in required if column not in _positions(closest, columns)]
     wanted = " and no column ".join(
         " or ".join(map(repr, list(dict.fromkeys((column, *columns[column])))[:4])) for column in missing
     )
