@@ -1,0 +1,1 @@
+"""Reading downloaded pages, with no crawler attached."""

@@ -1,0 +1,143 @@
+"""From a page's bytes to its title, text and links, in one parse."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import quote
+
+import turbohtml
+from w3lib.encoding import html_to_unicode
+
+from topiccrawl.study.records import Link
+from topiccrawl.urls.addresses import origin_of, web_url
+from topiccrawl.urls.sites import site_of
+
+MAX_ANCHOR_LENGTH = 200
+MAX_TITLE_LENGTH = 500
+MAX_URL_LENGTH = 8000
+
+_LINK_ATTRIBUTE = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+# As tables, these would be drawn as a grid, which flattens the pages that use them for layout.
+_AS_BLOCK = frozenset({"table", "tr", "caption", "center", "option", "button"})
+# One walk of the tree finds all that matters here.
+_WANTED = [*_LINK_ATTRIBUTE, *_AS_BLOCK, "td", "th", "base", "meta", "title", "svg", "noscript"]
+_PLAIN_TEXT = turbohtml.PlainText(layout="strict", bullet="")
+_REFRESH_TARGET = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_ASCII = "".join(map(chr, range(128)))
+
+
+@dataclass(slots=True)
+class ParsedPage:
+    title: str
+    #: One line for each block (paragraph, list item, table row, ...).
+    text: str
+    #: Each target once, in the page's order, with the first anchor that has any text.
+    links: list[Link]
+    #: Each link's element, repeats included, for reading what stands around it.
+    link_elements: list[tuple[Link, turbohtml.Element]]
+    #: Where a `<meta>` refresh leads, which is among the links too.
+    refresh: str | None
+    bad_links: int
+    #: The tree, with `div` for `table` and `tr`, `table-cell` for `td` and `th`, and no `svg` or `noscript`.
+    document: turbohtml.Document
+
+
+def parse_page(url: str, body: bytes, content_type: str | None = None) -> ParsedPage:
+    """Parse the HTML that `url`, a `web_url`, answered."""
+    encoding, html = html_to_unicode(content_type, body, url=url)
+    document = turbohtml.parse(html, positions=False)
+    written: list[tuple[str, turbohtml.Element]] = []
+    unread: list[turbohtml.Element] = []
+    title = base = None
+    for element in document.iter_elements(_WANTED):
+        tag = element.tag
+        if attribute := _LINK_ATTRIBUTE.get(tag):
+            if href := element.attr(attribute):
+                written.append((href, element))
+        elif tag == "meta":
+            if href := _refresh_target(element):
+                written.append((href, element))
+        elif tag in _AS_BLOCK:
+            element.tag = "div"
+        elif tag in ("td", "th"):
+            element.tag = "table-cell"
+            element.append(turbohtml.Text(" "))
+        elif tag == "title":
+            if title is None and not element.closest("svg"):
+                title = element.text
+        elif tag == "base":
+            base = base or element.attr("href")
+        else:
+            unread.append(element)
+
+    page = ParsedPage(_one_line(title or "", MAX_TITLE_LENGTH), "", [], [], None, 0, document)
+    _add_links(page, written, (base and web_url(base, url)) or url, encoding)
+    for element in unread:
+        element.extract()
+    page.text = "\n".join(filter(None, map(str.strip, document.to_text(_PLAIN_TEXT).splitlines())))
+    return page
+
+
+def _add_links(
+    page: ParsedPage, written: list[tuple[str, turbohtml.Element]], base: str, encoding: str
+) -> None:
+    origin = origin_of(base)
+    links: dict[str, Link] = {}
+    for href, element in written:
+        if href[0] == "#":
+            continue
+        if encoding != "utf-8" and not href.isascii():
+            href = _with_encoded_query(href, encoding)
+        if len(href) > MAX_URL_LENGTH:
+            target = None
+        elif href.startswith(("http://", "https://")):
+            target = _absolute_target(href)
+        elif href[0] == "/" and href[1:2] not in ("/", "\\", "\t", "\n", "\r"):
+            target = _absolute_target(origin + href)
+        else:
+            target = _target(href, base)
+        if target is None:
+            page.bad_links += not _OTHER_SCHEME.match(href)  # `mailto:` is no web link, but no fault
+            continue
+        link = Link(target[0], target[1], _one_line(element.text, MAX_ANCHOR_LENGTH) or _label(element))
+        page.link_elements.append((link, element))
+        if link.url not in links or not links[link.url].anchor:
+            links[link.url] = link
+        if not link.anchor and element.tag == "meta":
+            page.refresh = link.url
+    page.links = list(links.values())
+
+
+def _target(href: str, base: str | None = None) -> tuple[str, str] | None:
+    url = web_url(href, base)
+    return (url, site_of(url)) if url else None
+
+
+# Menus repeat on every page of a site.
+_absolute_target = lru_cache(maxsize=30_000)(_target)
+
+
+def _with_encoded_query(href: str, encoding: str) -> str:
+    """Browsers send a query in the page's own encoding, and the rest of a URL in UTF-8."""
+    start, mark, query = href.partition("?")
+    return start + mark + quote(query, safe=_ASCII, encoding=encoding, errors="xmlcharrefreplace")
+
+
+def _refresh_target(meta: turbohtml.Element) -> str | None:
+    if (meta.attr("http-equiv") or "").lower() != "refresh":
+        return None
+    found = _REFRESH_TARGET.match(meta.attr("content") or "")
+    return found[1] if found else None
+
+
+def _label(element: turbohtml.Element) -> str:
+    """What stands for the text of a link that has none."""
+    label = element.attr("title") or element.attr("aria-label") or element.attr("alt")
+    if not label and (image := element.find("img")) is not None:
+        label = image.attr("alt")
+    return _one_line(label, MAX_ANCHOR_LENGTH) if label else ""
+
+
+def _one_line(text: str, limit: int) -> str:
+    return " ".join(text[: limit * 10].split())[:limit]

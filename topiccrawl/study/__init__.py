@@ -1,0 +1,83 @@
+"""The study: one body of work, in an SQLite file or a MongoDB database."""
+
+import os
+from pathlib import Path
+
+from topiccrawl.console import without_passwords
+from topiccrawl.errors import StudyError
+from topiccrawl.study.records import Link, Page, Site, SiteLink, Skip
+from topiccrawl.study.sqlite import SqliteStore
+from topiccrawl.study.store import FORMAT_VERSION, Store
+from topiccrawl.study.study import Study
+
+__all__ = ["Link", "Page", "Site", "SiteLink", "Skip", "Study", "default_study", "is_study", "open_study"]
+
+UNNAMED_STUDY = "study.sqlite"
+
+
+def default_study() -> str:
+    return os.environ.get("TOPICCRAWL_STUDY") or UNNAMED_STUDY
+
+
+def is_mongodb(location: str | Path) -> bool:
+    return str(location).startswith(("mongodb://", "mongodb+srv://"))
+
+
+def is_study(location: str | Path) -> bool:
+    """Whether `location` is a MongoDB URI or an SQLite file, as opposed to a file of another kind."""
+    if is_mongodb(location):
+        return True
+    path = Path(location).expanduser()
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+def open_study(location: str | Path, create: bool = False) -> Study:
+    """Open the study at a file path or `mongodb://` URI; with `create`, start one if there is none."""
+    name = without_passwords(str(location))
+    study = Study(_open_store(str(location), create), name)
+    try:
+        _check_format(study, create)
+    except StudyError:
+        study.close()
+        raise
+    return study
+
+
+def _open_store(location: str, create: bool) -> Store:
+    if is_mongodb(location):
+        from topiccrawl.study.mongo import MongoStore
+
+        return MongoStore(location)
+    if "://" in location or not location:
+        raise StudyError(f"'{without_passwords(location)}' is neither a file path nor a mongodb:// URI")
+    path = Path(location).expanduser()
+    if path.is_dir():
+        raise StudyError(f"{path} is a folder, not a study")
+    if not create and not path.exists():
+        raise StudyError(f"there is no study at {path}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StudyError(f"cannot create the study {path}: {error.strerror}") from error
+    return SqliteStore(path)
+
+
+def _check_format(study: Study, create: bool) -> None:
+    if study.store.is_empty():
+        if not create:
+            raise StudyError(f"there is no study at {study.name}")
+    elif not study.store.is_study():
+        raise StudyError(f"{study.name} is a database, but not a topiccrawl study")
+    elif (version := study.documents("meta").get("format")) is not None:
+        if version > FORMAT_VERSION:
+            raise StudyError(
+                f"{study.name} has format {version}, from a newer topiccrawl; "
+                f"this one reads up to format {FORMAT_VERSION}. Upgrade topiccrawl to open it"
+            )
+        return
+    if create:
+        study.store.create_tables()
+        study.documents("meta").put({"format": FORMAT_VERSION})

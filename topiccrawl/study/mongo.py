@@ -1,0 +1,142 @@
+"""A study in one MongoDB database."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+from urllib.parse import unquote
+from uuid import uuid4
+
+from pymongo import MongoClient, ReplaceOne
+from pymongo.collection import Collection
+from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
+
+from topiccrawl.console import without_passwords
+from topiccrawl.errors import StudyError
+from topiccrawl.study.store import DOCUMENTS, TABLES, Row, Table, Where
+
+#: A server that was there is given this long to come back before the work stops.
+PATIENCE_SECONDS = 45
+_TIMEOUTS_MS = {"serverSelectionTimeoutMS": 5_000, "socketTimeoutMS": 600_000}
+_SHUTDOWN_CODES = {91, 11600, 11602}
+_BATCH = 1000
+_KEY_SEPARATOR = "\x01"  # sorts before any character of a key, so joined keys keep their order
+
+Result = TypeVar("Result")
+
+
+class MongoStore:
+    def __init__(self, uri: str) -> None:
+        self._name = without_passwords(uri)
+        self._patience = 0
+        defaults: dict[str, Any] = {k: v for k, v in _TIMEOUTS_MS.items() if k.lower() not in uri.lower()}
+        with self._explained():
+            self._client: MongoClient[Row] = MongoClient(uri, **defaults)
+            if not unquote(uri.split("://")[1].partition("/")[2].partition("?")[0]):
+                raise StudyError(f"{self._name} names no database: write mongodb://HOST/DATABASE")
+            self._db = self._client.get_default_database()
+            self._client.admin.command("ping")
+        self._patience = PATIENCE_SECONDS
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (PyMongoError, ValueError) as error:
+            cause = without_passwords(str(error).split(" (configured timeouts")[0].split(", full error")[0])
+            raise StudyError(f"cannot use the study {self._name}: {cause}") from None
+
+    def _patiently(self, operation: Callable[[], Result]) -> Result:
+        """Run `operation`, which is safe to repeat, through a short absence of the server."""
+        deadline = time.monotonic() + self._patience
+        with self._explained():
+            while True:
+                try:
+                    return operation()
+                except (ConnectionFailure, OperationFailure) as error:
+                    away = not isinstance(error, OperationFailure) or error.code in _SHUTDOWN_CODES
+                    if not away or time.monotonic() > deadline:
+                        self._patience = 0  # closing down need not wait all over again
+                        raise
+                    time.sleep(0.5)
+
+    def is_empty(self) -> bool:
+        return not self._patiently(self._db.list_collection_names)
+
+    def is_study(self) -> bool:
+        return DOCUMENTS.name in self._patiently(self._db.list_collection_names)
+
+    def create_tables(self) -> None:
+        with self._explained():
+            self._db[DOCUMENTS.name].create_index([("collection", 1), ("_id", 1)])
+            for table in TABLES:
+                for index in table.indexes:
+                    self._db[table.name].create_index([(_field(table, column), 1) for column in index])
+
+    def put(self, table: Table, rows: Sequence[Row]) -> None:
+        self._write(self._db[table.name], table, rows)
+
+    def _write(self, collection: Collection[Row], table: Table, rows: Sequence[Row]) -> None:
+        writes = [ReplaceOne({"_id": _id(table, row)}, row, upsert=True) for row in rows]
+        if writes:
+            self._patiently(lambda: collection.bulk_write(writes, ordered=True))
+
+    def replace(self, table: Table, rows: Iterable[Row]) -> None:
+        draft = self._db[f"{table.name}.{uuid4().hex}"]
+        remaining = iter(rows)
+        while batch := list(islice(remaining, _BATCH)):
+            self._write(draft, table, batch)
+        # `$out` swaps the content in at one stroke, and unlike a rename can be repeated.
+        self._patiently(lambda: draft.aggregate([{"$out": table.name}]))
+        self._patiently(draft.drop)
+
+    def get(self, table: Table, keys: Sequence[str], columns: Sequence[str]) -> Iterator[Row]:
+        for start in range(0, len(keys), _BATCH):
+            yield from self._find(table, {"_id": {"$in": list(keys[start : start + _BATCH])}}, columns)
+
+    def scan(self, table: Table, where: Where, columns: Sequence[str]) -> Iterator[Row]:
+        return self._find(table, _query(table, where), columns)
+
+    def _find(self, table: Table, query: Row, columns: Sequence[str]) -> Iterator[Row]:
+        """Read batch by batch from the last key on, since a cursor would not outlive a restart or a pause."""
+        after: Row = {}
+
+        def next_batch() -> list[Row]:
+            found = self._db[table.name].find({"$and": [query, after]}, list(columns), batch_size=_BATCH)
+            return list(found.sort("_id").limit(_BATCH))
+
+        while batch := self._patiently(next_batch):
+            after = {"_id": {"$gt": batch[-1]["_id"]}}
+            for row in batch:
+                del row["_id"]
+                yield row
+            if len(batch) < _BATCH:
+                return
+
+    def count(self, table: Table, by: str, where: Where) -> dict[Any, int]:
+        stages: list[Row] = [
+            {"$match": _query(table, where)},
+            {"$group": {"_id": f"${by}", "n": {"$sum": 1}}},
+        ]
+        groups = self._patiently(lambda: list(self._db[table.name].aggregate(stages)))
+        return {group["_id"]: group["n"] for group in groups}
+
+    def delete(self, table: Table, where: Where) -> None:
+        self._patiently(lambda: self._db[table.name].delete_many(_query(table, where)))
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _id(table: Table, row: Where) -> str:
+    return _KEY_SEPARATOR.join(str(row[column]) for column in table.key)
+
+
+def _field(table: Table, column: str) -> str:
+    return "_id" if table.key == (column,) else column
+
+
+def _query(table: Table, where: Where) -> Row:
+    whole_key = all(column in where for column in table.key)
+    return {**where, "_id": _id(table, where)} if whole_key else dict(where)

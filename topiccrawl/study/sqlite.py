@@ -1,0 +1,105 @@
+"""A study in one SQLite file."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from topiccrawl.errors import StudyError
+from topiccrawl.study.store import TABLES, Row, Table, Where
+
+_WAIT_FOR_WRITER_SECONDS = 120
+_KEYS_IN_A_QUERY = 500
+
+
+class SqliteStore:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        # In a folder that takes no journal files, such as an archive, a closed study can still be read.
+        frozen = path.exists() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        with self._explained():
+            self._db = sqlite3.connect(
+                path.resolve().as_uri() + ("?immutable=1" if frozen else ""),
+                uri=True,
+                timeout=_WAIT_FOR_WRITER_SECONDS,
+                isolation_level="IMMEDIATE",
+            )
+            self._db.execute("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise StudyError(f"cannot use the study {self._path}: {error}") from error
+
+    def _table_names(self) -> set[str]:
+        with self._explained():
+            return {name for (name,) in self._db.execute("SELECT name FROM sqlite_master")}
+
+    def is_empty(self) -> bool:
+        return not self._table_names()
+
+    def is_study(self) -> bool:
+        return {table.name for table in TABLES} <= self._table_names()
+
+    def create_tables(self) -> None:
+        with self._explained(), self._db:
+            self._db.execute("PRAGMA journal_mode = WAL")  # readers and the writer never block each other
+            self._db.execute("BEGIN IMMEDIATE")
+            for table in TABLES:
+                columns = f"{', '.join(table.columns)}, PRIMARY KEY ({', '.join(table.key)})"
+                self._db.execute(f"CREATE TABLE IF NOT EXISTS {table.name} ({columns})")
+                for index in table.indexes:
+                    name = "_".join((table.name, *index))
+                    self._db.execute(
+                        f"CREATE INDEX IF NOT EXISTS {name} ON {table.name} ({', '.join(index)})"
+                    )
+
+    def put(self, table: Table, rows: Sequence[Row]) -> None:
+        with self._explained(), self._db:
+            self._insert(table, rows)
+
+    def replace(self, table: Table, rows: Iterable[Row]) -> None:
+        with self._explained(), self._db:
+            self._db.execute(f"DELETE FROM {table.name}")
+            self._insert(table, rows)
+
+    def _insert(self, table: Table, rows: Iterable[Row]) -> None:
+        values = ", ".join(f":{column}" for column in table.columns)
+        self._db.executemany(f"INSERT OR REPLACE INTO {table.name} VALUES ({values})", rows)
+
+    def get(self, table: Table, keys: Sequence[str], columns: Sequence[str]) -> Iterator[Row]:
+        for start in range(0, len(keys), _KEYS_IN_A_QUERY):
+            some = keys[start : start + _KEYS_IN_A_QUERY]
+            condition = f"WHERE {table.key[0]} IN ({','.join('?' * len(some))})"
+            yield from self._select(table, columns, condition, some)
+
+    def scan(self, table: Table, where: Where, columns: Sequence[str]) -> Iterator[Row]:
+        condition = f"{_condition(where)} ORDER BY {', '.join(table.key)}"
+        return self._select(table, columns, condition, list(where.values()))
+
+    def _select(
+        self, table: Table, columns: Sequence[str], condition: str, values: Sequence[Any]
+    ) -> Iterator[Row]:
+        with self._explained():
+            for row in self._db.execute(f"SELECT {', '.join(columns)} FROM {table.name} {condition}", values):
+                yield dict(zip(columns, row, strict=True))
+
+    def count(self, table: Table, by: str, where: Where) -> dict[Any, int]:
+        query = f"SELECT {by}, COUNT(*) FROM {table.name} {_condition(where)} GROUP BY {by}"
+        with self._explained():
+            return dict(self._db.execute(query, list(where.values())))
+
+    def delete(self, table: Table, where: Where) -> None:
+        with self._explained(), self._db:
+            self._db.execute(f"DELETE FROM {table.name} {_condition(where)}", list(where.values()))
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def _condition(where: Where) -> str:
+    return "WHERE " + " AND ".join(f"{column} = ?" for column in where) if where else ""

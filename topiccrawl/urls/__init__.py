@@ -1,0 +1,1 @@
+"""URLs, sites, and which belongs to which."""

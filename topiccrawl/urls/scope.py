@@ -1,0 +1,59 @@
+"""Which member site a URL belongs to."""
+
+from topiccrawl.urls.addresses import page_key
+from topiccrawl.urls.sites import hosts_above, site_host
+
+_CACHED_SITES = 100_000
+
+
+class SiteIndex:
+    """The members of a study. A URL belongs to the one with the longest match."""
+
+    def __init__(self) -> None:
+        self._members: dict[str, str] = {}
+        self._with_subhosts: dict[str, str] = {}
+        self._folders: dict[str, list[tuple[str, str]]] = {}
+        self._host_owners: dict[str, str | None] = {}
+
+    def add(self, name: str, *, subhosts: bool = False, member: str | None = None) -> None:
+        """Add the site `name`, or with `member`, make `name` another name of that one."""
+        member = member or name
+        self._members[name] = member
+        if subhosts:
+            self._with_subhosts[name] = member
+        host, _, folder = name.partition("/")
+        if folder:
+            folders = self._folders.setdefault(host, [])
+            folders.append((folder, member))
+            folders.sort(key=lambda entry: -len(entry[0]))
+        self._host_owners.clear()
+
+    def owner(self, url: str, site: str) -> str | None:
+        """The member that holds `url`, whose `site_of` is `site`."""
+        if self._folders and (folders := self._folders.get(site.partition("/")[0])):
+            path = page_key(url).partition("/")[2]
+            for folder, member in folders:
+                if path.startswith(folder) and path[len(folder) : len(folder) + 1] in "/?":
+                    return member
+        return self.host_owner(site)
+
+    def host_owner(self, site: str) -> str | None:
+        """The member that holds `site` as a whole."""
+        try:
+            return self._host_owners[site]
+        except KeyError:
+            if len(self._host_owners) > _CACHED_SITES:
+                self._host_owners.clear()
+            owner = self._host_owners[site] = self._members.get(site) or self._member_above(site)
+            return owner
+
+    def folder_owners(self, site: str) -> list[str]:
+        """The members that hold only a folder of `site`."""
+        return [member for _, member in self._folders.get(site.partition("/")[0], ())]
+
+    def _member_above(self, site: str) -> str | None:
+        if not self._with_subhosts:
+            return None
+        host = site_host(site)  # another port of a member's host is part of it too
+        above = self._with_subhosts
+        return next((above[name] for name in (host, *hosts_above(host)) if name in above), None)

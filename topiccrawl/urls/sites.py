@@ -1,0 +1,81 @@
+"""Site names, and the parts of a host name.
+
+A site's name is its host in lower-case ASCII, without `www.` or a default port. A site that is only
+a part of a host adds its path: `github.com/scrapy`, `cs.example.edu/~ada`.
+"""
+
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from topiccrawl.urls.addresses import origin_of, without_port, without_www
+from topiccrawl.urls.platforms import account_path, platform_of
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+
+class HostParts(NamedTuple):
+    """`dcs.gla.ac.uk` is `below="dcs"`, `label="gla"`, `suffix="ac.uk"`. An IP address is all label."""
+
+    below: str
+    label: str
+    suffix: str
+    #: The suffix is a company's, and its customers get the names under it (`github.io`).
+    hosted: bool
+
+
+def site_of(url: str) -> str:
+    """The site of a `web_url` taken alone: its host, or its account on a shared platform."""
+    _, _, authority, path = url.split("/", 3)
+    name, is_platform = _host_site(authority)
+    if is_platform and (account := account_path(name, path)):
+        return f"{name}/{account.lower()}"
+    return name
+
+
+@lru_cache(maxsize=20_000)
+def _host_site(authority: str) -> tuple[str, bool]:
+    host = without_www(authority.rstrip("."))
+    platform = platform_of(host)
+    return platform or host, platform is not None
+
+
+def front_page(url: str) -> str:
+    """The front page of `site_of(url)`, at the address that `url` uses."""
+    _, _, authority, path = url.split("/", 3)
+    name, is_platform = _host_site(authority)
+    return f"{origin_of(url)}/{account_path(name, path) if is_platform else ''}"
+
+
+def site_host(site: str) -> str:
+    """The host name in a site's name."""
+    return without_port(site.partition("/")[0])
+
+
+@cache
+def _suffix_list() -> "TLDExtract":
+    from tldextract import TLDExtract
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+@lru_cache(maxsize=20_000)
+def host_parts(host: str) -> HostParts:
+    parts = _suffix_list()(host)
+    if parts.suffix or not parts.subdomain:
+        return HostParts(parts.subdomain, parts.domain, parts.suffix, parts.is_private)
+    # The list's own rule for a name that it does not know: the last label is the suffix.
+    below, _, label = parts.subdomain.rpartition(".")
+    return HostParts(below, label, parts.domain, False)
+
+
+def own_domain(host: str) -> str:
+    """The domain one label left of the public suffix: `gla.ac.uk` for `dcs.gla.ac.uk`."""
+    parts = host_parts(host)
+    return ".".join(filter(None, (parts.label, parts.suffix)))
+
+
+def hosts_above(host: str) -> list[str]:
+    """The parents of `host`, nearest first, up to its own domain."""
+    below = host_parts(host).below
+    return [host.split(".", cut)[-1] for cut in range(1, below.count(".") + 2)] if below else []
