@@ -1,0 +1,102 @@
+"""`topiccrawl map`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from topiccrawl.console import say
+
+from ..options import Layout, MapOptions, Method, Network
+
+if TYPE_CHECKING:
+    from ..maps.network_map import NetworkMap
+
+_COMMUNITIES_LISTED = 8
+
+
+def map_command(
+    source: Annotated[
+        str,
+        typer.Argument(
+            envvar="TOPICCRAWL_STUDY",
+            help="A study, an edge table (source, target, weight), GEXF or GraphML.",
+        ),
+    ] = "study.sqlite",
+    out: Annotated[Path, typer.Option("--out", "-o", help="The folder to write.")] = Path("map"),
+    network: Annotated[Network, typer.Option(help="Direct links, or shared ones.")] = "direct",
+    layer: Annotated[int | None, typer.Option(min=0, help="Map up to this layer; 0 is the seeds.")] = None,
+    method: Annotated[Method, typer.Option(help="How to find communities.")] = MapOptions.method,
+    resolution: Annotated[
+        float, typer.Option(help="Higher gives smaller communities.")
+    ] = MapOptions.resolution,
+    runs: Annotated[
+        int | None, typer.Option(help="Runs to take the best of.", show_default="10, or 5 if large")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Seed of the runs and the layout.")] = MapOptions.seed,
+    layout: Annotated[
+        Layout, typer.Option(help="LinLog with room for each community, or plain.")
+    ] = MapOptions.layout,
+    max_drawn: Annotated[int, typer.Option(help="How many nodes the pictures show.")] = MapOptions.max_drawn,
+    labels: Annotated[Path | None, typer.Option(help="A table of labels, to measure consistency.")] = None,
+    judgements: Annotated[
+        Path | None, typer.Option(help="A filled-in relevance sheet.", show_default="relevance.csv in --out")
+    ] = None,
+    names: Annotated[Path | None, typer.Option(help="Your own names: a table of community, name.")] = None,
+    title: Annotated[str, typer.Option(help="A title for the pictures.")] = "",
+    formats: Annotated[list[str] | None, typer.Option("--format", help="Also write png or pdf.")] = None,
+) -> None:
+    """Find a network's communities, and write its map, figure and tables."""
+    from .. import map_source, read_judgements, read_labels, write_map
+    from ..communities.names import read_names
+    from ..maps.folder import SHEET, check_formats, check_inputs_are_safe
+
+    check_inputs_are_safe(out, [source, labels, names])
+    picture_formats = check_formats(formats or ())
+    own_names = read_names(names) if names else {}
+    sheet = judgements or out / SHEET
+    answers = read_judgements(sheet) if judgements or sheet.exists() else None
+    options = MapOptions(
+        method=method,
+        resolution=resolution,
+        runs=runs,
+        seed=seed,
+        layout=layout,
+        max_drawn=max_drawn,
+        title=title,
+    )
+    network_map = map_source(
+        source,
+        options,
+        network=network,
+        layer=layer,
+        labels=read_labels(labels) if labels else None,
+        progress=say,
+    )
+    network_map.rename(own_names)
+    if answers is not None and (judgements or len(answers)):
+        network_map.judge(answers)
+    say("Writing")
+    page = write_map(network_map, out, picture_formats)
+    _report(network_map)
+    say(f"Open {page} in a browser. The figure is map.svg, and the rankings are in nodes.csv.")
+
+
+def _report(network_map: "NetworkMap") -> None:
+    from ..maps.picture import caption
+
+    summary = network_map.summary
+    say(f"\n{caption(network_map)}")
+    for number, row in network_map.communities.head(_COMMUNITIES_LISTED).iterrows():
+        say(f"  {number:>2}  {' '.join(row['name'].split())[:100]} ({row['size']:,})")
+    for kind, figures in summary.get("consistency", {}).items():
+        if figures["labelled"]:
+            say(
+                f"Consistency by {kind}: {figures['mean']:.3f} over communities, "
+                f"{figures['weighted']:.3f} over the {figures['labelled']:,} labelled members."
+            )
+    for name in ("topic_relevance", "community_relevance"):
+        if summary.get(name) is not None:
+            say(f"{name.replace('_', ' ').capitalize()}: {summary[name]:.3f}.")
+    if summary["estimated"]:
+        say(f"Estimated, because the network is large: {', '.join(summary['estimated'])}.")

@@ -1,0 +1,115 @@
+"""Communities: the best of several seeded runs, polished, and each one connected."""
+
+import math
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, get_args
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from topiccrawl.errors import UserError
+
+from ..graphs.matrix import LinkMatrix, contract, inner_links, link_matrix
+from ..options import Method
+from .quality import membership_modularity, stability
+
+MAX_RUNS = 1000
+_LARGE_NETWORK_EDGES = 50_000
+
+
+def find_communities(
+    graph: nx.Graph | LinkMatrix,
+    method: str = "louvain",
+    *,
+    resolution: float = 1,
+    runs: int | None = None,
+    seed: int = 0,
+    progress: Callable[[str], object] = lambda _: None,
+) -> pd.DataFrame:
+    """The `community` and `stability` of every linked node, indexed by name.
+
+    Communities are numbered from 1, the largest first, and a higher `resolution` makes them smaller.
+    Stability is the share of a node's fellow members that it stays with, averaged over the runs: 10,
+    or 5 on a large network. The result does not depend on the order of the graph's nodes or edges.
+
+    >>> find_communities(nx.barbell_graph(3, 0)).community.tolist()
+    [1, 1, 1, 2, 2, 2]
+    """
+    matrix = link_matrix(graph)
+    runs = default_runs(matrix) if runs is None else runs
+    _check(method, resolution, runs, seed)
+    algorithm = getattr(import_module(f".{method}", __package__), method.capitalize())
+    # Up to resolution 1, a node with one neighbour is always best placed with it.
+    group = _leaf_groups(matrix.undirected) if resolution <= 1 else np.arange(len(matrix.names))
+    weights = contract(matrix.undirected, group)
+    search = algorithm(weights, resolution)
+    seeds = np.random.SeedSequence(seed).generate_state(runs).tolist()
+    found = []
+    for number, run_seed in enumerate(seeds, 1):
+        if number == 1 or _is_large(matrix):
+            progress(f"Finding communities: run {number} of {runs}" if number > 1 else "Finding communities")
+        found.append(_connected(weights, search.run(run_seed)))
+
+    def best_of(partitions: list[np.ndarray]) -> np.ndarray:
+        return max(partitions, key=lambda partition: membership_modularity(weights, partition, resolution))
+
+    best = best_of([*found, *_regroup(weights, found, algorithm, resolution, seeds)])
+    # Louvain never reconsiders a single node once it has merged groups; a run from its result does.
+    best = best_of([best, _connected(weights, search.run(seeds[0], best))])[group]
+    return pd.DataFrame(
+        {
+            "community": _largest_first(best, matrix.strength),
+            "stability": stability(best, [run[group] for run in found]).round(3),
+        },
+        index=matrix.names,
+    )
+
+
+def default_runs(matrix: LinkMatrix) -> int:
+    return 5 if _is_large(matrix) else 10
+
+
+def _is_large(matrix: LinkMatrix) -> bool:
+    return matrix.undirected.nnz // 2 > _LARGE_NETWORK_EDGES
+
+
+def _check(method: str, resolution: float, runs: int, seed: int) -> None:
+    if method not in get_args(Method):
+        raise UserError(f"The method must be {' or '.join(get_args(Method))}, not {method!r}.")
+    if not 0 < resolution < math.inf:
+        raise UserError(f"The resolution must be a number above 0, not {resolution}.")
+    if not 1 <= runs <= MAX_RUNS:
+        raise UserError(f"The number of runs must be from 1 to {MAX_RUNS:,}, not {runs}.")
+    if seed < 0:
+        raise UserError(f"The seed must be 0 or more, not {seed}.")
+
+
+def _leaf_groups(weights: sparse.csr_array) -> np.ndarray:
+    """A group number for each node, which a node with one neighbour shares with that neighbour."""
+    links = weights.tocoo()
+    stalks = np.diff(weights.indptr)[links.row] == 1
+    stalk_links = (links.data[stalks], (links.row[stalks], links.col[stalks]))
+    return connected_components(sparse.csr_array(stalk_links, shape=weights.shape), directed=False)[1]
+
+
+def _connected(weights: sparse.csr_array, membership: np.ndarray) -> np.ndarray:
+    """`membership` with each community split into its connected parts, which never lowers modularity."""
+    return connected_components(inner_links(weights, membership), directed=False)[1]
+
+
+def _regroup(
+    weights: sparse.csr_array, found: list[np.ndarray], algorithm: Any, resolution: float, seeds: list[int]
+) -> list[np.ndarray]:
+    """Runs on the core groups, the nodes that every run keeps together (Ovelgönne and Geyer-Schulz)."""
+    core = np.unique(np.column_stack(found), axis=0, return_inverse=True)[1].ravel()
+    search = algorithm(contract(weights, core), resolution)
+    return [_connected(weights, search.run(seed)[core]) for seed in seeds]
+
+
+def _largest_first(membership: np.ndarray, strength: np.ndarray) -> np.ndarray:
+    order = np.lexsort((-np.bincount(membership, strength), -np.bincount(membership)))
+    return np.argsort(order)[membership] + 1

@@ -1,0 +1,39 @@
+"""How good a partition is, and how far other partitions agree with it."""
+
+from collections.abc import Mapping, Sequence
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..graphs.matrix import LinkMatrix, inner_links, link_matrix
+
+
+def modularity(graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping, resolution: float = 1) -> float:
+    """Newman's modularity of a partition, on the undirected weights.
+
+    It is the share of all weight that lies inside communities, less `resolution` times the share that
+    chance would put there. `community` gives the community of every linked node.
+    """
+    matrix = link_matrix(graph)
+    membership = pd.factorize(pd.Series(community).rename(index=str).loc[matrix.names])[0]
+    return membership_modularity(matrix.undirected, membership, resolution)
+
+
+def membership_modularity(weights: sparse.csr_array, membership: np.ndarray, resolution: float = 1) -> float:
+    """`modularity` for a symmetric matrix and an array of community numbers."""
+    total = weights.sum()
+    shares = np.bincount(membership, weights.sum(axis=1)) / total
+    return float(inner_links(weights, membership).sum() / total - resolution * (shares**2).sum())
+
+
+def stability(membership: np.ndarray, runs: Sequence[np.ndarray]) -> np.ndarray:
+    """For each node, the share of its fellow members that it stays with, averaged over `runs`."""
+    fellows = np.bincount(membership)[membership] - 1
+    kept = np.zeros(len(membership))
+    for run in runs:
+        pairs = membership.astype(np.int64) * len(run) + run
+        _, cell, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
+        kept += sizes[cell] - 1
+    return np.divide(kept, fellows * len(runs), out=np.ones(len(kept)), where=fellows > 0)

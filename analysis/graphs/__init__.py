@@ -1,0 +1,1 @@
+"""Networks: reading them, deriving one from another, and their matrix form."""

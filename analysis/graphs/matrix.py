@@ -1,0 +1,106 @@
+"""A network as sparse matrices, in an order that does not depend on how it was read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from topiccrawl.errors import UserError
+
+MAX_WEIGHT = 1e30
+
+
+@dataclass(frozen=True)
+class LinkMatrix:
+    """The linked nodes of a graph, sorted by name, without links from a node to itself.
+
+    `links[i, j]` is the weight from i to j. Each edge of an undirected graph stands in both directions.
+    """
+
+    names: pd.Index
+    links: sparse.csr_array
+    directed: bool
+
+    @cached_property
+    def undirected(self) -> sparse.csr_array:
+        """The symmetric weights: the sum of both directions."""
+        return (self.links + self.links.T).tocsr() if self.directed else self.links
+
+    @cached_property
+    def strength(self) -> np.ndarray:
+        """Each node's weighted degree."""
+        return self.undirected.sum(axis=1)
+
+    def edge_table(self) -> pd.DataFrame:
+        """`source`, `target` and `weight` of every link."""
+        links = (self.links if self.directed else sparse.triu(self.links)).tocoo()
+        return pd.DataFrame(
+            {"source": self.names[links.row], "target": self.names[links.col], "weight": whole(links.data)}
+        )
+
+
+def link_matrix(graph: nx.Graph | LinkMatrix, noun: str = "node") -> LinkMatrix:
+    """The matrix form of any networkx graph. Parallel edges are summed, and a missing weight is 1."""
+    if isinstance(graph, LinkMatrix):
+        return graph
+    names = sorted(set(map(str, graph)))
+    place = {name: index for index, name in enumerate(names)}
+    place_of = {node: place[str(node)] for node in graph}
+    rows = [(place_of[u], place_of[v], weight) for u, v, weight in graph.edges(data="weight", default=1)]
+    try:
+        edges = np.array(rows, dtype=float).reshape(-1, 3)
+    except (TypeError, ValueError) as error:
+        raise UserError(f"Link weights must be numbers: {error}.") from error
+    if len(bad := edges[~((edges[:, 2] >= 0) & (edges[:, 2] <= MAX_WEIGHT))]):
+        source, target, weight = bad[0]
+        raise UserError(
+            f"The link from {names[int(source)]} to {names[int(target)]} has the weight {weight:g}. "
+            f"Weights must be from 0 to {MAX_WEIGHT:g}."
+        )
+    edges = edges[(edges[:, 0] != edges[:, 1]) & (edges[:, 2] > 0)]
+    if not len(edges):
+        counted = f"1 {noun}" if len(names) == 1 else f"{len(names):,} {noun}s"
+        raise UserError(f"Nothing to map: the network has {counted} and no links between {noun}s.")
+    linked, ends = np.unique(edges[:, :2].astype(int), return_inverse=True)
+    ends = ends.reshape(-1, 2) if graph.is_directed() else np.sort(ends.reshape(-1, 2))
+    # Rounding depends on the order in which parallel edges are added up.
+    order = np.lexsort((edges[:, 2], ends[:, 1], ends[:, 0]))
+    links = sparse.csr_array((edges[order, 2], tuple(ends[order].T)), shape=(len(linked),) * 2)
+    if not graph.is_directed():
+        links = (links + links.T).tocsr()
+    return LinkMatrix(pd.Index([names[index] for index in linked], name="id"), links, graph.is_directed())
+
+
+def unweighted(matrix: sparse.csr_array) -> sparse.csr_array:
+    """`matrix` with every weight set to 1."""
+    return sparse.csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def inner_links(matrix: sparse.csr_array, group: np.ndarray) -> sparse.csr_array:
+    """The links of `matrix` that stay inside a group."""
+    links = matrix.tocoo()
+    inside = group[links.row] == group[links.col]
+    return sparse.csr_array((links.data[inside], (links.row[inside], links.col[inside])), shape=matrix.shape)
+
+
+def contract(weights: sparse.csr_array, group: np.ndarray) -> sparse.csr_array:
+    """The network of groups. The weight inside a group stands on the diagonal."""
+    links = weights.tocoo()
+    return sparse.csr_array((links.data, (group[links.row], group[links.col])), shape=(group.max() + 1,) * 2)
+
+
+def place_in_row(links: sparse.coo_array) -> np.ndarray:
+    """For each entry of `links`, its place among those of its row: 0 for the largest."""
+    order = np.lexsort((links.col, -links.data, links.row))
+    rows = links.row[order]
+    places = np.empty(links.nnz, dtype=int)
+    places[order] = np.arange(links.nnz) - np.searchsorted(rows, rows)
+    return places
+
+
+def whole(values: np.ndarray) -> np.ndarray:
+    """`values` as integers if all of them are whole, so that counts are written as counts."""
+    return values.astype(np.int64) if np.all((values == np.round(values)) & (values < 2**53)) else values

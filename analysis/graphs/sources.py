@@ -1,0 +1,41 @@
+"""Reading a network from whatever the user names."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import networkx as nx
+
+from topiccrawl.files.sheets import no_garbage_collection
+from topiccrawl.files.text import FilePath, read_bytes
+from topiccrawl.study import is_study, open_study
+
+from .edge_tables import parse_edge_table
+from .exchange_files import exchange_format, parse_exchange_file
+from .studies import Texts, study_network, study_texts
+
+
+def read_network(source: FilePath) -> nx.Graph:
+    """The graph of a study (a path or a `mongodb://` URI), an edge table, or a GEXF or GraphML file.
+
+    Edges have a `weight`. The kind of file is told from its content.
+    """
+    with open_source(source) as (graph, _):
+        return graph
+
+
+@contextmanager
+def open_source(source: FilePath) -> Iterator[tuple[nx.Graph, Texts | None]]:
+    """The graph of `source` and, for a study, a function that gives a site's texts while it is open."""
+    name = str(source)
+    if is_study(name):
+        with open_study(name) as study:
+            yield study_network(study), study_texts(study)
+    else:
+        yield _parse(read_bytes(source), name), None
+
+
+def _parse(data: bytes, name: str) -> nx.Graph:
+    with no_garbage_collection():
+        if file_format := exchange_format(data):
+            return parse_exchange_file(data, name, file_format)
+        return parse_edge_table(data, name)

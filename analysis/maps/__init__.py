@@ -1,0 +1,1 @@
+"""A network as a map: its layout, its pictures and its files."""

@@ -1,0 +1,175 @@
+"""The still picture, for a paper: SVG, PNG or PDF."""
+
+import io
+import textwrap
+import warnings
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib import patheffects
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.text import Text
+
+from topiccrawl.errors import UserError
+
+from .fonts import CHINESE_FONTS, choose_fonts, shorten, text_width
+from .labelling import Box, Label, map_frame, place_labels
+from .palette import INK, OTHER_COLOUR
+from .picture import Picture
+
+_INCHES = 7.5
+_ROW = 21
+_LEGEND_SIZE = 13
+_CAPTION_SIZE = 11.5
+_HALO_STYLE = "g[id^=halo] text{stroke:#fff;stroke-width:2px;stroke-opacity:.85}"
+
+
+class _Canvas:
+    """Draws in the layout's units."""
+
+    def __init__(self, frame: Box) -> None:
+        left, bottom, right, top = frame
+        self.points_per_unit = 72 * _INCHES / (right - left)
+        self.figure = Figure(figsize=(_INCHES, _INCHES * (top - bottom) / (right - left)), facecolor="white")
+        self.axes: Axes = self.figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
+        self.axes.set_axis_off()
+
+    def text(self, x: float, y: float, text: str, size: float, **style: Any) -> Text:
+        style = {"color": INK, "ha": "left", "zorder": 5} | style
+        return self.axes.text(
+            x, y - 0.33 * size, text, size=size * self.points_per_unit, parse_math=False, **style
+        )
+
+    def marks(self, x: Any, y: Any, radius: Any, shape: str, **style: Any) -> None:
+        marker = {"circle": "o", "square": (4, 0, 45), "diamond": (4, 0, 0)}[shape]
+        diameter = 2 * np.asarray(radius) * self.points_per_unit * (1 if shape == "circle" else 1.15)
+        self.axes.scatter(x, y, diameter**2, marker=marker, zorder=3, **style)
+
+
+def draw_figure(picture: Picture) -> Figure:
+    frame = map_frame(picture)
+    left, bottom, right, top = frame
+    keys = _keys(picture)
+    columns = 2 if max(text_width(key[0]) for key in keys) > 21 else 3
+    rows = -(-len(keys) // columns)
+    caption = textwrap.wrap(picture.caption, int((right - left - 40) / (0.55 * _CAPTION_SIZE)))
+    foot = bottom - _ROW * (rows + 1) - 16 * len(caption)
+    canvas = _Canvas((left, foot, right, top + (40 if picture.title else 0)))
+    if picture.title:
+        canvas.text(left + 20, top + 14, shorten(picture.title, 44), 20, weight="bold")
+    _draw_links(canvas, picture)
+    _draw_nodes(canvas, picture)
+    for number, label in enumerate(place_labels(picture)):
+        _draw_label(canvas, picture, label, number)
+    width = (right - left - 40) / columns
+    for place, (name, size, shape, style) in enumerate(keys):
+        x, y = left + 26 + width * (place // rows), bottom - _ROW * (place % rows + 0.5)
+        canvas.marks([x], [y], [6], shape, **style)
+        canvas.text(
+            x + 13, y, shorten(name, width / _LEGEND_SIZE - 2 - text_width(size)) + size, _LEGEND_SIZE
+        )
+    for number, line in enumerate(caption):
+        canvas.text(
+            left + 20, bottom - _ROW * (rows + 0.7) - 16 * number, line, _CAPTION_SIZE, color="#57606a"
+        )
+    families = choose_fonts(text.get_text() for text in canvas.axes.texts)[0]
+    for text in canvas.axes.texts:
+        text.set_fontfamily(families)
+    return canvas.figure
+
+
+def _keys(picture: Picture) -> list[tuple[str, str, str, dict[str, Any]]]:
+    """The legend's rows: a name, a size, and the shape and style of the mark."""
+    keys = [
+        (
+            f"{entry.number or ''}  {entry.name}".strip(),
+            f" ({entry.size:,})",
+            entry.shape,
+            _style(entry.colour),
+        )
+        for entry in picture.legend
+    ]
+    if picture.nodes.seed.any():
+        keys.append((f"Seed {picture.noun}", "", "circle", _style(OTHER_COLOUR, seed=True)))
+    if picture.nodes.unread.any():
+        keys.append(("Could not be read: links out unknown", "", "circle", _style("#57606a", unread=True)))
+    return keys
+
+
+def _style(colour: str, seed: bool = False, unread: bool = False) -> dict[str, Any]:
+    return {
+        "facecolors": "white" if unread else colour,
+        "edgecolors": INK if seed else colour if unread else "white",
+        "linewidths": 1.3 if seed else 0.9 if unread else 0.25,
+    }
+
+
+def _draw_nodes(canvas: _Canvas, picture: Picture) -> None:
+    for (place, seed, unread), nodes in picture.nodes.groupby(["entry", "seed", "unread"]):
+        entry = picture.legend[place]
+        canvas.marks(nodes.x, nodes.y, nodes.radius, entry.shape, **_style(entry.colour, seed, unread))
+
+
+def _draw_links(canvas: _Canvas, picture: Picture) -> None:
+    """Gentle arcs, in the community's colour inside it and grey between. Like links make one path."""
+    nodes, links = picture.nodes, picture.links
+    points, entries = (nodes.x + 1j * nodes.y).to_numpy(), nodes.entry.to_numpy()
+    inside = np.where(entries[links["first"]] == entries[links.second], entries[links["first"]], -1)
+    for (place, width, opacity), alike in links.groupby([inside, "width", "opacity"]):
+        start, end = points[alike["first"]], points[alike.second]
+        corners = np.column_stack((start, (start + end) / 2 + 0.1j * (end - start), end)).ravel()
+        codes = np.tile([Path.MOVETO, Path.CURVE3, Path.CURVE3], len(alike))
+        canvas.axes.add_artist(
+            PathPatch(
+                Path(np.column_stack((corners.real, corners.imag)), codes),
+                fill=False,
+                edgecolor="#8c959f" if place < 0 else picture.legend[place].colour,
+                linewidth=width * canvas.points_per_unit,
+                alpha=opacity * (0.7 if place < 0 else 1),
+                zorder=1 if place < 0 else 2,
+            )
+        )
+
+
+def _draw_label(canvas: _Canvas, picture: Picture, label: Label, number: int) -> None:
+    spot = (label.x, label.y, label.text, label.size)
+    if label.entry is not None:
+        colour = picture.legend[label.entry].colour
+        border = {"boxstyle": "round,pad=0.35,rounding_size=0.4", "fc": "white", "ec": colour, "lw": 1.3}
+        canvas.text(*spot, ha="center", weight="bold", bbox=border)
+        return
+    halo = [patheffects.Stroke(linewidth=2, foreground="white", alpha=0.85)]
+    canvas.text(*spot, ha="center", color="white", zorder=4, gid=f"halo{number}", path_effects=halo)
+    canvas.text(*spot, ha="center", gid=f"label{number}")
+
+
+def figure_bytes(figure: Figure, file_format: str) -> bytes:
+    """The figure as a file. In SVG, text stays text, so that it can be edited and needs no font here."""
+    texts = figure.axes[0].texts
+    families, missing = choose_fonts(text.get_text() for text in texts)
+    if missing and file_format != "svg":
+        raise UserError(
+            f"map.{file_format} was not written: no installed font has {missing[:5]!r}. Install one, such as "
+            f"Noto Sans CJK, and delete {matplotlib.get_cachedir()}. map.svg and map.html need none."
+        )
+    settings = {"svg.fonttype": "none", "svg.hashsalt": "map", "pdf.fonttype": 3 if families[1:] else 42}
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
+    if file_format == "svg":
+        halos = [(text, text.get_path_effects()) for text in texts]
+        for text, _ in halos:
+            text.set_path_effects([])
+    stream = io.BytesIO()
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(stream, format=file_format, dpi=300, metadata=undated)
+    if file_format != "svg":
+        return stream.getvalue()
+    for text, effects in halos:
+        text.set_path_effects(effects)
+    fallbacks = ", ".join(f"'{name}'" for name in ("Helvetica", "Arial", *CHINESE_FONTS[:4]))
+    style = f"text{{font-family:'DejaVu Sans', {fallbacks}, sans-serif!important}}{_HALO_STYLE}</style>"
+    return stream.getvalue().replace(b"</style>", style.encode(), 1)

@@ -1,0 +1,98 @@
+"""Writing a map's files."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from topiccrawl.errors import UserError
+from topiccrawl.files.csv_output import write_csv
+from topiccrawl.files.text import FilePath
+
+from ..measures.relevance import read_judgements, relevance_sheet
+from .figure import draw_figure, figure_bytes
+from .gexf import gexf_lines
+from .network_map import NetworkMap
+from .page import render_page
+from .picture import compose
+from .vosviewer import MIN_ITEMS, vosviewer_document
+
+EXTRA_FORMATS = ("png", "pdf")
+SHEET = "relevance.csv"
+_REPLACED = ("nodes.csv", "edges.csv", "communities.csv", "isolated.csv", "map.gexf")
+
+
+def write_map(network_map: NetworkMap, folder: FilePath, formats: Iterable[str] = ()) -> Path:
+    """Write the pictures, tables and exchange files into `folder`, and return the path of `map.html`.
+
+    `formats` may add `png` and `pdf`. A relevance sheet that has answers in it is never overwritten.
+    """
+    formats = check_formats(formats)
+    folder = Path(folder).expanduser()
+    folder.mkdir(parents=True, exist_ok=True)
+    picture = compose(network_map)
+    _write_tables(network_map, folder)
+    _write_text(
+        folder / "summary.json", [json.dumps(network_map.summary, indent=2, ensure_ascii=False), "\n"]
+    )
+    _write_text(folder / "map.gexf", gexf_lines(network_map, picture))
+    if len(network_map.nodes) >= MIN_ITEMS:
+        _write_text(folder / "vosviewer.json", [json.dumps(vosviewer_document(network_map))])
+    else:
+        (folder / "vosviewer.json").unlink(missing_ok=True)
+    _write_text(folder / "map.html", [render_page(network_map, picture)])
+    figure = draw_figure(picture)
+    # A picture left from an earlier run is drawn again, so that it cannot show another map.
+    earlier = [name for name in EXTRA_FORMATS if (folder / f"map.{name}").exists()]
+    for name in dict.fromkeys(["svg", *formats, *earlier]):
+        (folder / f"map.{name}").write_bytes(figure_bytes(figure, name))
+    return folder / "map.html"
+
+
+def check_formats(formats: Iterable[str]) -> list[str]:
+    names = [name.strip(" .").lower() for listed in formats for name in listed.split(",")]
+    for name in names:
+        if name not in ("svg", *EXTRA_FORMATS):
+            raise UserError(f"A picture's format must be svg, png or pdf, not {name!r}.")
+    return names
+
+
+def check_inputs_are_safe(folder: Path, inputs: Iterable[FilePath | None]) -> None:
+    """Refuse, before any work, a folder that cannot be used or in which the map would replace its own input."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Name a folder for the map.")
+    replaced = [folder / name for name in _REPLACED if (folder / name).exists()]
+    for path in inputs:
+        if path and Path(path).exists() and any(Path(path).samefile(output) for output in replaced):
+            raise UserError(
+                f"The map would overwrite {path}. Name another folder with --out, or rename the file."
+            )
+
+
+def _write_tables(network_map: NetworkMap, folder: Path) -> None:
+    _write_table(folder / "nodes.csv", network_map.node_table().reset_index())
+    _write_table(folder / "edges.csv", network_map.edges)
+    _write_table(folder / "communities.csv", network_map.communities.reset_index())
+    _write_table(folder / "isolated.csv", network_map.isolated.reset_index())
+    sheet = folder / SHEET
+    if _holds_answers(sheet):
+        sheet = sheet.with_suffix(".blank.csv")
+    _write_table(sheet, relevance_sheet(network_map.nodes, network_map.communities).reset_index())
+
+
+def _holds_answers(sheet: Path) -> bool:
+    try:
+        return sheet.exists() and not read_judgements(sheet).empty
+    except UserError:
+        return True
+
+
+def _write_table(path: Path, table: pd.DataFrame) -> None:
+    columns = [values.astype(object).where(values.notna(), None).tolist() for _, values in table.items()]
+    write_csv(path, list(table.columns), zip(*columns, strict=True))
+
+
+def _write_text(path: Path, parts: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
+        stream.writelines(parts)

@@ -1,0 +1,122 @@
+"""Finding room for names on the still picture. Lengths are in the layout's units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .fonts import shorten, text_width
+from .layout import WIDTH
+from .picture import Picture
+
+_MARGIN = 45
+_MAX_LABELS = 90
+_MAX_COVERED_SHARE = 0.13
+HEADING_SIZE = 14.0
+
+
+@dataclass(frozen=True)
+class Label:
+    """Text centred on a point. A community's heading has the `entry` of the legend that it stands for."""
+
+    text: str
+    x: float
+    y: float
+    size: float
+    entry: int | None = None
+
+
+Box = tuple[float, float, float, float]
+
+
+def map_frame(picture: Picture) -> Box:
+    """The part of the plane that the picture shows."""
+    x, y, radius = picture.nodes.x, picture.nodes.y, picture.nodes.radius
+    left, right = (x - radius).min(), (x + radius).max()
+    side = _MARGIN + max(0, WIDTH - (right - left)) / 2
+    return left - side, (y - radius).min() - _MARGIN, right + side, (y + radius).max() + _MARGIN
+
+
+def _box(label: Label) -> Box:
+    padding, boldness = (0.25, 1.0) if label.entry is None else (0.6, 1.15)
+    half_width = label.size * (text_width(label.text) * boldness / 2 + padding)
+    half_height = label.size * (0.5 + padding / 1.5)
+    return label.x - half_width, label.y - half_height, label.x + half_width, label.y + half_height
+
+
+def _touches(box: Box, others: list[Box]) -> bool:
+    left, bottom, right, top = box
+    return any(left < r and lf < right and bottom < t and b < top for lf, b, r, t in others)
+
+
+class _Sheet:
+    """The room that is left."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.frame = map_frame(picture)
+        self.x, self.y, self.radius = (picture.nodes[name].to_numpy() for name in ("x", "y", "radius"))
+        self.taken: list[Box] = []
+
+    def is_free(self, label: Label) -> bool:
+        left, bottom, right, top = box = _box(label)
+        inside = left >= self.frame[0] and bottom >= self.frame[1] and right <= self.frame[2]
+        return inside and top <= self.frame[3] and not _touches(box, self.taken)
+
+    def ink_under(self, label: Label) -> float:
+        """About how much of the nodes' area the label would cover."""
+        left, bottom, right, top = _box(label)
+        across = np.minimum(self.x + self.radius, right) - np.maximum(self.x - self.radius, left)
+        down = np.minimum(self.y + self.radius, top) - np.maximum(self.y - self.radius, bottom)
+        return float((across.clip(0) * down.clip(0)).sum())
+
+
+def place_labels(picture: Picture) -> list[Label]:
+    """Headings for the communities, then names for as many of the main nodes as fit without touching."""
+    labels = place_headings(picture)
+    sheet = _Sheet(picture)
+    sheet.taken += map(_box, labels)
+    frame = sheet.frame
+    room = _MAX_COVERED_SHARE * (frame[2] - frame[0]) * (frame[3] - frame[1])
+    largest = sheet.radius.max()
+    for name, x, y, radius in zip(picture.nodes.index[:400], sheet.x, sheet.y, sheet.radius, strict=False):
+        core = (x - 0.7 * radius, y - 0.7 * radius, x + 0.7 * radius, y + 0.7 * radius)
+        if _touches((x, y, x, y), sheet.taken):
+            continue
+        text, size = shorten(name, 17), 10.5 + 3 * radius / largest
+        aside, above = radius + size * (text_width(text) / 2 + 0.25), radius + 0.6 * size
+        spots = [(x, y + above), (x, y - above), (x + aside, y), (x - aside, y)]
+        if free := [label for spot in spots if sheet.is_free(label := Label(text, *spot, size))]:
+            labels.append(min(free, key=sheet.ink_under))
+            sheet.taken += [_box(labels[-1]), core]
+            room -= text_width(text) * size * size * 1.3
+            if room < 0 or len(labels) >= _MAX_LABELS:
+                break
+    return labels
+
+
+def place_headings(picture: Picture) -> list[Label]:
+    """Each community's heading, at the emptiest spot on its rim."""
+    headings = []
+    sheet = _Sheet(picture)
+    points = sheet.x + 1j * sheet.y
+    for place, entry in enumerate(picture.legend):
+        if not entry.heading:
+            continue
+        members = (picture.nodes.entry == place).to_numpy()
+        middle = np.median(sheet.x[members]) + 1j * np.median(sheet.y[members])
+        text = shorten(entry.heading, 20)
+        left, bottom, right, top = _box(Label(text, 0, 0, HEADING_SIZE, place))
+        choices = []
+        for direction in np.exp(1j * np.linspace(np.pi / 2, 2.5 * np.pi, 16, endpoint=False)):
+            reach = ((points[members] - middle) / direction).real + sheet.radius[members]
+            clearance = min(right / max(abs(direction.real), 1e-9), top / max(abs(direction.imag), 1e-9))
+            spot = middle + direction * (np.quantile(reach, 0.95) + clearance + 8)
+            x = np.clip(spot.real, sheet.frame[0] - left + 1, sheet.frame[2] - right - 1)
+            y = np.clip(spot.imag, sheet.frame[1] - bottom + 1, sheet.frame[3] - top - 1)
+            if sheet.is_free(label := Label(text, float(x), float(y), HEADING_SIZE, place)):
+                distance = np.abs(points - (x + 1j * y))
+                doubt = 0 if members[distance.argmin()] else 400
+                choices.append((sheet.ink_under(label) + doubt + 2 * distance[members].min(), label))
+        if choices:
+            headings.append(min(choices, key=lambda choice: choice[0])[1])
+            sheet.taken.append(_box(headings[-1]))
+    return headings

@@ -1,0 +1,154 @@
+"""From a network to its map: communities, rankings, names and positions."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from topiccrawl import __version__
+
+from ..communities.detection import default_runs, find_communities
+from ..communities.names import name_communities
+from ..graphs.derived import colink_network, cut_to_layer
+from ..graphs.matrix import LinkMatrix, inner_links, link_matrix, whole
+from ..graphs.sources import open_source
+from ..graphs.studies import Texts
+from ..measures.labels import consistency, consistency_figures, match_labels
+from ..measures.rankings import rank_nodes
+from ..measures.summary import summary_figures
+from ..options import MapOptions, Network
+from .layout import check_layout, lay_out
+from .network_map import NetworkMap
+
+FORMAT_VERSION = 1
+_DEFAULTS = MapOptions()
+
+Progress = Callable[[str], object]
+
+
+def make_map(
+    graph: nx.Graph,
+    options: MapOptions = _DEFAULTS,
+    *,
+    labels: pd.DataFrame | None = None,
+    texts: Texts | None = None,
+    progress: Progress = lambda _: None,
+) -> NetworkMap:
+    """Map any networkx graph. Its nodes' attributes become columns of the node table.
+
+    `labels` is indexed by node name, with a column for each kind of label to measure consistency by.
+    `texts` gives the texts of a node's pages, which name the communities.
+    """
+    check_layout(options)
+    matrix = link_matrix(graph, options.noun)
+    if labels is not None:
+        labels = match_labels(labels, matrix.names)
+    options = replace(options, runs=default_runs(matrix) if options.runs is None else options.runs)
+    found = find_communities(
+        matrix,
+        options.method,
+        resolution=options.resolution,
+        runs=options.runs,
+        seed=options.seed,
+        progress=progress,
+    )
+    progress("Ranking")
+    ranks = rank_nodes(matrix, found.community)
+    summary = summary_figures(matrix, found.community)
+    summary["estimated"] += ranks.attrs["estimated"]
+    progress("Laying out")
+    nodes = pd.concat([found, lay_out(matrix, found.community.to_numpy(), options), ranks], axis=1)
+    attributes = _attributes(graph, ("id", *nodes.columns))
+    nodes = nodes.join(attributes).sort_values(
+        ["community", "weighted_degree", "id"], ascending=[True, False, True]
+    )
+    progress("Naming communities")
+    communities = name_communities(nodes, texts).join(_community_figures(matrix, found))
+    isolated = attributes.drop(index=matrix.names)
+    summary |= _provenance(graph, matrix, options) | {
+        "drawn": int((nodes.radius > 0).sum()),
+        "isolated": len(isolated),
+    }
+    network_map = NetworkMap(graph, matrix, options, nodes, isolated, communities, summary)
+    if labels is not None:
+        _add_consistency(network_map, labels)
+    return network_map
+
+
+def map_source(
+    source: str | os.PathLike[str],
+    options: MapOptions = _DEFAULTS,
+    *,
+    network: Network = "direct",
+    layer: int | None = None,
+    labels: pd.DataFrame | None = None,
+    progress: Progress = lambda _: None,
+) -> NetworkMap:
+    """Read and map a study, an edge table, or a GEXF or GraphML file.
+
+    `layer` cuts a study to its seeds (0), or to layer 1 or 2. `network` is `direct`, `co-inlink` or
+    `co-outlink`. A study's communities are named from its pages.
+    """
+    progress("Reading")
+    with open_source(source) as (graph, texts):
+        if layer is not None:
+            graph = cut_to_layer(graph, layer)
+        if network != "direct":
+            graph = colink_network(graph, network)
+        return make_map(graph, options, labels=labels, texts=texts, progress=progress)
+
+
+def _attributes(graph: nx.Graph, computed: Iterable[str]) -> pd.DataFrame:
+    """The nodes' plain attributes, less those that the map works out anew."""
+    skipped = set(computed)
+
+    def plain(attributes: Mapping) -> dict:
+        return {
+            str(key): value
+            for key, value in attributes.items()
+            if key not in skipped and isinstance(value, str | int | float | np.generic)
+        }
+
+    by_name = {str(node): plain(attributes) for node, attributes in graph.nodes(data=True)}
+    names = pd.Index(sorted(by_name), name="id")
+    return pd.DataFrame([by_name[name] for name in names], index=names).convert_dtypes()
+
+
+def _community_figures(matrix: LinkMatrix, found: pd.DataFrame) -> pd.DataFrame:
+    community = found.community.to_numpy()
+    inner = np.bincount(community, inner_links(matrix.undirected, community).sum(axis=1))[1:]
+    grouped = found.groupby("community").stability
+    return pd.DataFrame(
+        {
+            "size": grouped.size(),
+            "inner_weight": whole(inner / 2),
+            "inner_share": (inner / np.bincount(community, matrix.strength)[1:]).round(4),
+            "stability": grouped.mean().round(3),
+        }
+    )
+
+
+def _provenance(graph: nx.Graph, matrix: LinkMatrix, options: MapOptions) -> dict:
+    """What a reader needs in order to make the same map again."""
+    return {
+        "directed": matrix.directed,
+        "network": graph.graph.get("network", "direct"),
+        **{key: graph.graph[key] for key in ("layer", "strongest_colinks") if key in graph.graph},
+        **{key: getattr(options, key) for key in ("method", "resolution", "runs", "seed", "layout")},
+        "format": FORMAT_VERSION,
+        "topiccrawl": __version__,
+    }
+
+
+def _add_consistency(network_map: NetworkMap, labels: pd.DataFrame) -> None:
+    nodes, communities = network_map.nodes, network_map.communities
+    network_map.summary["consistency"] = {}
+    for kind, values in labels.items():
+        table = consistency(nodes.community, values)
+        network_map.summary["consistency"][str(kind)] = consistency_figures(table)
+        nodes[f"{kind}_label" if kind in nodes else kind] = values
+        communities[f"{kind}_label"] = table.label
+        communities[f"{kind}_consistency"] = table.consistency.round(4)

@@ -1,0 +1,1 @@
+"""Rankings of nodes, figures of a whole network, and checks against a person's labels."""

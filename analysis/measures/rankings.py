@@ -1,0 +1,74 @@
+"""How central each node is, in the whole network and in its own community."""
+
+from collections.abc import Mapping
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..graphs.matrix import LinkMatrix, inner_links, link_matrix, unweighted, whole
+from .distances import mean_distances
+
+_DAMPING = 0.85
+_MAX_ITERATIONS = 1000
+_TOLERANCE = 1e-12
+
+
+def rank_nodes(graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping | None = None) -> pd.DataFrame:
+    """Degrees, weighted PageRank and HITS of every linked node, indexed by name.
+
+    With a partition, it adds the two rankings on each community's inner links: `inlink_rank`, by the
+    number of members that link to the node, and `path_rank`, by its mean distance to the other members.
+    Rank 1 is best, and ties share a rank. `table.attrs["estimated"]` names columns that are not exact.
+    """
+    matrix = link_matrix(graph)
+    links = unweighted(matrix.links)
+    hub, authority = _hits(links)
+    table = pd.DataFrame(
+        {
+            "degree": np.diff(matrix.undirected.indptr),
+            "in_degree": whole(links.sum(axis=0)),
+            "out_degree": whole(links.sum(axis=1)),
+            "weighted_degree": whole(matrix.strength),
+            "pagerank": _pagerank(matrix.links).round(10),
+            "hub": hub.round(10),
+            "authority": authority.round(10),
+        },
+        index=matrix.names,
+    )
+    table.attrs["estimated"] = []
+    if community is None:
+        return table
+    group = pd.factorize(pd.Series(community).rename(index=str).loc[matrix.names])[0]
+    distances, exact = mean_distances(inner_links(matrix.undirected, group))
+    table["inner_inlinks"] = whole(inner_links(links, group).sum(axis=0))
+    table["inlink_rank"] = table.inner_inlinks.groupby(group).rank("min", ascending=False).astype(int)
+    table["mean_path"] = distances.round(6)
+    table["path_rank"] = table.mean_path.groupby(group).rank("min", na_option="bottom").astype(int)
+    table.attrs["estimated"] = [] if exact else ["mean_path", "path_rank"]
+    return table
+
+
+def _pagerank(links: sparse.csr_array) -> np.ndarray:
+    outgoing = links.sum(axis=1)
+    outgoing[outgoing == 0] = 1
+    score = np.full(len(outgoing), 1 / len(outgoing))
+    for _ in range(_MAX_ITERATIONS):
+        passed_on = _DAMPING * (links.T @ (score / outgoing))
+        previous, score = score, passed_on + (1 - passed_on.sum()) / len(score)
+        if np.abs(score - previous).sum() < _TOLERANCE:
+            break
+    return score
+
+
+def _hits(links: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """Kleinberg's iteration from equal scores, which has one answer even where eigenvalues tie."""
+    hub = np.full(links.shape[0], 1 / links.shape[0])
+    for _ in range(_MAX_ITERATIONS):
+        authority = links.T @ hub
+        previous, hub = hub, links @ authority
+        hub /= hub.sum()
+        if np.abs(hub - previous).sum() < _TOLERANCE:
+            break
+    return hub, authority / authority.sum()

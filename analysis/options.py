@@ -1,0 +1,28 @@
+"""The choices that shape a map. This module imports no numerical library, so the command line can read it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Method = Literal["louvain", "leiden"]
+Layout = Literal["clustered", "linlog"]
+Network = Literal["direct", "co-inlink", "co-outlink"]
+
+MAX_DRAWN = 5000
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapOptions:
+    """`method`, `resolution`, `runs` and `seed` are those of `find_communities`.
+
+    `layout` is `clustered`, which gives each community room of its own, or plain `linlog`. Pictures show
+    the `max_drawn` strongest nodes. `noun` is what the map calls a node.
+    """
+
+    method: Method = "louvain"
+    resolution: float = 1.0
+    runs: int | None = None
+    seed: int = 0
+    layout: Layout = "clustered"
+    max_drawn: int = 2000
+    title: str = ""
+    noun: str = "site"
