@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
-from importlib.resources import files
 from typing import Any
+
+from topiccrawl.word_file import shipped_entries
 
 from .chinese import HAN, segmenter
 
@@ -14,7 +15,7 @@ _UNSPACED = "\u3041-\u30fa\u30fc-\u30ff\u0e01-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u
 # Lowers ASCII letters and blanks ASCII punctuation in one pass, leaving other characters' bytes alone.
 _ASCII_WORDS = bytes(b if b > 127 else ord(chr(b).lower() if chr(b).isalnum() else " ") for b in range(256))
 
-STOP_WORDS = frozenset((files(__package__) / "data/stop_words.txt").read_text("utf-8").split())
+STOP_WORDS = shipped_entries("topiccrawl.text", "stop_words.txt")
 _LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz")
 
 
@@ -27,14 +28,15 @@ def fold(text: str) -> str:
 def _runs() -> re.Pattern[str]:
     """Matches a run of Chinese, a run of another unspaced script, or a word of any other alphabet."""
     # `\w` leaves out the vowel signs of Indic scripts, Arabic and Hebrew.
-    marks = "".join(chr(c) for c in range(0x300, 0x2000) if _is_mark(chr(c)))
+    marks = "".join(chr(c) for c in range(0x300, 0x2000) if is_mark(chr(c)))
     letter = rf"[^\W_{HAN}{_UNSPACED}]"
     return re.compile(
         rf"([a-z0-9]*+[{HAN}][a-z0-9{HAN}]*)|([{_UNSPACED}]+)|({letter}(?:{letter}|[{marks}])*)"
     )
 
 
-def _is_mark(character: str) -> bool:
+def is_mark(character: str) -> bool:
+    """Whether `character` is an accent or vowel sign that belongs to the letter before it."""
     return unicodedata.category(character).startswith("M")
 
 

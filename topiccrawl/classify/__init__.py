@@ -1,0 +1,1 @@
+"""Text classifiers: features, training, evaluation and the stored model."""

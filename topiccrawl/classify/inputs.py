@@ -1,0 +1,107 @@
+"""Reading texts: a table, or a folder of text and HTML files with a subfolder for each class."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from topiccrawl.console import say
+from topiccrawl.errors import UserError
+from topiccrawl.files.tables import MissingColumnsError, Table, read_rows, read_table
+from topiccrawl.files.text import read_bytes, read_text
+from topiccrawl.text.words import fold
+
+from .classifier import page_text
+from .progress import tracked
+
+LABEL_NAMES = ("class", "category", "topic", "labels", "标签", "类别", "分类")
+TEXT_NAMES = ("content", "body", "review", "sentence", "abstract", "文本", "内容", "正文", "评论")
+HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+TEXT_SUFFIXES = (".txt", ".text", ".md")
+
+
+def read_texts(
+    path: str | Path, labelled: bool = False, text_column: str | None = None, label_column: str | None = None
+) -> Table:
+    """A table with the column `text`, and `label` if it has one. A folder gives a row for each file."""
+    path = Path(path).expanduser()
+    if path.is_dir():
+        return _read_files(path, sorted(path.rglob("*")))
+    if path.suffix.lower() in HTML_SUFFIXES and path.is_file() and not labelled:
+        return _read_files(path.parent, [path])
+    columns = {text_column or "text": () if text_column else TEXT_NAMES}
+    columns[label_column or "label"] = () if label_column else LABEL_NAMES
+    if len(columns) < 2:
+        raise UserError("The text and the label must be different columns.")
+    table = read_table(path, columns, required=list(columns)[: 2 if labelled or label_column else 1])
+    roles = zip(("text", "label"), columns, strict=True)
+    table.positions = {role: table.positions[name] for role, name in roles if name in table}
+    return table
+
+
+def labelled_texts(table: Table) -> tuple[list[str], list[str]]:
+    """The texts and labels of the rows that have both. Labels that differ only in case are one class."""
+    texts, labels = table.column("text"), table.column("label")
+    complete = [row for row in range(len(texts)) if texts[row].strip() and labels[row]]
+    if not complete:
+        hint = " Put each class's files in a subfolder named for it." if Path(table.name).is_dir() else ""
+        raise UserError(f"{table.name} has no text with a label.{hint}")
+    if len(complete) < len(texts):
+        say(f"Left out {len(texts) - len(complete):,} of {len(texts):,} texts: empty, or without a label.")
+    labels = one_spelling([labels[row] for row in complete])
+    return [texts[row] for row in complete], labels
+
+
+def one_spelling(labels: Sequence[str], known: Sequence[str] = ()) -> list[str]:
+    """`labels`, each spelt as in `known`, or else as it most often is."""
+    frequency = Counter(labels)
+    spellings: dict[str, str] = {}
+    for label in (*known, *sorted(frequency, key=lambda label: (-frequency[label], label))):
+        spellings.setdefault(fold(label), label)
+    chosen = {label: spellings[fold(label)] for label in frequency}
+    return [chosen[label] for label in labels]
+
+
+def _read_files(folder: Path, paths: Sequence[Path]) -> Table:
+    rows, others = [], 0
+    for path in tracked(paths, "Read", "files"):
+        parts = path.relative_to(folder).parts
+        if any(part.startswith((".", "__MACOSX")) for part in parts) or path.is_dir():
+            continue
+        if path.is_file() and (text := _file_text(path)) is not None:
+            rows.append(["/".join(parts), parts[0] if len(parts) > 1 else "", text])
+        else:
+            others += 1
+    if others:
+        say(f"Left out {others:,} files in {folder} that are neither text (.txt, .md) nor HTML.")
+    if not rows:
+        raise UserError(f"{folder} holds no text or HTML files.")
+    return Table(str(folder), ["file", "label", "text"], rows, [], {"label": 1, "text": 2})
+
+
+def _file_text(path: Path) -> str | None:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in HTML_SUFFIXES:
+        from topiccrawl.pages.parse import parse_page
+
+        page = parse_page("http://localhost/", read_bytes(path))
+        return page_text(page.title, page.text)
+    # Corpora often name their files by number, with no suffix.
+    return read_text(path) if suffix in TEXT_SUFFIXES or not suffix.strip(".0123456789") else None
+
+
+def read_seed_words(path: str | Path) -> dict[str, list[str]]:
+    """Each class's seed words, from rows of a label and then one word or several."""
+    try:
+        table = read_table(
+            path, {"label": LABEL_NAMES, "words": ("word", "seed words", "seeds", "词")}, ["label", "words"]
+        )
+        rows = list(zip(table.column("label"), table.column("words"), strict=True))
+    except MissingColumnsError:
+        rows = [(cells[0], " ".join(cells[1:])) for _, cells in read_rows(path)]
+    seeds: dict[str, list[str]] = {}
+    for label, words in rows:
+        seeds.setdefault(label, []).extend(re.findall(r"[^\s,;，；、]+", words))
+    if not seeds or not all(seeds.values()):
+        raise UserError(f"{path} must have rows of a label and its words, such as: sport,match goal coach")
+    return seeds

@@ -1,0 +1,125 @@
+"""The default features, counted in NumPy with no word segmentation.
+
+A unit is a word of an alphabet, or any other single character: a Chinese one, a punctuation mark, an emoji.
+The features are units, pairs of neighbouring units, and the first four letters of each word as its stem.
+Each is known by a 48-bit hash. Stored models hold these hashes, so they must never change.
+"""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from topiccrawl.text.words import is_mark
+
+STEM_LETTERS = 4
+# Features seen once help with short texts. In a vocabulary above this size they are mostly noise.
+MOST_WITH_SINGLETONS = 200_000
+
+_SPACE, _LETTER, _SINGLE = range(3)
+_ALPHABETS_END = 0x2000
+_UNSPACED = (range(0x0E00, 0x0F00), range(0x1000, 0x10A0), range(0x1780, 0x1800))  # Thai, Lao, Myanmar, Khmer
+_KEY_BITS = np.uint64(48)
+_BATCH_TEXTS, _BATCH_CHARACTERS = 2**16 - 1, 200_000
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_POWERS = np.cumprod(np.full(64, _ODD))
+
+
+class Ngrams:
+    """A vocabulary of hashed features."""
+
+    def __init__(self, keys: np.ndarray) -> None:
+        self.keys = keys
+
+    @classmethod
+    def learn(cls, texts: Iterable[str], most: int) -> tuple["Ngrams", csr_array]:
+        """The `most` commonest features of `texts`, and their counts in it."""
+        batches = [_count(batch) for batch in _batches(texts)]
+        keys, frequency = np.unique(np.concatenate([batch[1] for batch in batches]), return_counts=True)
+        if len(keys) > MOST_WITH_SINGLETONS:
+            most = min(most, max(int(np.count_nonzero(frequency > 1)), MOST_WITH_SINGLETONS // 2))
+        if len(keys) > most:
+            keys = np.sort(keys[np.argsort(-frequency, kind="stable")[:most]])
+        ngrams = cls(keys)
+        return ngrams, vstack([ngrams._matrix(*batch) for batch in batches], format="csr")
+
+    def counts(self, texts: Sequence[str]) -> csr_array:
+        """A row for each text and a column for each feature."""
+        blocks = [self._matrix(*_count(batch)) for batch in _batches(texts)]
+        return blocks[0] if len(blocks) == 1 else vstack(blocks, format="csr")
+
+    def _matrix(self, row_starts: np.ndarray, keys: np.ndarray, counts: np.ndarray) -> csr_array:
+        columns = np.searchsorted(self.keys, keys).astype(np.int32)
+        known = np.flatnonzero(self.keys.take(columns, mode="clip") == keys)
+        return csr_array(
+            (counts[known], columns[known], np.searchsorted(known, row_starts).astype(np.int32)),
+            shape=(len(row_starts) - 1, len(self.keys)),
+        )
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        if size > _BATCH_CHARACTERS or len(batch) == _BATCH_TEXTS:
+            yield batch
+            batch, size = [], 0
+        batch.append(text)
+        size += len(text)
+    yield batch
+
+
+@cache
+def _kinds() -> np.ndarray:
+    """What each character is to a unit. The last entry stands for all later characters."""
+    kinds = np.full(0x2100, _SINGLE, np.uint8)
+    for code, character in enumerate(map(chr, range(len(kinds)))):
+        if character.isspace() or not character.isprintable():
+            kinds[code] = _SPACE
+        elif code < _ALPHABETS_END and (character.isalnum() or is_mark(character)):
+            kinds[code] = _LETTER
+    for script in _UNSPACED:
+        kinds[script] = _SINGLE
+    kinds[-1] = _SINGLE
+    return kinds
+
+
+def _mix(values: np.ndarray) -> np.ndarray:
+    values = (values ^ (values >> np.uint64(31))) * _ODD
+    return (values ^ (values >> np.uint64(29))) * _ODD
+
+
+def _count(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each text's distinct features in a row: where the rows start, the features' keys, and their counts."""
+    # NFKD unifies the same spellings as NFKC, and is several times faster on Chinese.
+    folded = [unicodedata.normalize("NFKD", text).lower() for text in texts]
+    codes = np.frombuffer(f" {' '.join(folded)} ".encode("utf-32-le", "replace"), np.uint32)
+    kinds = _kinds().take(codes, mode="clip")
+    joined = (kinds[1:] == _LETTER) & (kinds[:-1] == _LETTER)
+    starts = np.flatnonzero((kinds[1:] != _SPACE) & ~joined) + 1
+    lengths = np.flatnonzero((kinds[:-1] != _SPACE) & ~joined) + 1 - starts
+
+    # A unit's hash is the sum of its characters, each times a constant for its place in the unit.
+    firsts = np.cumsum(lengths) - lengths
+    places = np.arange(lengths.sum()) - np.repeat(firsts, lengths)
+    sums = np.zeros(len(places) + 1, np.uint64)
+    np.cumsum(codes[kinds != _SPACE] * _POWERS.take(places, mode="clip"), out=sums[1:])
+    units = _mix(sums[firsts + lengths] - sums[firsts])
+    long = np.flatnonzero(lengths >= STEM_LETTERS)
+    stems = _mix(~(sums[firsts[long] + STEM_LETTERS] - sums[firsts[long]]))
+    pairs = _mix(units[:-1] * _ODD + units[1:])
+
+    # With the row above the key, one sort groups the texts and brings equal features together.
+    text_ends = np.cumsum([len(text) + 1 for text in folded])
+    rows = np.arange(len(texts) + 1, dtype=np.uint64) << _KEY_BITS
+    row = np.repeat(rows[:-1], np.diff(np.searchsorted(starts, text_ends), prepend=0))
+    spare = np.uint64(64) - _KEY_BITS
+    found = (
+        row | units >> spare,
+        row[long] | stems >> spare,
+        (row[1:] | pairs >> spare)[row[1:] == row[:-1]],
+    )
+    distinct, counts = np.unique(np.concatenate(found), return_counts=True)
+    return np.searchsorted(distinct, rows), distinct << spare >> spare, counts.astype(np.float32)

@@ -1,0 +1,134 @@
+"""Training a classifier: count features, select words, check on held-out texts, fit on all."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topiccrawl.errors import UserError
+
+from .classifier import MOST_CHARACTERS, Classifier, embed, load_encoder
+from .evaluation import evaluate
+from .linear import DEFAULT_SHARES, Blend, Fit, best_blend, fit, presence
+from .ngrams import Ngrams
+from .options import Features, TrainingOptions
+from .progress import progress, tracked
+from .selection import Selector, selector, tokenizer_with_seeds
+from .vocabulary import Vocabulary
+
+MOST_CLASSES = 500
+MOST_FEATURES = 1_000_000
+MOST_WEIGHTS = 20_000_000
+FOLDS = 5
+ENOUGH_HELD_OUT = 800
+
+
+@dataclass
+class _Examples:
+    counts: csr_array
+    vectors: np.ndarray
+    in_class: np.ndarray
+
+    def rows(self, wanted: np.ndarray) -> "_Examples":
+        return _Examples(self.counts[wanted], self.vectors[wanted], self.in_class[wanted])
+
+
+def train(texts: Iterable[str], labels: Iterable[str], options: TrainingOptions | None = None) -> Classifier:
+    """A classifier for `labels`, one for each of `texts`. Their order does not matter."""
+    options = options or TrainingOptions()
+    kind = options.chosen_features()
+    # A repeated text would stand on both sides of the held-out check.
+    pairs = sorted({(str(label), text[:MOST_CHARACTERS]) for label, text in zip(labels, texts, strict=True)})
+    texts = [text for _, text in pairs]
+    classes, in_class = _classes([label for label, _ in pairs])
+
+    most = min(MOST_FEATURES, MOST_WEIGHTS // len(classes))
+    features: Ngrams | Vocabulary
+    select = None
+    if kind is Features.NGRAMS:
+        features, counts = Ngrams.learn(tracked(texts, "Read"), most)
+    else:
+        features, counts = Vocabulary.learn(tracked(texts, "Read"), tokenizer_with_seeds(options), most)
+        select = selector(features, classes, options)
+    if not counts.nnz:
+        raise UserError("The texts hold no words to learn from. Is the right column named text?")
+
+    encoder, vectors = options.encoder, np.empty((len(texts), 0), np.float32)
+    if encoder:
+        encoder = str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
+        vectors = embed(load_encoder(encoder), texts, progress("Encoded", len(texts)))
+
+    examples = _Examples(counts, vectors, in_class)
+    blend, held_out_f1 = _check_on_held_out(examples, select)
+    groups, columns, fitted = _select_and_fit(examples, select)
+    class_words = {}
+    if columns is not None and isinstance(features, Vocabulary):
+        class_words = {
+            label: features.only(group).words for label, group in zip(classes, groups, strict=True)
+        }
+        features = features.only(columns)
+    weights, bias = fitted.blended(blend)
+    return Classifier(classes, features, fitted.scale, weights, bias, encoder, class_words, held_out_f1)
+
+
+def _classes(labels: list[str]) -> tuple[list[str], np.ndarray]:
+    """The classes, and texts by classes as zeros and ones."""
+    places = {label: place for place, label in enumerate(dict.fromkeys(labels))}
+    if len(places) < 2:
+        found = f"only the class {labels[0]!r}" if labels else "no labelled texts"
+        raise UserError(f"Training needs texts of at least two classes, and found {found}.")
+    if len(places) > MOST_CLASSES:
+        raise UserError(
+            f"There are {len(places):,} different labels, and the limit is {MOST_CLASSES}. "
+            "Is the right column named label?"
+        )
+    return list(places), np.eye(len(places), dtype=np.float32)[[places[label] for label in labels]]
+
+
+def _select_and_fit(
+    examples: _Examples, select: Selector | None
+) -> tuple[list[np.ndarray], np.ndarray | None, Fit]:
+    """Each class's words, all the selected columns (None for no selection), and the fit on those."""
+    if select is None:
+        return [], None, fit(examples.counts, examples.vectors, examples.in_class)
+    groups = select(presence(examples.counts), examples.in_class)
+    columns = np.unique(np.concatenate(groups))
+    if not len(columns):
+        raise UserError("No word goes with one class more than with the others. Check the labels and texts.")
+    return groups, columns, fit(examples.counts[:, columns], examples.vectors, examples.in_class)
+
+
+def _check_on_held_out(examples: _Examples, select: Selector | None) -> tuple[Blend, float | None]:
+    """How to blend the models, and the blend's macro-F1, from texts that each fit has not seen."""
+    scores, truth = [], []
+    report = progress("Checked on", noun="held-out texts")
+    for held_out in _folds(examples.in_class):
+        _, columns, fitted = _select_and_fit(examples.rows(~held_out), select)
+        test = examples.rows(held_out)
+        scores.append(
+            fitted.scores(test.counts if columns is None else test.counts[:, columns], test.vectors)
+        )
+        truth.append(test.in_class)
+        report(sum(map(len, truth)))
+    if not scores:
+        return Blend(
+            DEFAULT_SHARES[: 3 if examples.vectors.size else 2], np.zeros(examples.in_class.shape[1])
+        ), None
+    all_scores, in_class = np.concatenate(scores), np.concatenate(truth)
+    blend = best_blend(all_scores, in_class)
+    predicted = blend.apply(all_scores).argmax(axis=1)
+    return blend, evaluate(in_class.argmax(axis=1).tolist(), predicted.tolist()).macro_f1
+
+
+def _folds(in_class: np.ndarray) -> Iterator[np.ndarray]:
+    """Masks of stratified folds, until enough texts were held out. A class's only text never is."""
+    random = np.random.default_rng(0)
+    fold_of = np.full(len(in_class), FOLDS)
+    for members in map(np.flatnonzero, in_class.T):
+        if len(members) > 1:
+            fold_of[members] = random.permutation(len(members)) % FOLDS
+    for fold in range(FOLDS):
+        if np.count_nonzero(fold_of < fold) < ENOUGH_HELD_OUT and fold in fold_of:
+            yield fold_of == fold
