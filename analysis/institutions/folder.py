@@ -1,0 +1,114 @@
+"""The files that `topiccrawl institutions` writes."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+
+import jinja2
+
+from topiccrawl.errors import UserError
+from topiccrawl.files.csv_output import write_csv
+from topiccrawl.files.text import FilePath
+
+from ..maps.folder import check_inputs_are_safe, write_map
+from .chance import SHUFFLES
+from .comparison import TITLES, Comparison
+from .networks import InstitutionNetworks
+from .report import GAPS
+from .suggestions import Suggestion, suggest_aliases, write_suggestions
+
+_REPLACED_SHEETS = ("matches.csv", "spellings.csv", "incomplete_records.csv", "consistency.csv")
+
+
+def check_folder(folder: Path, inputs: Sequence[FilePath | None]) -> None:
+    """Refuse, before any work, a folder that is a file or in which an output would replace an input."""
+    for inner in (folder, *(folder / name for name in TITLES)):
+        check_inputs_are_safe(inner, inputs)
+    replaced = {(folder / name).resolve() for name in _REPLACED_SHEETS}
+    for path in filter(None, inputs):
+        if Path(path).resolve() in replaced:
+            raise UserError(
+                f"The results would overwrite {path}. Name another folder with --out, or rename the file."
+            )
+
+
+def write_comparison(
+    comparison: Comparison, folder: FilePath, progress: Callable[[str], object] = lambda message: None
+) -> dict:
+    """Write a folder for each map, the comparison page and the sheets for review. Returns the summary."""
+    folder = Path(folder).expanduser()
+    folder.mkdir(parents=True, exist_ok=True)
+    earlier = _earlier_networks(folder)
+    summary = comparison.summary() | {"possible_aliases": _write_sheets(comparison.networks, folder)}
+    for name in TITLES:
+        if name in comparison.maps:
+            progress(f"Writing {folder / name}")
+            write_map(comparison.maps[name], folder / name)
+        elif name in earlier and (folder / name).exists():
+            _set_aside(folder / name)
+    table = comparison.communities
+    write_csv(folder / "consistency.csv", list(table), table.itertuples(index=False))
+    (folder / "summary.json").write_text(json.dumps(summary, ensure_ascii=False, indent=2) + "\n", "utf-8")
+    template = (files(__package__) / "data/comparison.html.jinja").read_text("utf-8")
+    page = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
+        summary=summary, titles=TITLES, shuffles=SHUFFLES, communities=table.to_dict("records")
+    )
+    (folder / "comparison.html").write_text(page, "utf-8")
+    return summary
+
+
+def _earlier_networks(folder: Path) -> list[str]:
+    try:
+        return list(json.loads((folder / "summary.json").read_bytes())["networks"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+
+
+def _set_aside(folder: Path) -> None:
+    """An earlier run's map must not pass for this run's, but may hold the user's own work."""
+    names = (folder.with_name(f"{folder.name}.earlier-{number}") for number in count(1))
+    folder.rename(next(name for name in names if not name.exists()))
+
+
+def _write_sheets(networks: InstitutionNetworks, folder: Path) -> int:
+    """Write the tables by which names and gaps are checked. Returns how many aliases are proposed."""
+    if networks.matches:
+        suggestions = suggest_aliases(networks.unlisted, listed=networks.institutions)
+    else:
+        suggestions = suggest_aliases(networks.institutions)
+    header = ("institution", "matched", "papers", "problem", "not matched but similar")
+    write_csv(folder / "matches.csv", header, _matches(networks, suggestions))
+    write_csv(
+        folder / "spellings.csv",
+        ("institution", "spelling", "country", "papers", "note"),
+        _spellings(networks),
+    )
+    write_csv(
+        folder / "incomplete_records.csv",
+        ("gap", "id", "doi", "first_author", "year", "title"),
+        (
+            (name, paper[0].id, paper[0].doi, paper[0].first_author, paper[0].year, paper[0].title)
+            for name, gap in GAPS.items()
+            for paper in filter(gap.applies, networks.collection.papers)
+        ),
+    )
+    return write_suggestions(folder / "possible_aliases.csv", suggestions)
+
+
+def _matches(networks: InstitutionNetworks, suggestions: Sequence[Suggestion]) -> Iterator[tuple]:
+    similar = defaultdict(list)
+    for suggestion in suggestions:
+        similar[suggestion.replacement.label].append(suggestion.alias.label)
+    for match in networks.matches:
+        name, matched = match.entry.name, "; ".join(one.label for one in match.institutions)
+        yield name, matched, networks.paper_counts[name], match.problem, "; ".join(similar[name])
+
+
+def _spellings(networks: InstitutionNetworks) -> Iterator[tuple]:
+    for note, institutions in (("", networks.institutions), ("not listed", networks.unlisted)):
+        for institution in institutions:
+            for (spelling, country), papers in sorted(institution.affiliations.items()):
+                yield institution.label, spelling, country, papers, note

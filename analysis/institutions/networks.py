@@ -1,0 +1,127 @@
+"""From exports to the networks of institutions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import networkx as nx
+
+from topiccrawl.errors import UserError
+from topiccrawl.files.sheets import no_garbage_collection
+from topiccrawl.files.text import FilePath
+
+from .aliases import read_aliases
+from .citations import Citations, match_citations
+from .counting import citation_weights, coauthor_weights, graph_of, incidence
+from .identity import Institution, apply_aliases, find_institutions, merge
+from .links import link_network
+from .matching import Match, match_roster
+from .names import label_key
+from .papers import Collection, read_papers
+from .roster import Entry, read_roster
+
+
+@dataclass
+class InstitutionNetworks:
+    """The graphs `coauthor`, `citation` and, with a study, `links`, and what they were made from."""
+
+    graphs: dict[str, nx.Graph]
+    labels: dict[str, dict[str, str]]  # Of each kind, each node's label.
+    collection: Collection
+    citations: Citations
+    institutions: list[Institution]  # The nodes. Without a list, every institution of the records.
+    unlisted: list[Institution]
+    paper_counts: dict[str, int]
+    matches: list[Match]
+    unused_aliases: int
+    counting: str
+    min_papers: int
+
+
+def build_networks(
+    files: FilePath | Sequence[FilePath],
+    *,
+    institutions: FilePath | None = None,
+    labels: Sequence[str] = (),
+    aliases: FilePath | None = None,
+    study: FilePath | None = None,
+    counting: str = "full",
+    min_papers: int = 0,
+    skip: FilePath | None = None,
+    progress: Callable[[str], None] = lambda message: None,
+) -> InstitutionNetworks:
+    """Read exports and build the networks. The arguments are the options of `topiccrawl institutions`.
+
+    A graph can have no edges; `report.why_empty` then gives the cause. The folder `skip` is not searched.
+    """
+    if counting not in ("full", "fractional"):
+        raise UserError(f"Counting is full or fractional, not {counting!r}.")
+    if institutions is None and (study or labels):
+        raise UserError(
+            f"--{'study' if study else 'label'} needs --institutions, the table of sites and labels."
+        )
+    entries = read_roster(institutions, labels) if institutions is not None else []
+    if study and not any(entry.sites for entry in entries):
+        raise UserError(f"{institutions} gives no sites, and --study needs them. Add a column named site.")
+    replacements = read_aliases(aliases) if aliases is not None else {}
+    paths = list(files) if isinstance(files, Sequence) and not isinstance(files, str) else [files]
+
+    with no_garbage_collection():
+        collection = read_papers(paths, skip, progress)
+        spelled = find_institutions(collection.papers)
+        found = apply_aliases(spelled, replacements)
+        matches = match_roster(entries, found) if entries else []
+        members, unlisted = _keep_to_list(found, matches) if entries else (found, [])
+
+        # Institutions that are left out keep their columns, so that they keep their shares of a paper.
+        everyone = [*members, *unlisted]
+        authorship = incidence((paper[0].affiliations for paper in collection.papers), everyone)
+        leadership = incidence((paper[0].leads for paper in collection.papers), everyone)
+        counts = (authorship + leadership).sign().sum(axis=0).tolist()
+        paper_counts = {one.label: count for one, count in zip(members, counts, strict=False)}
+        kept = {place: one for place, one in enumerate(members) if counts[place] >= min_papers}
+        nodes: dict[str, dict[str, object]] = {
+            one.label: {"papers": counts[place], "country": one.country} for place, one in kept.items()
+        }
+        citations = match_citations(collection.papers)
+        weights = {
+            "coauthor": coauthor_weights(authorship, counting == "fractional"),
+            "citation": citation_weights(leadership, citations.pairs, counting == "fractional"),
+        }
+        graphs = {name: graph_of(matrix, list(kept), nodes) for name, matrix in weights.items()}
+    if study:
+        graphs["links"] = link_network(str(study), entries, nodes)
+    return InstitutionNetworks(
+        graphs,
+        _labels(members, entries),
+        collection,
+        citations,
+        members,
+        unlisted,
+        paper_counts,
+        matches,
+        unused_aliases=len(replacements.keys() - {label_key(one.label) for one in spelled}),
+        counting=counting,
+        min_papers=min_papers,
+    )
+
+
+def _keep_to_list(
+    found: list[Institution], matches: list[Match]
+) -> tuple[list[Institution], list[Institution]]:
+    """One institution for each listed one, under the list's name, and those that the list lacks."""
+    listed = [merge(match.institutions, match.entry.name) for match in matches]
+    for institution, match in zip(listed, matches, strict=True):
+        institution.country = match.entry.country or institution.country
+    matched = {institution for match in matches for institution in match.institutions}
+    return sorted(listed, key=lambda one: one.label), [one for one in found if one not in matched]
+
+
+def _labels(institutions: list[Institution], entries: list[Entry]) -> dict[str, dict[str, str]]:
+    labels: dict[str, dict[str, str]] = {}
+    for entry in entries:
+        for kind, label in entry.labels.items():
+            labels.setdefault(kind, {})[entry.name] = label
+    countries = {one.label: one.country for one in institutions if one.country}
+    if len(set(countries.values())) > 1:
+        labels.setdefault("country", countries)
+    return labels

@@ -1,0 +1,191 @@
+"""The user's list of institutions, with their labels and sites."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from topiccrawl.errors import UserError
+from topiccrawl.files.tables import Table, header_key, read_table
+from topiccrawl.files.text import FilePath
+from topiccrawl.urls.addresses import web_url
+from topiccrawl.urls.sites import site_of
+
+from .countries import country_named, country_of_site
+from .names import spelling_key
+
+_NAME_COLUMNS = (
+    *("name", "institution", "university", "organization", "organisation", "institution name"),
+    *(
+        "university name",
+        "organization name",
+        "full name",
+        "display name",
+        "english name",
+        "name eng",
+        "name en",
+    ),
+    *("chinese name", "name zh", "name cn", "short name", "abbreviation", "acronym", "alias", "aliases"),
+    *(
+        "名称",
+        "机构",
+        "机构名称",
+        "学校",
+        "学校名称",
+        "高校",
+        "大学",
+        "英文名",
+        "英文名称",
+        "中文名",
+        "中文名称",
+    ),
+)
+_COLUMNS = {
+    "name": _NAME_COLUMNS,
+    "site": [
+        *("sites", "website", "web site", "domain", "domains", "homepage", "url", "link", "host"),
+        *("网址", "网站", "官网", "域名"),
+    ],
+    "country": ["country code", "国家"],
+}
+_KNOWN_LABELS = {
+    *(
+        "type",
+        "kind",
+        "topic",
+        "field",
+        "category",
+        "label",
+        "group",
+        "sector",
+        "region",
+        "province",
+        "state",
+    ),
+    *("location", "类型", "类别", "地区", "省份", "省市"),
+}
+_NUMBER_OR_URL = re.compile(r"[-+\d.,%\s]+|\w+://.*", re.DOTALL)
+
+
+@dataclass(eq=False)
+class Entry:
+    """A listed institution. `name` is unique in the list; `names` are those that the table gives."""
+
+    name: str
+    names: list[str]
+    line: int
+    country: str
+    labels: dict[str, str]
+    sites: list[str] = field(default_factory=list)
+
+
+def read_roster(path: FilePath, label_columns: Sequence[str] = ()) -> list[Entry]:
+    """The institutions of a table. Without `label_columns`, every column of categories is a label."""
+    table = read_table(path, _COLUMNS, required=["name"])
+    if not table.rows:
+        raise UserError(f"{table.name} lists no institution below its header.")
+    name_places = _name_places(table)
+    label_places = _label_places(table, label_columns, name_places)
+    labels = {
+        header: _one_spelling([row[place] for row in table.rows]) for header, place in label_places.items()
+    }
+    entries: dict[tuple, Entry] = {}
+    for index, (row, addresses, country) in enumerate(
+        zip(table.rows, table.column("site"), table.column("country"), strict=True)
+    ):
+        cells = (html.unescape(row[place]) for place in name_places)
+        names = [
+            " ".join(name.split()) for cell in cells for name in re.split("[;|]", cell) if spelling_key(name)
+        ]
+        if not names:
+            raise UserError(f"{table.where(index)} has no name.")
+        sites = _sites(addresses, table.where(index))
+        country = country_named(country) or next(filter(None, map(country_of_site, sites)), "")
+        own_labels = {header: values[index] for header, values in labels.items() if values[index]}
+        # Rows that agree in all but the site are one institution with several sites.
+        identity = (*map(spelling_key, names), *own_labels.items(), country if "country" in table else "")
+        entry = entries.setdefault(
+            identity, Entry(names[0], names, table.line_numbers[index], country, own_labels)
+        )
+        entry.sites += [site for site in sites if site not in entry.sites]
+    return _with_unique_names(list(entries.values()))
+
+
+def _name_places(table: Table) -> list[int]:
+    """The columns of names, led by the best filled one in Latin letters, as the records are."""
+    order = list(map(header_key, _NAME_COLUMNS))
+    places = [place for place, header in enumerate(table.header) if header_key(header) in order]
+
+    def rank(place: int) -> tuple[bool, int]:
+        latin = sum(bool(re.search("[A-Za-z]{2}", row[place])) for row in table.rows)
+        return latin * 2 < len(table.rows), order.index(header_key(table.header[place]))
+
+    return sorted(places, key=rank)
+
+
+def _label_places(table: Table, asked: Sequence[str], name_places: list[int]) -> dict[str, int]:
+    keys = list(map(header_key, table.header))
+    for name in asked:
+        if header_key(name) not in keys:
+            raise UserError(
+                f"{table.name} has no column {name!r}. It has: {', '.join(filter(None, table.header))}."
+            )
+    if asked:
+        return {name: keys.index(header_key(name)) for name in asked}
+    taken = {*name_places, *table.positions.values()}
+    return {
+        header.lower(): place
+        for place, header in enumerate(table.header)
+        if header and place not in taken and _is_label(header, [row[place] for row in table.rows])
+    }
+
+
+def _is_label(header: str, cells: list[str]) -> bool:
+    filled = list(filter(None, cells))
+    if header_key(header) in _KNOWN_LABELS:
+        return bool(filled)
+    mostly_filled, distinct = len(filled) * 2 > len(cells), set(filled)
+    return (
+        mostly_filled
+        and 1 < len(distinct) < len(filled) * 0.7
+        and not any(map(_NUMBER_OR_URL.fullmatch, distinct))
+    )
+
+
+def _one_spelling(cells: list[str]) -> list[str]:
+    """`cells` with `North`, `north` and `North.` all as the commonest of them."""
+
+    def key(cell: str) -> str:
+        return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".。")
+
+    counts = Counter(cells)
+    usual = {
+        key(cell): cell
+        for cell in sorted(counts, key=lambda cell: (counts[cell], cell == cell.title(), cell))
+    }
+    return [usual[key(cell)] for cell in cells]
+
+
+def _sites(cell: str, where: str) -> list[str]:
+    """The sites in a cell. Words without a dot, such as "none", are not addresses."""
+    sites = []
+    for address in re.split(r"[\s;|,]+", cell):
+        if "." in address:
+            if not (url := web_url(address if "://" in address else f"http://{address}")):
+                raise UserError(f"{where}: {address!r} is not a web address.")
+            sites.append(site_of(url))
+    return sites
+
+
+def _with_unique_names(entries: list[Entry]) -> list[Entry]:
+    for mark in (
+        lambda entry: entry.sites[0] if entry.sites else entry.country,
+        lambda entry: f"line {entry.line}",
+    ):
+        counts = Counter(spelling_key(entry.name) for entry in entries)
+        for entry in entries:
+            if counts[spelling_key(entry.name)] > 1 and mark(entry):
+                entry.name = f"{entry.names[0]} ({mark(entry)})"
+    return entries
