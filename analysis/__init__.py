@@ -27,6 +27,9 @@ _MODULES = {
     "make_map": "maps.making",
     "map_source": "maps.making",
     "write_map": "maps.folder",
+    "build_networks": "institutions.networks",
+    "compare_networks": "institutions.comparison",
+    "write_comparison": "institutions.folder",
 }
 __all__ = list(_MODULES)
 

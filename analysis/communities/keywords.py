@@ -16,6 +16,7 @@ from topiccrawl.text.words import words
 from ..graphs.studies import Texts
 
 _KEYWORDS = 10
+_MIN_CONTRAST = 1.5
 _CHARACTERS_READ = 3000
 _ADDRESS = re.compile(r"(?:https?://|www\.|(?<![\w.-])[\w.-]+@)[!-~]+", re.ASCII)
 _SPACE_IN_CHINESE = re.compile(f"(?<=[{HAN}]) (?=[{HAN}])")
@@ -42,8 +43,9 @@ def community_keywords(members: Mapping[int, Sequence[str]], texts: Texts) -> di
     for community in np.unique(owner).tolist():
         own = vectors[owner == community]
         count, inside, users = own.shape[0], own.sum(axis=0), (own > 0).sum(axis=0)
-        score = (inside / count - (total - inside) / max(len(sites) - count, 1)) * users / count
-        score[users < min(2, count)] = 0
+        here, elsewhere = inside / count, (total - inside) / max(len(sites) - count, 1)
+        telling = (users >= min(2, count)) & (here > _MIN_CONTRAST * elsewhere)
+        score = telling * (here - elsewhere) * users / count
         best = np.argsort(-score.round(12), kind="stable")[: 5 * _KEYWORDS]
         keywords[community] = _distinct(terms[index] for index in best if score[index] > 1e-9)
     return keywords

@@ -5,9 +5,16 @@ import numpy as np
 from community import best_partition
 from scipy import sparse
 
+from topiccrawl.files.sheets import no_garbage_collection
+
+from ..graphs.matrix import contract
+
 
 class _PlainGraph(nx.Graph):
-    """Hands out neighbours as plain dictionaries: python-louvain spends most of its time in views."""
+    """A read-only graph that spares python-louvain the views and the copy that take most of its time."""
+
+    def copy(self, as_view: bool = False) -> "_PlainGraph":
+        return self
 
     def __getitem__(self, node: int) -> dict:
         return self._adj[node]
@@ -17,6 +24,7 @@ class Louvain:
     """Seeded runs on one symmetric matrix."""
 
     def __init__(self, weights: sparse.csr_array, resolution: float) -> None:
+        self.weights = weights
         self.resolution = resolution
         self.graph = _PlainGraph()
         self.graph.add_nodes_from(range(weights.shape[0]))
@@ -28,6 +36,18 @@ class Louvain:
 
     def run(self, seed: int, start: np.ndarray | None = None) -> np.ndarray:
         """Each node's community, from single nodes or from the partition `start`."""
+        membership = self._levels(seed, start)
+        # At any resolution but 1, python-louvain stops by another formula than the one that it raises,
+        # and so too early. It always keeps its first level, so it can be made to go on.
+        while self.resolution != 1:
+            merged = Louvain(contract(self.weights, membership), self.resolution)._levels(seed)
+            if merged.max() == membership.max():
+                break
+            membership = merged[membership]
+        return membership
+
+    def _levels(self, seed: int, start: np.ndarray | None = None) -> np.ndarray:
         initial = None if start is None else dict(enumerate(start.tolist()))
-        found = best_partition(self.graph, initial, resolution=self.resolution, random_state=seed)
+        with no_garbage_collection():
+            found = best_partition(self.graph, initial, resolution=self.resolution, random_state=seed)
         return np.array([found[node] for node in self.graph])

@@ -24,7 +24,7 @@ def cut_to_layer(graph: nx.Graph, layer: int) -> nx.Graph:
 
 
 def colink_network(graph: nx.Graph, kind: str = "co-inlink") -> nx.Graph:
-    """Link two nodes by the number of nodes that link to both (`co-inlink`) or that both link to (`co-outlink`).
+    """Link two nodes by how many nodes link to both (`co-inlink`), or how many both link to (`co-outlink`).
 
     Past 500,000 pairs, each node keeps only its strongest, and `graph.graph["strongest_colinks"]` says
     how many.
@@ -53,6 +53,7 @@ def _shared_neighbours(neighbours: sparse.csr_array) -> tuple[sparse.coo_array, 
             f"The co-link network would count {work[-1]:,.0f} shared links; the limit is "
             f"{_MAX_SHARED_PAIRS:,}. Remove the directories and portals that link to nearly everything."
         )
+    degree = neighbours.sum(axis=1)
     per_row = max(5, MAX_COLINKS // len(work))
     starts = np.unique(work // _BLOCK_PAIRS, return_index=True)[1]
     complete, strongest, entries = [], [], 0
@@ -62,7 +63,7 @@ def _shared_neighbours(neighbours: sparse.csr_array) -> tuple[sparse.coo_array, 
         block.eliminate_zeros()
         if (entries := entries + block.nnz) <= 2 * MAX_COLINKS:
             complete.append(block.copy())
-        block.data *= place_in_row(block) < per_row
+        block.data *= place_in_row(block, degree) < per_row
         block.eliminate_zeros()
         strongest.append(block)
     trimmed = entries > 2 * MAX_COLINKS

@@ -4,6 +4,7 @@ from operator import itemgetter
 
 import networkx as nx
 
+from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import parse_table
 
@@ -23,11 +24,14 @@ def parse_edge_table(data: bytes, name: str) -> nx.Graph:
     table = parse_table(data, name, _COLUMNS, required=("source", "target"))
     sources, targets = table.column("source"), table.column("target")
     weights = table.numbers("weight", default=1)
-    for index, (source, target, weight) in enumerate(zip(sources, targets, weights, strict=True)):
-        if not source or not target:
-            raise UserError(f"{table.where(index)} has no {'target' if source else 'source'}.")
-        if weight < 0:
-            raise UserError(f"{table.where(index)} has the negative weight {weight:g}.")
+    if weights and min(weights) < 0:
+        raise UserError(
+            f"{table.where(weights.index(min(weights)))} has the negative weight {min(weights):g}."
+        )
+    if "weight" not in table and (
+        unused := [n for i, n in enumerate(table.header) if n and i not in table.positions.values()]
+    ):
+        say(f"{name} has no column named weight, so each row counts 1. Not used: {', '.join(unused)[:200]}.")
     undirected = {cell.lower() for cell in table.column("type")} == {"undirected"}
     summed: dict[tuple[str, str], float] = {}
     # Sorted, so that rounding does not depend on the order of the rows.
@@ -36,4 +40,8 @@ def parse_edge_table(data: bytes, name: str) -> nx.Graph:
         summed[pair] = summed.get(pair, 0) + weight
     graph = nx.Graph() if undirected else nx.DiGraph()
     graph.add_weighted_edges_from((*pair, weight) for pair, weight in summed.items())
+    if "" in graph:
+        graph.remove_node("")
+        first = next(index for index, ends in enumerate(zip(sources, targets, strict=True)) if "" in ends)
+        say(f"{table.where(first)} lacks a source or a target. Such rows make no link.")
     return graph

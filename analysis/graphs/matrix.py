@@ -92,9 +92,9 @@ def contract(weights: sparse.csr_array, group: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((links.data, (group[links.row], group[links.col])), shape=(group.max() + 1,) * 2)
 
 
-def place_in_row(links: sparse.coo_array) -> np.ndarray:
-    """For each entry of `links`, its place among those of its row: 0 for the largest."""
-    order = np.lexsort((links.col, -links.data, links.row))
+def place_in_row(links: sparse.coo_array, strength: np.ndarray) -> np.ndarray:
+    """Each entry's place in its row, 0 for the largest. A tie goes to the column of greater `strength`."""
+    order = np.lexsort((links.col, -strength[links.col], -links.data, links.row))
     rows = links.row[order]
     places = np.empty(links.nnz, dtype=int)
     places[order] = np.arange(links.nnz) - np.searchsorted(rows, rows)

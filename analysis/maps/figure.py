@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib import patheffects
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -62,8 +63,9 @@ def draw_figure(picture: Picture) -> Figure:
     if picture.title:
         canvas.text(left + 20, top + 14, shorten(picture.title, 44), 20, weight="bold")
     _draw_links(canvas, picture)
-    _draw_nodes(canvas, picture)
-    for number, label in enumerate(place_labels(picture)):
+    labels = place_labels(picture)
+    _draw_nodes(canvas, picture, [label.node for label in labels])
+    for number, label in enumerate(labels):
         _draw_label(canvas, picture, label, number)
     width = (right - left - 40) / columns
     for place, (name, size, shape, style) in enumerate(keys):
@@ -86,7 +88,7 @@ def _keys(picture: Picture) -> list[tuple[str, str, str, dict[str, Any]]]:
     """The legend's rows: a name, a size, and the shape and style of the mark."""
     keys = [
         (
-            f"{entry.number or ''}  {entry.name}".strip(),
+            f"{entry.number} · {entry.name}" if entry.number else entry.name,
             f" ({entry.size:,})",
             entry.shape,
             _style(entry.colour),
@@ -100,7 +102,7 @@ def _keys(picture: Picture) -> list[tuple[str, str, str, dict[str, Any]]]:
     return keys
 
 
-def _style(colour: str, seed: bool = False, unread: bool = False) -> dict[str, Any]:
+def _style(colour: str | np.ndarray, seed: bool = False, unread: bool = False) -> dict[str, Any]:
     return {
         "facecolors": "white" if unread else colour,
         "edgecolors": INK if seed else colour if unread else "white",
@@ -108,10 +110,13 @@ def _style(colour: str, seed: bool = False, unread: bool = False) -> dict[str, A
     }
 
 
-def _draw_nodes(canvas: _Canvas, picture: Picture) -> None:
-    for (place, seed, unread), nodes in picture.nodes.groupby(["entry", "seed", "unread"]):
+def _draw_nodes(canvas: _Canvas, picture: Picture, names: list[str | None]) -> None:
+    """Nodes without a label are paler, which shows whose each label is."""
+    kinds = ["entry", "seed", "unread", picture.nodes.index.isin(names)]
+    for (place, seed, unread, named), nodes in picture.nodes.groupby(kinds):
         entry = picture.legend[place]
-        canvas.marks(nodes.x, nodes.y, nodes.radius, entry.shape, **_style(entry.colour, seed, unread))
+        colour = entry.colour if named else 1 - 0.72 * (1 - np.array([to_rgb(entry.colour)]))
+        canvas.marks(nodes.x, nodes.y, nodes.radius, entry.shape, **_style(colour, seed, unread))
 
 
 def _draw_links(canvas: _Canvas, picture: Picture) -> None:
@@ -129,7 +134,7 @@ def _draw_links(canvas: _Canvas, picture: Picture) -> None:
                 fill=False,
                 edgecolor="#8c959f" if place < 0 else picture.legend[place].colour,
                 linewidth=width * canvas.points_per_unit,
-                alpha=opacity * (0.7 if place < 0 else 1),
+                alpha=opacity * (0.6 if place < 0 else 1),
                 zorder=1 if place < 0 else 2,
             )
         )

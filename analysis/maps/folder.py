@@ -59,15 +59,13 @@ def check_formats(formats: Iterable[str]) -> list[str]:
 
 
 def check_inputs_are_safe(folder: Path, inputs: Iterable[FilePath | None]) -> None:
-    """Refuse, before any work, a folder that cannot be used or in which the map would replace its own input."""
+    """Refuse a folder that cannot be used, or in which the map would replace its own input."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the map.")
     replaced = [folder / name for name in _REPLACED if (folder / name).exists()]
     for path in inputs:
         if path and Path(path).exists() and any(Path(path).samefile(output) for output in replaced):
-            raise UserError(
-                f"The map would overwrite {path}. Name another folder with --out, or rename the file."
-            )
+            raise UserError(f"The map would overwrite {path}. Name another folder with --out.")
 
 
 def _write_tables(network_map: NetworkMap, folder: Path) -> None:

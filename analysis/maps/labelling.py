@@ -16,13 +16,14 @@ HEADING_SIZE = 14.0
 
 @dataclass(frozen=True)
 class Label:
-    """Text centred on a point. A community's heading has the `entry` of the legend that it stands for."""
+    """Text centred on a point. It names either an `entry` of the legend or a `node`."""
 
     text: str
     x: float
     y: float
     size: float
     entry: int | None = None
+    node: str | None = None
 
 
 Box = tuple[float, float, float, float]
@@ -84,7 +85,7 @@ def place_labels(picture: Picture) -> list[Label]:
         text, size = shorten(name, 17), 10.5 + 3 * radius / largest
         aside, above = radius + size * (text_width(text) / 2 + 0.25), radius + 0.6 * size
         spots = [(x, y + above), (x, y - above), (x + aside, y), (x - aside, y)]
-        if free := [label for spot in spots if sheet.is_free(label := Label(text, *spot, size))]:
+        if free := [label for spot in spots if sheet.is_free(label := Label(text, *spot, size, node=name))]:
             labels.append(min(free, key=sheet.ink_under))
             sheet.taken += [_box(labels[-1]), core]
             room -= text_width(text) * size * size * 1.3

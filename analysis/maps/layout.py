@@ -14,9 +14,9 @@ from .linlog import relax, separate
 
 WIDTH, HEIGHT = 1000, 720
 _LARGEST_RADIUS = 24
-_INKED_SHARE = 0.11
+_INKED_SHARE = 0.085
 _GAP = 0.8
-_COHESION = 0.8
+_COHESION = 0.7
 _PULL_BETWEEN = 0.3
 
 
@@ -34,7 +34,7 @@ def lay_out(matrix: LinkMatrix, community: np.ndarray, options: MapOptions) -> p
     else:
         room = (radius[drawn] + radius[drawn].mean()) ** 2
         mass = room / room.sum()
-        weights, to_middle, to_community = _balanced(weights, mass, group), 1.0, 1.0
+        weights, to_middle, to_community = _balanced(weights, mass, group), 1.0, 0.7
     averaging = sparse.csr_array((mass / np.bincount(group, mass)[group], (group, np.arange(len(group)))))
 
     def gravity(points: np.ndarray) -> np.ndarray:

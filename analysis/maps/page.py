@@ -10,13 +10,14 @@ import pandas as pd
 from jinja2 import Environment
 from scipy import sparse
 
-from ..graphs.matrix import place_in_row, whole
+from ..graphs.matrix import LinkMatrix, place_in_row, whole
 from .fonts import shorten
 from .labelling import map_frame, place_headings
 from .network_map import NetworkMap
 from .picture import Picture, column, counted, is_unread, web_addresses
 
 _LINKS_LISTED = 10
+_LINKS_HIGHLIGHTED = 100_000
 _ISOLATED_LISTED = 2000
 _TEXTS = ("title", "reason", "step", "crawl_state")
 _FIGURES = (
@@ -46,11 +47,10 @@ def _page_data(network_map: NetworkMap, picture: Picture) -> dict[str, Any]:
     isolated = network_map.isolated.head(_ISOLATED_LISTED)
     columns = _described(nodes) | {name: nodes[name].tolist() for name in _FIGURES}
     columns |= {
+        "neighbours": _neighbours(matrix.undirected[rows][:, rows], matrix.strength[rows]),
         "label": [shorten(name, 20) for name in nodes.index],
-        "links_out": _strongest(matrix.links[rows], matrix.names, nodes.index),
-        "links_in": _strongest(matrix.links.T.tocsr()[rows], matrix.names, nodes.index)
-        if matrix.directed
-        else [],
+        "links_out": _strongest(matrix.links[rows], matrix, nodes.index),
+        "links_in": _strongest(matrix.links.T.tocsr()[rows], matrix, nodes.index) if matrix.directed else [],
     }
     return {
         "directed": matrix.directed,
@@ -75,15 +75,23 @@ def _described(nodes: pd.DataFrame) -> dict[str, list]:
     }
 
 
-def _strongest(links: sparse.csr_array, names: pd.Index, drawn: pd.Index) -> list[list]:
+def _neighbours(weights: sparse.csr_array, strength: np.ndarray) -> list[list[int]]:
+    """The numbers of each node's neighbours, to light up when it is clicked. The weakest may be left out."""
+    entries = weights.tocoo()
+    kept = np.sort(np.argsort(place_in_row(entries, strength), kind="stable")[:_LINKS_HIGHLIGHTED])
+    starts = np.searchsorted(entries.row[kept], np.arange(1, len(strength)))
+    return [np.sort(ends).tolist() for ends in np.split(entries.col[kept], starts)]
+
+
+def _strongest(links: sparse.csr_array, matrix: LinkMatrix, drawn: pd.Index) -> list[list]:
     """For each row, its strongest links as [other end, weight]. A drawn end is given by its number."""
     entries = links.tocoo()
-    places = place_in_row(entries)
+    places = place_in_row(entries, matrix.strength)
     chosen = np.flatnonzero(places < _LINKS_LISTED)
     chosen = chosen[np.argsort(places[chosen], kind="stable")]
     numbers = {name: number for number, name in enumerate(drawn)}
     lists: list[list] = [[] for _ in drawn]
-    ends, weights = names[entries.col[chosen]], whole(entries.data[chosen]).tolist()
+    ends, weights = matrix.names[entries.col[chosen]], whole(entries.data[chosen]).tolist()
     for row, end, weight in zip(entries.row[chosen], ends, weights, strict=True):
         lists[row].append([numbers.get(end, end), weight])
     return lists

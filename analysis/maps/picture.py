@@ -82,15 +82,14 @@ def counted(number: int, noun: str) -> str:
 def _legend(network_map: NetworkMap, drawn: pd.DataFrame) -> list[LegendEntry]:
     communities = network_map.communities
     shown = drawn.community.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    # Where marks run short, they go to the communities that are large enough to be seen.
-    visible = shown if len(shown) <= MARKED_COMMUNITIES // 2 else shown[shown >= len(drawn) / 200]
-    marked = sorted(visible.index[:MARKED_COMMUNITIES])
+    specks = shown < min(len(drawn) / 200, shown.max() / 4)
+    marked = sorted((shown[~specks] if specks.sum() > 1 else shown).index[:MARKED_COMMUNITIES])
     legend = []
     centres = (drawn.x + 1j * drawn.y).groupby(drawn.community).mean()[marked].to_numpy()
     for number, mark in zip(marked, marks(centres), strict=True):
         name, size, top_members = communities.loc[number, ["name", "size", "top_members"]]
         repeats_labels = top_members.replace("; ", ", ").startswith(name)
-        heading = str(number) if repeats_labels else f"{number}  {name}"
+        heading = str(number) if repeats_labels else f"{number} · {name}"
         legend.append(LegendEntry(int(number), name, int(size), *mark, heading))
     if len(marked) < len(shown):
         others = communities.drop(index=marked)
@@ -116,7 +115,9 @@ def _links(network_map: NetworkMap, nodes: pd.DataFrame) -> tuple[pd.DataFrame, 
     weights = network_map.matrix.undirected[rows][:, rows].tocoo()
     first, second = np.minimum(*weights.coords), np.maximum(*weights.coords)
     links = pd.DataFrame({"first": first, "second": second, "weight": weights.data})
-    links = links.iloc[np.lexsort((second, first, -weights.data, place_in_row(weights)))]
+    links = links.iloc[
+        np.lexsort((second, first, -weights.data, place_in_row(weights, network_map.matrix.strength[rows])))
+    ]
     links = links.drop_duplicates(["first", "second"]).head(_LINKS_DRAWN).copy()
     # Many lines must each be fainter, and the heavy ones stand out against the usual weight.
     faintness = np.clip(np.sqrt(250 / max(len(links), 1)), 0.25, 1)

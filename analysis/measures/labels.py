@@ -10,7 +10,7 @@ NODE_COLUMN = {"id": ("site", "node", "host", "domain", "url", "name", "institut
 
 
 def read_labels(path: FilePath) -> pd.DataFrame:
-    """A table with an `id` or `site` column, and one column for each kind of label, such as topic or region."""
+    """A table with an `id` or `site` column, and a column for each kind of label, such as topic."""
     table = read_table(path, NODE_COLUMN, required=["id"])
     kinds = {
         name: place for place, name in enumerate(table.header) if name and place != table.positions["id"]
@@ -47,7 +47,7 @@ def _plain(names: pd.Index) -> pd.Index:
 
 
 def consistency(community: pd.Series, labels: pd.Series) -> pd.DataFrame:
-    """For each community: its commonest `label`, that label's share (`consistency`) and the number `labelled`.
+    """Each community's commonest `label`, that label's share (`consistency`) and the number `labelled`.
 
     Both series are indexed by node. Members without a label do not count, nor does a label's case.
     """

@@ -28,7 +28,7 @@ def relevance_sheet(nodes: pd.DataFrame, communities: pd.DataFrame) -> pd.DataFr
 
 def read_judgements(path: FilePath) -> pd.DataFrame:
     """The rows of a filled-in sheet that have an answer: 1 for yes, 0 for no."""
-    columns = NODE_COLUMN | {name: () for name in ("community", *_QUESTIONS)}
+    columns = NODE_COLUMN | dict.fromkeys(("community", *_QUESTIONS), ())
     table = read_table(path, columns, required=["id", "on_topic"])
     judgements = pd.DataFrame(
         {question: _answers(table, question) for question in _QUESTIONS},

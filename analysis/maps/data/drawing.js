@@ -13,7 +13,7 @@ const links = records(data.links).map((link) => ({ ...link, first: nodes[link.fi
 for (const node of nodes) {
   node.y = -node.y;
   node.mark = data.legend[node.entry];
-  node.neighbours = new Set([node]);
+  node.neighbours = new Set([node, ...node.neighbours.map((row) => nodes[row])]);
 }
 for (const node of nodes) {
   const listed = (pairs) => (pairs || []).map(([end, weight]) => ({ end: typeof end === "number" ? nodes[end] : { id: end }, weight }));
@@ -40,19 +40,20 @@ const zoom = d3.zoom().clickDistance(4).on("zoom", () => {
 // Marks grow more slowly than distances do, so that zooming in makes room for names.
 const markScale = () => view.fittedScale * (view.transform.k / view.fittedScale) ** (view.transform.k > view.fittedScale ? 0.4 : 1);
 const onScreen = (node) => view.transform.apply([node.x, node.y]);
-const focusedNode = () => [state.selected].find((node) => node && node.mark && isShown(node));
 
 function redraw() {
   if (view.pending) return;
   view.pending = true;
   requestAnimationFrame(() => {
     view.pending = false;
-    const focus = focusedNode();
     const shown = nodes.filter(isShown);
+    const focus = shown.find((node) => node === state.selected);
+    const labels = placeLabels(focus ? [...focus.neighbours].filter(isShown) : shown, focus);
+    const named = new Set(labels.map((label) => label.node));
     context.clearRect(0, 0, view.width, view.height);
     drawLinks(focus);
-    for (const node of shown) drawNode(node, focus && !focus.neighbours.has(node) ? 0.18 : 1);
-    drawLabels(focus ? [...focus.neighbours].filter(isShown) : shown, focus);
+    for (const node of shown) drawNode(node, named.has(node) ? 1 : focus && !focus.neighbours.has(node) ? 0.13 : 0.72);
+    drawLabels(labels);
   });
 }
 
@@ -68,17 +69,17 @@ function drawArc(first, second, colour, width, opacity) {
 
 function drawLinks(focus) {
   if (focus) {
+    for (const node of focus.neighbours) if (isShown(node)) drawArc(focus, node, node.mark.colour, 0.8, 0.3);
     const heaviest = d3.max([...focus.links_in, ...focus.links_out], (link) => link.weight);
-    const draw = (from, to, { end, weight }) =>
-      end.mark && isShown(end) && drawArc(from, to, from.mark.colour, 1 + 3 * Math.sqrt(weight / heaviest), 0.6);
-    for (const link of focus.links_in) draw(link.end, focus, link);
-    for (const link of focus.links_out) draw(focus, link.end, link);
+    for (const { end, weight } of [...focus.links_in, ...focus.links_out]) {
+      if (end.mark && isShown(end)) drawArc(focus, end, end.mark.colour, 0.5 + 3 * Math.sqrt(weight / heaviest), 0.5);
+    }
     return;
   }
   for (const { first, second, width, opacity } of links) {
     if (!isShown(first) || !isShown(second)) continue;
     const inside = first.entry === second.entry;
-    drawArc(first, second, inside ? first.mark.colour : "#8c959f", width, inside ? opacity : 0.7 * opacity);
+    drawArc(first, second, inside ? first.mark.colour : "#8c959f", width, inside ? opacity : 0.6 * opacity);
   }
 }
 
@@ -136,27 +137,36 @@ function placeLabels(candidates, focus) {
   }
   const largest = d3.max(nodes, (node) => node.radius);
   let room = 0.11 * view.width * view.height;
-  for (const node of new Set([state.hovered, ...candidates])) {
-    if (!node) continue;
-    const [x, y] = onScreen(node), radius = node.radius * markScale();
-    const point = { x, y, width: 0, height: 0 };
-    if (!inView(point) || (touches(point) && node !== state.hovered)) continue;
-    const size = 11 + Math.round((3 * node.radius) / largest), weight = node === focus ? 700 : 400;
-    const box = { text: node.label, size, weight, width: size * textWidth(node.label, weight) + 6, height: size * 1.4 + 2 };
-    const aside = radius + box.width / 2, above = radius + box.height / 2 - 2;
-    const spots = [[x + aside, y], [x - aside, y], [x, y - above], [x, y + above]];
-    if (!place(spots.map(([x, y]) => ({ ...box, x, y })))) continue;
-    taken.push({ x, y, width: 1.4 * radius, height: 1.4 * radius });
-    room -= box.width * box.height;
-    if (room < 0 || labels.length >= MAX_LABELS) break;
+  for (const node of candidates) {
+    if (room > 0 && labels.length < MAX_LABELS) labelNode(node);
+  }
+  // The node under the pointer is always named, and hides only the labels in its way.
+  if (state.hovered && isShown(state.hovered) && !labels.some((label) => label.node === state.hovered)) {
+    taken.length = 0;
+    const earlier = labels.splice(0);
+    labelNode(state.hovered);
+    labels.push(...earlier.filter((label) => !touches(label)));
   }
   return labels;
+
+  function labelNode(node) {
+    const [x, y] = onScreen(node), radius = node.radius * markScale();
+    const point = { x, y, width: 0, height: 0 };
+    if (!inView(point) || touches(point)) return;
+    const size = 11 + Math.round((3 * node.radius) / largest), weight = node === focus ? 700 : 400;
+    const box = { node, text: node.label, size, weight, width: size * textWidth(node.label, weight) + 6, height: size * 1.4 + 2 };
+    const aside = radius + box.width / 2, above = radius + box.height / 2 - 2;
+    const spots = [[x + aside, y], [x - aside, y], [x, y - above], [x, y + above]];
+    if (!place(spots.map(([x, y]) => ({ ...box, x, y })))) return;
+    taken.push({ x, y, width: 1.4 * radius, height: 1.4 * radius });
+    room -= box.width * box.height;
+  }
 }
 
-function drawLabels(candidates, focus) {
+function drawLabels(labels) {
   const layer = d3.select("#labels");
   layer.selectAll("g").remove();
-  const groups = layer.selectAll("g").data(placeLabels(candidates, focus)).enter().append("g")
+  const groups = layer.selectAll("g").data(labels).enter().append("g")
     .attr("class", (label) => (label.colour ? "heading" : "node"))
     .attr("transform", (label) => `translate(${label.x},${label.y})`);
   groups.filter(".heading").append("rect")
@@ -183,7 +193,9 @@ function fit() {
   canvas.call(zoom.transform, transformTo((left + right) / 2, -(bottom + top) / 2, view.fittedScale));
 }
 
-function centreOn(node) {
+function bringIntoView(node) {
+  const [x, y] = onScreen(node);
+  if (x > 0 && x < view.width && y > 0 && y < view.height) return;
   view.moved = true;
   canvas.call(zoom.transform, transformTo(node.x, node.y, Math.max(view.transform.k, view.fittedScale)));
 }

@@ -29,7 +29,7 @@ function select(node) {
 function goTo(node) {
   if (node.mark) {
     if (!isShown(node)) filter(new Set(), Infinity);
-    centreOn(node);
+    bringIntoView(node);
   }
   d3.select("#results").property("hidden", true);
   select(node);

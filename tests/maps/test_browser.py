@@ -1,0 +1,100 @@
+import itertools
+
+import pytest
+from playwright.sync_api import expect
+
+from support.browser import chromium, offline_page
+from topiccrawl.analysis import MapOptions, make_map
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, map_folder):
+    with offline_page(browser, map_folder / "map.html", 1200, 760) as page:
+        yield page
+
+
+def labels(page):
+    return page.locator("#labels .node")
+
+
+def position(page, name):
+    x, y = page.evaluate("name => onScreen(nodes.find(node => node.id === name))", name)
+    return {"x": x, "y": y}
+
+
+def find(page, query):
+    page.fill("#search", query)
+    page.press("#search", "Enter")
+    return page.locator("#details")
+
+
+def test_a_click_opens_the_panel_and_its_links_lead_on(page):
+    page.click("#map", position=position(page, "stars2.org"))
+    expect(page.locator("#details .title")).to_have_text("The stars2.org society")
+    expect(page.locator("#details .reason")).to_contain_text("3 pages of stars0.org link to it")
+    expect(page.locator("#links-in .row")).to_have_count(5)
+    expect(page.locator("#links-out .row").first).to_have_text("stars0.org4")
+    page.locator("#links-out .row").first.click()
+    expect(page.locator("#details h2 a")).to_have_attribute("href", "http://stars0.org/")
+    page.keyboard.press("Escape")
+    expect(page.locator("#details")).to_be_hidden()
+
+
+def test_search_finds_names_titles_and_unread_sites(page, titles):
+    page.fill("#search", "TEA")
+    expect(page.locator("#results .row")).to_have_count(6)
+    expect(find(page, "onerror").locator(".title")).to_have_text(titles["birds1.org"])
+    expect(find(page, "hyperlink").locator(".title")).to_have_text(titles["birds2.org"])
+    expect(page.locator("img")).to_have_count(0)
+    expect(find(page, "gone")).to_contain_text("Could not be read: it did not answer")
+    expect(page.locator("#details a, #links-out")).to_have_count(0)
+    expect(find(page, "alone")).to_contain_text("Not on the map")
+    page.fill("#search", "no such site")
+    expect(page.locator("#results")).to_have_text("No match.")
+
+
+def test_the_legend_and_the_layer_switch_filter_the_map_and_the_ranking(page):
+    expect(labels(page)).to_have_count(19)
+    page.locator("#legend button", has_text="茶").click()
+    expect(labels(page)).to_have_count(6)
+    page.get_by_role("button", name="To layer 1").click()
+    expect(page.locator("#count")).to_have_text("Showing 4 of 19.")
+    page.click("#show-all")
+    page.get_by_role("button", name="Core").click()
+    expect(labels(page)).to_have_count(3)
+    page.click("#show-ranking")
+    names = page.locator("tbody td:first-child")
+    expect(names.first).to_have_text("birds0.org")
+    page.get_by_role("button", name="Name").click()
+    expect(names).to_have_text(["birds0.org", "stars0.org", "tea0.org"])
+    page.get_by_role("button", name="Name").click()
+    expect(names).to_have_text(["tea0.org", "stars0.org", "birds0.org"])
+
+
+def test_the_map_pans_zooms_and_fits_again(page):
+    start = position(page, "tea0.org")
+    page.drag_and_drop("#map", "#map", source_position={"x": 5, "y": 5}, target_position={"x": 55, "y": 5})
+    assert position(page, "tea0.org")["x"] == pytest.approx(start["x"] + 50)
+    page.mouse.wheel(0, -500)
+    page.wait_for_function("() => view.transform.k > 1.2 * view.fittedScale")
+    page.click("#zoom-fit")
+    assert position(page, "tea0.org") == pytest.approx(start)
+
+
+def test_labels_of_a_crowded_map_do_not_pile_up_in_a_notebook(browser, planted, tmp_path):
+    found = make_map(planted.to_undirected(), MapOptions(runs=1))
+    (tmp_path / "cell.html").write_text(found._repr_html_(), encoding="utf-8")
+    with offline_page(browser, tmp_path / "cell.html", 900, 700) as page:
+        texts = page.frame_locator("iframe").locator("#labels text")
+        expect(texts.nth(30)).to_be_visible()
+        boxes = texts.evaluate_all("texts => texts.map(text => text.getBoundingClientRect().toJSON())")
+    for a, b in itertools.combinations(boxes, 2):
+        across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+        down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+        assert min(across, down) <= 0

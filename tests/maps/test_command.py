@@ -1,0 +1,85 @@
+import json
+import random
+import subprocess
+import sys
+
+import pytest
+
+from support.programs import topiccrawl
+from topiccrawl.analysis.commands.map import map_command
+from topiccrawl.errors import UserError
+
+RING = [f"n{node},n{(node + 1) % 30},0.{share}" for node in range(30) for share in (1, 2, 3)]
+
+
+def summary(folder):
+    return json.loads((folder / "summary.json").read_text())
+
+
+@pytest.fixture
+def ring(tmp_path):
+    (tmp_path / "ring.csv").write_text("\n".join(["source,target,weight", *RING]))
+    return str(tmp_path / "ring.csv")
+
+
+def test_every_file_is_the_same_whatever_the_row_order(tmp_path):
+    for run in "12":
+        (tmp_path / "ring.csv").write_text(
+            "\n".join(["source,target,weight", *random.Random(run).sample(RING, 90)])
+        )
+        done = topiccrawl("map", "ring.csv", "--out", run, cwd=tmp_path, env={"PYTHONHASHSEED": run})
+    first, second = ({path.name: path.read_bytes() for path in (tmp_path / run).iterdir()} for run in "12")
+    assert first == second
+    assert {"map.html", "map.svg", "map.gexf", "vosviewer.json", "communities.csv"} < set(first)
+    assert "30 sites" in done.stderr
+    assert "map.html" in done.stderr
+
+
+def test_a_network_without_links_is_a_one_line_error(tmp_path):
+    (tmp_path / "loops.csv").write_text("source,target\na,a\nb,b\nc,c\n")
+    done = topiccrawl("map", "loops.csv", cwd=tmp_path, check=False)
+    assert done.returncode == 1
+    assert done.stderr.endswith(
+        "Error: Nothing to map: the network has 3 sites and no links between sites.\n"
+    )
+    assert not (tmp_path / "map").exists()
+
+
+def test_a_study_is_cut_to_a_layer_and_linked_by_shared_links(study_path, tmp_path):
+    map_command(str(study_path), tmp_path, network="co-outlink", layer=1, method="leiden")
+    assert summary(tmp_path).items() >= {"nodes": 12, "network": "co-outlink", "layer": 1}.items()
+
+
+def test_a_filled_in_sheet_is_read_and_never_overwritten(ring, tmp_path):
+    out = tmp_path / "map"
+    map_command(ring, out)
+    assert "topic_relevance" not in summary(out)
+    filled = (out / "relevance.csv").read_text().replace(",,\n", ",yes,yes\n").replace("yes,yes", "yes,no", 1)
+    (out / "relevance.csv").write_text(filled)
+    (tmp_path / "names.csv").write_text("community,name\n1,My own name\n")
+    map_command(ring, out, names=tmp_path / "names.csv")
+    assert (out / "relevance.csv").read_text() == filled
+    assert summary(out)["topic_relevance"] == 1
+    assert 0.9 < summary(out)["community_relevance"] < 1
+    assert "My own name" in (out / "map.svg").read_text()
+
+
+def test_the_map_does_not_overwrite_its_source(tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target,note\na,b,keep me\n")
+    with pytest.raises(UserError, match="would overwrite"):
+        map_command(str(tmp_path / "edges.csv"), tmp_path)
+    assert "keep me" in (tmp_path / "edges.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("option", "message"), [({"formats": ["gif"]}, "not 'gif'"), ({"max_drawn": 10**6}, "2 to 5,000")]
+)
+def test_bad_options_are_refused_before_anything_is_written(ring, tmp_path, option, message):
+    with pytest.raises(UserError, match=message):
+        map_command(ring, tmp_path / "map", **option)
+    assert not (tmp_path / "map").exists()
+
+
+def test_importing_the_command_loads_no_numerical_library():
+    code = "import sys, topiccrawl.analysis.commands.map; print({'numpy', 'networkx'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,0 +1,95 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+from topiccrawl.analysis import consistency, find_communities, modularity, read_labels, read_network
+from topiccrawl.analysis.communities.keywords import community_keywords
+from topiccrawl.analysis.communities.quality import stability
+from topiccrawl.errors import UserError
+
+methods = pytest.mark.parametrize("method", ["louvain", "leiden"])
+
+
+def groups(found):
+    return [set(map(int, members.index)) for _, members in found.groupby("community")]
+
+
+@methods
+def test_planted_groups_are_found(planted, method):
+    found = find_communities(planted, method)
+    assert sorted(map(sorted, groups(found))) == sorted(map(sorted, planted.graph["partition"]))
+    assert found.stability.min() > 0.9
+
+
+@methods
+@pytest.mark.parametrize("resolution", [0.5, 1, 3])
+def test_communities_are_connected_and_as_good_as_those_of_networkx(method, resolution):
+    graph = nx.gnm_random_graph(200, 260, seed=2)
+    graph.remove_nodes_from(list(nx.isolates(graph)))
+    parts = groups(find_communities(graph, method, resolution=resolution, runs=4))
+    assert all(nx.is_connected(graph.subgraph(part)) for part in parts)
+    assert list(map(len, parts)) == sorted(map(len, parts), reverse=True)
+    theirs = nx.community.louvain_communities(graph, resolution=resolution, seed=0)
+    ours, theirs = (nx.community.modularity(graph, p, resolution=resolution) for p in (parts, theirs))
+    assert ours >= theirs
+
+
+def test_modularity_agrees_with_networkx():
+    graph = nx.karate_club_graph()
+    parts = [set(range(17)), set(range(17, 34))]
+    expected = nx.community.modularity(graph, parts, resolution=1.5)
+    assert modularity(graph, {node: node < 17 for node in graph}, 1.5) == pytest.approx(expected)
+
+
+def test_a_node_halfway_between_two_groups_is_the_least_stable():
+    found = find_communities(nx.barbell_graph(6, 1), runs=30)
+    assert found.stability.idxmin() == "6"
+    assert found.stability["6"] < 0.8 < found.stability["0"]
+
+
+def test_stability_is_the_share_of_fellow_members_kept():
+    runs = [np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1])]
+    assert stability(np.array([0, 0, 0, 1]), runs).tolist() == [0.75, 0.75, 0.5, 1]
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"method": "guess"}, {"resolution": 0}, {"resolution": float("nan")}, {"runs": 0}, {"seed": -1}],
+)
+def test_bad_options_are_refused_by_name(option):
+    with pytest.raises(UserError, match=next(iter(option))):
+        find_communities(nx.path_graph(3), **option)
+
+
+def test_communities_are_named_from_their_own_words(study_map):
+    names = study_map.node_table().community_name
+    assert set(names["stars3.org"].replace(",", "").split()) <= {"telescope", "galaxy", "nebula", "orbit"}
+    assert "茶" in names["tea3.org"]
+    assert "newsletter" not in " ".join(study_map.communities.keywords)
+
+
+def test_one_large_site_does_not_name_its_community():
+    texts = {"big": ["acme widget glacier"] * 30, "b": ["glacier moraine"], "c": ["glacier"], "d": ["violin"]}
+    assert community_keywords({1: ["big", "b", "c"], 2: ["d"]}, texts.get) == {1: ["glacier"], 2: ["violin"]}
+
+
+def test_polblogs_splits_by_leaning(shared):
+    graph = read_network(shared / "webs/polblogs.links.csv")
+    community = find_communities(graph).community
+    table = consistency(community, read_labels(shared / "webs/polblogs.labels.csv").leaning)
+    assert len(community) == 1224
+    assert modularity(graph, community) >= 0.431
+    assert (table.consistency * table.labelled).sum() / 1224 >= 0.94
+
+
+def test_uk1996_reaches_the_modularity_floors(shared):
+    graph = read_network(shared / "webs/uk1996.links.tsv.gz")
+    found = pd.DataFrame(
+        {
+            "leiden": find_communities(graph, "leiden").community,
+            "louvain": find_communities(graph, runs=1).community,
+        }
+    )
+    assert modularity(graph, found.leiden) >= 0.513
+    assert modularity(graph, found.louvain) >= 0.503

@@ -1,0 +1,103 @@
+import gzip
+
+import networkx as nx
+import pytest
+
+from topiccrawl.analysis import cut_to_layer, make_map, read_network
+from topiccrawl.errors import UserError
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (tmp_path / "network").write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_network(tmp_path / "network")
+
+    return read
+
+
+def weights(graph):
+    return {(source, target): weight for source, target, weight in graph.edges(data="weight")}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "source,target,weight\nNA,007,1.5\nNA,007,1\n007,www.B.org,\n",
+        "My links\n\nFrom;To;Count\nNA;007;2,5\n007;www.B.org;1\n".encode("utf-16"),
+        gzip.compress(b"Weight\tTarget\tSource\n2.5\t007\tNA\n1\twww.B.org\t007\n"),
+    ],
+)
+def test_edge_tables_keep_names_and_sum_repeated_rows(read, content):
+    assert weights(read(content)) == {("NA", "007"): 2.5, ("007", "www.B.org"): 1}
+
+
+def test_gephi_tables_may_be_undirected(read):
+    graph = read("Source,Target,Type,Weight\nb,a,Undirected,2\na,b,Undirected,1\n")
+    assert not graph.is_directed()
+    assert weights(graph) == {("a", "b"): 3}
+
+
+def test_an_unused_column_and_a_row_without_a_link_are_reported(read, capsys):
+    graph = read("source,target,Gewicht\na,b,5\nc,,\n")
+    assert (sorted(graph), weights(graph)) == (["a", "b", "c"], {("a", "b"): 1})
+    said = capsys.readouterr().err
+    assert "Not used: Gewicht" in said
+    assert "line 3 lacks a source or a target" in said
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("a,b\nc,d\n", "no column 'source'"),
+        ("source,target\n", "Nothing to map"),
+        ("source,target\na,a\nb,b\nc,\n", "3 sites and no links"),
+        ("source,target,weight\na,b,1\nb,c,-2\n", "line 3 has the negative weight"),
+        ("source,target,weight\na,b,many\n", "line 2"),
+        ("source,target,weight\na,b,1e300\n", "Weights must be from 0"),
+        ("<?xml version='1.0'?><gexf><graph>", "cannot be read as GEXF"),
+        ("<graphml></graphml>", "cannot be read as GRAPHML"),
+    ],
+)
+def test_unusable_files_are_refused_with_the_cause(read, content, message):
+    with pytest.raises(UserError, match=message):
+        make_map(read(content))
+
+
+@pytest.mark.parametrize("lines", [nx.generate_gexf, nx.generate_graphml])
+def test_numbered_nodes_are_named_by_their_labels(read, lines):
+    graph = nx.MultiDiGraph()
+    graph.add_nodes_from(
+        (n, {"label": label, "layer": n}) for n, label in enumerate(["清华", "twin", "twin"])
+    )
+    graph.add_weighted_edges_from([(0, 1, 2.0), (0, 1, 3.0), (2, 0, 1.0)])
+    found = make_map(read("\n".join(lines(graph))))
+    assert found.edges.to_numpy().tolist() == [["twin (2)", "清华", 1], ["清华", "twin (1)", 5]]
+    assert found.nodes.layer["twin (2)"] == 2
+
+
+def test_gexf_as_gephi_writes_it(read):
+    graph = read(
+        """<?xml version='1.0' encoding='UTF-8'?>
+        <gexf xmlns="http://gexf.net/1.3" version="1.3" xmlns:viz="http://gexf.net/1.3/viz">
+        <graph defaultedgetype="undirected" mode="static"><nodes>
+        <node id="0" label="a"><viz:size value="10.0"/><viz:position x="1.5" y="2"/>
+        <viz:color r="1" g="2" b="3"/></node><node id="1" label="b"/></nodes>
+        <edges><edge id="0" source="0" target="1" weight="4.0"/></edges></graph></gexf>"""
+    )
+    assert weights(graph) == {("a", "b"): 4}
+
+
+def test_a_study_gives_its_members_only(study_path):
+    graph = read_network(study_path)
+    assert len(graph) == 20
+    assert "ads.com" not in graph
+    assert graph.nodes["gone.org"]["crawl_state"] == "dead"
+    assert sorted(cut_to_layer(graph, 0)) == ["alone.org", "birds0.org", "stars0.org", "tea0.org"]
+    assert len(cut_to_layer(graph, 1)) == 14
+
+
+def test_a_network_without_layers_cannot_be_cut():
+    with pytest.raises(UserError, match="no layers"):
+        cut_to_layer(nx.path_graph(3), 1)
