@@ -1,6 +1,7 @@
 """Messages for the person at the terminal. They go to standard error, which leaves the output to data."""
 
 import re
+import shutil
 import sys
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -19,4 +20,12 @@ def without_passwords(text: str) -> str:
 
 def say(message: str) -> None:
     """Tell the user about progress, a warning or an error."""
+    show_status("")
     print(printable(without_passwords(message)), file=sys.stderr, flush=True)
+
+
+def show_status(line: str) -> None:
+    """Redraw the terminal's last line. Where there is no terminal, do nothing."""
+    if sys.stderr.isatty():
+        width = shutil.get_terminal_size().columns - 1
+        print(f"\r\x1b[K{printable(line)[:width]}", end="", file=sys.stderr, flush=True)

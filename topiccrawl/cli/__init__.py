@@ -36,7 +36,7 @@ def build_app(first_argument: str = "") -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=point.name)
         else:
-            app.command(point.name)(command)
+            app.command(point.name, context_settings=getattr(command, "context_settings", None))(command)
     return app
 
 

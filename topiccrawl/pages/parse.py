@@ -22,6 +22,11 @@ _AS_BLOCK = frozenset({"table", "tr", "caption", "center", "option", "button"})
 # One walk of the tree finds all that matters here.
 _WANTED = [*_LINK_ATTRIBUTE, *_AS_BLOCK, "td", "th", "base", "meta", "title", "svg", "noscript"]
 _PLAIN_TEXT = turbohtml.PlainText(layout="strict", bullet="")
+# turbohtml ends no line after a block that stands inside an inline element.
+_BLOCK_IN_INLINE = (
+    ":is(table-cell,font,span,a,b,i,u,em,strong,small,big,tt,label) > "
+    ":is(div,p,h1,h2,h3,h4,h5,h6,ul,ol,li,dl,dt,dd,hr,pre,blockquote,address,form)"
+)
 _REFRESH_TARGET = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _ASCII = "".join(map(chr, range(128)))
@@ -75,6 +80,8 @@ def parse_page(url: str, body: bytes, content_type: str | None = None) -> Parsed
     _add_links(page, written, (base and web_url(base, url)) or url, encoding)
     for element in unread:
         element.extract()
+    for element in document.select(_BLOCK_IN_INLINE):
+        element.insert_after(turbohtml.Element("br"))
     page.text = "\n".join(filter(None, map(str.strip, document.to_text(_PLAIN_TEXT).splitlines())))
     return page
 

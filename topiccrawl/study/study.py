@@ -30,6 +30,10 @@ class Study:
     def documents(self, collection: str) -> Documents:
         return Documents(self.store, collection)
 
+    def is_unfinished(self) -> bool:
+        """Whether a crawl is running or was stopped part-way."""
+        return bool(list(self.documents("open-waves").items()))
+
     def pages(self, site: str | None = None, text: bool = False, links: bool = False) -> Iterator[Page]:
         """The stored pages, in order of their keys. `site` is a `Page.site`; see `site_index` for members."""
         where: dict[str, str | int] = {} if site is None else {"site": site}

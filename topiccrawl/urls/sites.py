@@ -79,3 +79,12 @@ def hosts_above(host: str) -> list[str]:
     """The parents of `host`, nearest first, up to its own domain."""
     below = host_parts(host).below
     return [host.split(".", cut)[-1] for cut in range(1, below.count(".") + 2)] if below else []
+
+
+def other_www_form(url: str) -> str | None:
+    """A `web_url` with `www.` put on or taken off, or None where the host is no domain name."""
+    scheme, _, authority, rest = url.split("/", 3)
+    bare = without_www(authority)
+    if not host_parts(without_port(bare)).suffix:
+        return None
+    return f"{scheme}//{'www.' + bare if bare == authority else bare}/{rest}"

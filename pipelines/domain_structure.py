@@ -1,0 +1,13 @@
+"""Under the academic profile, keeps the hosts that can be departments, groups or research bodies."""
+
+from topiccrawl.expansion.arguments import Criteria
+from topiccrawl.expansion.filter import CandidateFilter
+from topiccrawl.rules.candidate import Candidate, Check
+from topiccrawl.rules.domains import check_domain
+
+
+class DomainStructurePipeline(CandidateFilter):
+    def check(self, candidate: Candidate, criteria: Criteria) -> Check | None:
+        if not criteria.academic:
+            return None
+        return check_domain(candidate.site, criteria.seed_suffixes, criteria.universities)

@@ -1,0 +1,27 @@
+"""`topiccrawl crawl`: `scrapy crawl`, from any folder."""
+
+import os
+import sys
+
+import typer
+
+
+def crawl(context: typer.Context) -> None:
+    """Run a spider: topiccrawl crawl SPIDER [-a NAME=VALUE] [-s SETTING=VALUE] [-O FILE]."""
+    run_spider(context.args)
+
+
+# Scrapy reads the options itself.
+crawl.context_settings = {"allow_extra_args": True, "ignore_unknown_options": True}  # type: ignore[attr-defined]
+
+
+def run_spider(arguments: list[str]) -> None:
+    """Run `scrapy crawl` with these arguments, and exit with its status if that is a failure."""
+    from scrapy.cmdline import execute
+
+    os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "topiccrawl.settings")
+    try:
+        execute(["topiccrawl", "crawl", *arguments])
+    except SystemExit as ending:
+        if ending.code:
+            sys.exit(ending.code)

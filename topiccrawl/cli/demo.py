@@ -1,0 +1,44 @@
+"""`topiccrawl demo`: the main job on a synthetic web, with no network."""
+
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from topiccrawl.console import say
+
+
+def demo(
+    out: Annotated[Path, typer.Option(help="The folder for the demo's study and map.")] = Path("demo"),
+) -> None:
+    """Crawl a small synthetic academic web on this machine, and map it."""
+    from topiccrawl.demo.server import PagesHandler, serving
+    from topiccrawl.demo.web import demo_web
+
+    web = demo_web()
+    study = out / "study.sqlite"
+    with serving(type("DemoHandler", (PagesHandler,), {"pages": web.pages})) as proxy:
+        seeds = ",".join(web.seeds)
+        _run(
+            ["crawl", "forward", "-a", f"seeds={seeds}", "-a", f"study={study}", "-s", "DOWNLOAD_DELAY=0"],
+            proxy,
+        )
+    _run(["map", str(study), "--out", str(out / "map")])
+    say(f"\nThe demo's map: {(out / 'map' / 'map.html').resolve()}")
+
+
+def _run(arguments: list[str], proxy: str = "") -> None:
+    say(f"\n$ topiccrawl {shlex.join(arguments)}")
+    own = ("REDIS_URL", "SCRAPY_SETTINGS_MODULE")
+    variables = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in own and not name.lower().endswith("_proxy")
+    }
+    variables.update(http_proxy=proxy, https_proxy=proxy)
+    if status := subprocess.call([sys.executable, "-m", "topiccrawl", *arguments], env=variables):
+        raise typer.Exit(status)

@@ -1,0 +1,66 @@
+"""`topiccrawl export`: a study's table on standard output."""
+
+import io
+import sys
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from topiccrawl.cli.options import StudyArgument
+from topiccrawl.console import printable, say
+from topiccrawl.errors import UserError
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSONL = "jsonl"
+
+
+def export(
+    study: StudyArgument,
+    table: Annotated[
+        str,
+        typer.Argument(help="sites, links, pages, page-links, skipped, scholars, near-misses or thresholds."),
+    ],
+    output_format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.CSV,
+    text: Annotated[bool, typer.Option("--text", help="pages: add each page's text.")] = False,
+    since: Annotated[
+        str | None,
+        typer.Option(help="pages, page-links: only what is new or changed since 2027-01-31, or 3h."),
+    ] = None,
+    external: Annotated[
+        bool, typer.Option("--external", help="page-links: only links between sites.")
+    ] = False,
+) -> None:
+    """Print a table of a study as CSV or JSON lines."""
+    from topiccrawl.files.csv_output import write_csv
+    from topiccrawl.study import open_study
+    from topiccrawl.study.exports import EXPORTS, Selection
+    from topiccrawl.study.rows import to_json
+    from topiccrawl.times import parse_moment
+
+    table = table.lower().replace("_", "-")
+    if table not in EXPORTS:
+        raise UserError(f"there is no table {table}; the tables are {', '.join(EXPORTS)}")
+    if since and table not in ("pages", "page-links"):
+        raise UserError("--since applies to the tables pages and page-links")
+    selection = Selection(text, parse_moment(since) if since else "", external)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    with open_study(study) as opened:
+        if table in ("sites", "links") and opened.is_unfinished():
+            say("Note: a crawl of this study is running or was stopped; this table is as of its last step.")
+        columns, rows = EXPORTS[table](opened, selection)
+        if output_format is Format.CSV:
+            write_csv(sys.stdout, columns, (map(_cell, row) for row in rows))
+        else:
+            sys.stdout.writelines(to_json(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return value if value.isprintable() else printable(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "\n".join(_cell(str(item)) for item in value) if isinstance(value, list) else value

@@ -1,0 +1,7 @@
+"""Arguments that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+StudyArgument = Annotated[str, typer.Argument(metavar="STUDY", help="An SQLite file or a mongodb:// URI.")]

@@ -1,0 +1,1 @@
+"""The crawl core that every spider runs on. docs/architecture.md describes it."""

@@ -1,0 +1,176 @@
+"""One task from URL to page: its other addresses, retries, redirects and parsing."""
+
+import re
+from collections import deque
+from collections.abc import Callable
+from functools import cached_property
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from topiccrawl.crawl.host_memory import HostMemory
+from topiccrawl.crawl.task import Kind, Task, Visit
+from topiccrawl.net.requests import RequestOptions, UnansweredError, make_request, may_be_html
+from topiccrawl.net.retries import Retries
+from topiccrawl.net.robots import RobotsMiddleware
+from topiccrawl.pages.parse import parse_page
+from topiccrawl.pages.sitemap import SITEMAP_ANCHOR, as_links, sitemap_links
+from topiccrawl.study.records import Link, Page, Skip, timestamp
+from topiccrawl.urls.addresses import host_of, page_key, web_url
+from topiccrawl.urls.filters import refusal
+from topiccrawl.urls.sites import other_www_form, site_of
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+# A host that does not answer at all may answer under its other address.
+_NO_HOST = frozenset({Skip.UNREACHABLE, Skip.CERTIFICATE, Skip.TIMEOUT})
+_BINARY_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+class Fetcher:
+    """`may_enter(task, url, key)` says whether a redirect to another page is followed or only noted."""
+
+    def __init__(self, crawler: Crawler, may_enter: Callable[[Task, str, str], bool]) -> None:
+        settings = crawler.settings
+        self._crawler = crawler
+        self._may_enter = may_enter
+        self._retries = Retries(settings)
+        self._hosts = HostMemory()
+        self._max_redirects = settings.getint("REDIRECT_MAX_TIMES") * settings.getbool("REDIRECT_ENABLED")
+        self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
+        self._url_limits = settings.getint("URLLENGTH_LIMIT"), settings.getint("DEPTH_LIMIT")
+
+    async def visit(self, task: Task) -> Visit:
+        visit = Visit(task, _record(task.url, task))
+        try:
+            response = await self._follow_redirects(visit)
+            if response is not None:
+                self._read(visit, response)
+        except UnansweredError as error:
+            visit.page.skip = error.skip
+            if error.detail:
+                visit.page.notes["detail"] = error.detail
+        except IgnoreRequest:
+            visit.page.skip = Skip.DROPPED
+        if task.kind == Kind.SITEMAP and self._robots:
+            visit.page.links += as_links(self._robots.sitemaps(task.url), SITEMAP_ANCHOR)
+        return visit
+
+    @cached_property
+    def _robots(self) -> RobotsMiddleware | None:
+        return self._crawler.get_downloader_middleware(RobotsMiddleware)
+
+    async def _follow_redirects(self, visit: Visit) -> Response | None:
+        """The last response, or None where a redirect leads to a page that is not this task's to fetch."""
+        task = visit.task
+        chain = {visit.page.key: visit.page}
+        addresses = _addresses(task)
+        try:
+            for _ in range(self._max_redirects + 1):
+                page = visit.page
+                if task.kind != Kind.SITEMAP and (
+                    refused := refusal(page.url, task.depth, *self._url_limits)
+                ):
+                    raise UnansweredError(*refused)
+                visit.response = response = await self._first_answer(task, addresses)
+                page.url, page.status = response.url, response.status
+                if response.status not in _REDIRECTS:
+                    return response
+                self._hosts.keep_cookies(response)
+                location = (response.headers.get("Location") or b"").decode(errors="replace")
+                if not location or not (url := web_url(location, page.url)):
+                    raise UnansweredError(Skip.BAD_REDIRECT, f"to {location[:200] or 'nowhere'}")
+                page.skip, page.links = Skip.REDIRECT, [Link(url, site_of(url), "")]
+                key = page_key(url)
+                if key not in chain and not self._may_enter(task, url, key):
+                    return None
+                visit.page = chain[key] = _record(url, task)
+                addresses = [url]
+            raise UnansweredError(Skip.BAD_REDIRECT, "a loop, or too long a chain")
+        finally:
+            visit.redirects = [page for page in chain.values() if page is not visit.page]
+
+    async def _first_answer(self, task: Task, addresses: list[str]) -> Response:
+        """Try the addresses in turn, each until its tries are used, or until one proves to be the host's."""
+        host = host_of(addresses[0])
+        self._hosts.check(host)
+        untried = deque((url, self._retries.tries) for url in addresses)
+        failure: UnansweredError | None = None
+        error_page: Response | None = None
+        while untried:
+            url, tries = untried.popleft()
+            try:
+                response = await self._download(task, url)
+            except UnansweredError as error:
+                if error.skip not in _NO_HOST:
+                    untried.clear()
+                    failure = error
+                failure = failure or error
+                if (tries := tries - self._retries.tries_used(error)) > 0:
+                    untried.append((url, tries))
+            else:
+                self._hosts.note_answer(host)
+                if response.status < 400 or (
+                    url == addresses[0] and task.kind not in (Kind.ENTRY, Kind.BARE)
+                ):
+                    return response
+                error_page = error_page or response
+        if error_page:
+            return error_page
+        assert failure
+        self._hosts.note_failure(host, failure)
+        raise failure
+
+    async def _download(self, task: Task, url: str) -> Response:
+        headers = task.headers
+        if cookies := self._hosts.cookies(url):
+            headers = {**(headers or {}), "Cookie": cookies}
+        request = make_request(url, RequestOptions(only_html=task.kind != Kind.SITEMAP), headers)
+        response = await self._crawler.engine.download_async(request)
+        if failure := self._retries.failure_of(response.status):
+            raise failure
+        return response
+
+    def _read(self, visit: Visit, response: Response) -> None:
+        page = visit.page
+        content_type = response.headers.get("Content-Type")
+        if response.status // 100 != 2:
+            page.skip = Skip.NOT_FOUND if response.status in (404, 410) else Skip.REFUSED
+        elif visit.task.kind == Kind.SITEMAP:
+            page.skip, page.links = Skip.SITEMAP, sitemap_links(response.body, self._max_size)
+        elif not may_be_html(content_type) or _is_binary(response.body):
+            page.skip = Skip.NOT_HTML
+        else:
+            visit.parsed = parsed = parse_page(
+                page.url, response.body, (content_type or b"").decode("latin-1")
+            )
+            page.title, page.text, page.links = parsed.title, parsed.text, parsed.links
+            page.changed_at = page.fetched_at = timestamp()
+            if parsed.refresh:
+                page.notes["refresh"] = parsed.refresh
+            if (
+                all(link.site != page.site for link in page.links)
+                and parsed.document.find("script") is not None
+            ):
+                page.notes["scripted"] = True
+
+
+def _record(url: str, task: Task) -> Page:
+    notes = dict(task.notes or ())
+    return Page(page_key(url), url, site_of(url), depth=task.depth, fetched_at=timestamp(), notes=notes)
+
+
+def _addresses(task: Task) -> list[str]:
+    """The spellings of a task's URL, in the order of trying. All have the same page key."""
+    forms = [task.url, *filter(None, [other_www_form(task.url)])]
+    if task.kind != Kind.BARE:
+        return forms
+    return [f"{scheme}:{url.partition(':')[2]}" for url in forms for scheme in ("https", "http")]
+
+
+def _is_binary(body: bytes) -> bool:
+    start = body[:1024]
+    if start.startswith(_UTF16_MARKS):
+        return False
+    return start.startswith((b"%PDF-", b"%!PS")) or len(_BINARY_BYTE.findall(start)) > len(start) / 25

@@ -1,0 +1,118 @@
+"""The backlog of a single process, in a temporary SQLite database that spills to disk as it grows."""
+
+import sqlite3
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from topiccrawl.crawl.backlog import MAX_BATCH, Batch
+from topiccrawl.crawl.task import Budget, Task
+from topiccrawl.errors import UserError
+from topiccrawl.study.rows import from_json, to_json
+from topiccrawl.urls.addresses import page_key
+
+_RECENT_URLS = 200_000
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA cache_size = -32000;
+CREATE TABLE seen (key PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE queue (grp, depth, key, url, extra, PRIMARY KEY (grp, depth, key)) WITHOUT ROWID;
+CREATE TRIGGER only_unseen BEFORE INSERT ON queue BEGIN
+    SELECT RAISE(IGNORE) FROM seen WHERE key = NEW.key;
+    INSERT INTO seen VALUES (NEW.key);
+END;
+"""
+_NEXT_OF_GROUP = """
+SELECT key, url, depth, extra FROM queue
+WHERE grp = ?1 AND depth = (SELECT MIN(depth) FROM queue WHERE grp = ?1) ORDER BY key LIMIT ?2
+"""
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise UserError(f"cannot keep the queue in the temporary folder (set TMPDIR): {error}") from error
+
+
+class LocalBacklog:
+    def __init__(self) -> None:
+        self._start()
+
+    def _start(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.executescript(_SCHEMA)
+        self._budgets: dict[str, Budget] = {}
+        self._waiting: OrderedDict[str, None] = OrderedDict()
+        self._leased: set[str] = set()
+        # Most links of a page were on the last page too; these never reach the database.
+        self._recent: set[str] = set()
+        self._queued = 0
+
+    def reset(self) -> None:
+        self.close()
+        self._start()
+
+    def mark_seen(self, keys: Iterable[str]) -> None:
+        with _explained():
+            self._db.executemany("INSERT OR IGNORE INTO seen VALUES (?)", ((key,) for key in keys))
+
+    def claim(self, key: str) -> bool:
+        with _explained():
+            return self._db.execute("INSERT OR IGNORE INTO seen VALUES (?)", (key,)).rowcount > 0
+
+    def add(self, tasks: Iterable[Task]) -> None:
+        with _explained():
+            added = self._db.executemany("INSERT INTO queue VALUES (?, ?, ?, ?, ?)", self._new_rows(tasks))
+        self._queued += max(0, added.rowcount)
+
+    def _new_rows(self, tasks: Iterable[Task]) -> Iterator[tuple[str, int, str, str, str | None]]:
+        for task in tasks:
+            if task.url in self._recent:
+                continue
+            if len(self._recent) > _RECENT_URLS:
+                self._recent.clear()
+            self._recent.add(task.url)
+            if task.group not in self._leased:
+                self._waiting[task.group] = None
+            extra = (task.kind, task.headers, task.notes)
+            yield task.group, task.depth, page_key(task.url), task.url, to_json(extra) if any(extra) else None
+
+    def set_budget(self, group: str, budget: Budget) -> None:
+        self._budgets[group] = budget
+
+    def lease(self) -> Batch | None:
+        while self._waiting:
+            group, _ = self._waiting.popitem(last=False)
+            if rows := self._next_rows(group):
+                _, _, depth, _ = rows[0]
+                with _explained():
+                    self._db.execute(
+                        "DELETE FROM queue WHERE grp = ? AND depth = ? AND key <= ?",
+                        (group, depth, rows[-1][0]),
+                    )
+                self._queued -= len(rows)
+                self._leased.add(group)
+                tasks = [Task(url, group, depth, *from_json(extra or "[]")) for _, url, depth, extra in rows]
+                return Batch(group, tasks, self._budgets.get(group))
+        return None
+
+    def _next_rows(self, group: str) -> list[tuple[str, str, int, str | None]]:
+        budget = self._budgets.get(group)
+        size = min(MAX_BATCH, budget.room) if budget else MAX_BATCH
+        with _explained():
+            return self._db.execute(_NEXT_OF_GROUP, (group, size)).fetchall()
+
+    def release(self, batch: Batch) -> None:
+        self._leased.remove(batch.group)
+        self._waiting[batch.group] = None
+
+    def is_drained(self) -> bool:
+        return not self._leased and not any(map(self._next_rows, self._waiting))
+
+    def queued(self) -> int:
+        return self._queued
+
+    def close(self) -> None:
+        self._db.close()

@@ -1,0 +1,162 @@
+"""One run of a spider: joins its hooks, the backlog, the fetcher and the study."""
+
+import asyncio
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from scrapy import signals
+from scrapy.exceptions import CloseSpider
+
+from topiccrawl.components import extension
+from topiccrawl.console import say
+from topiccrawl.crawl.fetcher import Fetcher
+from topiccrawl.crawl.progress import Progress
+from topiccrawl.crawl.runner import Runner
+from topiccrawl.crawl.summary import check_seeds_answered, closing_lines
+from topiccrawl.crawl.task import Budget, Task, Visit, Wave
+from topiccrawl.crawl.waves import Crew, SingleProcess, WaveLog
+from topiccrawl.errors import UserError
+from topiccrawl.net.guard import AddressGuard
+from topiccrawl.study.records import Page, Skip
+from topiccrawl.study.runs import RunRecord
+from topiccrawl.study.writer import PageWriter
+from topiccrawl.survey.refresh import refresh_web
+
+if TYPE_CHECKING:
+    from topiccrawl.crawl.spider import StudySpider
+
+
+class Run:
+    def __init__(self, spider: "StudySpider") -> None:
+        self._spider = spider
+        self._crawler = spider.crawler
+        self.crew: Crew = SingleProcess()
+        self.writer = PageWriter(spider.study)
+        #: This process's visits by skip; stored pages are under ``""``.
+        self.counts: Counter[str] = Counter()
+        self.bad_links = 0
+        self._wave = Wave(0, 0)
+        self._fetcher = Fetcher(spider.crawler, self._may_enter)
+        settings = spider.settings
+        self.runner = Runner(
+            self.crew.backlog,
+            self.crew.allowance,
+            self._visit,
+            spider.top_up if self.crew.alone else lambda _: None,
+            self._tick,
+            slots=settings.getint("CONCURRENT_REQUESTS") or 1000,
+            slots_per_host=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
+        )
+        self._progress = Progress(self, spider.progress)
+        self._record = RunRecord(spider.study, spider.name, spider.arguments.model_dump(mode="json"))
+        self._ending: str | None = None
+        self._error: UserError | None = None
+        spider.crawler.signals.connect(self._note_dropped, signals.item_dropped)
+        spider.crawler.signals.connect(self._note_dropped, signals.item_error)
+
+    async def perform(self) -> None:
+        spider = self._spider
+        try:
+            self._record.start()
+            guard = extension(self._crawler, AddressGuard)
+            for seed in spider.seeds:
+                for host in seed.hosts():
+                    guard.allow_seed(host)
+            await self.crew.run(WaveLog(spider.study, spider.crawl), self._plan, self._fetch, spider.finish)
+            self._ending = self._why_it_ended()
+            check_seeds_answered(spider.study, spider.seeds)
+        except UserError as error:
+            self._error = error
+            raise CloseSpider("failed", error=True) from None
+        except Exception:
+            spider.logger.exception("The crawl stopped on an unexpected error")
+            self._error = UserError("the crawl stopped on the unexpected error above")
+            raise CloseSpider("failed", error=True) from None
+
+    def budget_left(self) -> Budget | None:
+        """What remains of `max_pages`, by the study."""
+        if self._spider.arguments.max_pages is None:
+            return None
+        budget = Budget.of(self._spider.arguments.max_pages)
+        for skip, count in self._spider.study.count_visits("skip", crawl=self._spider.crawl).items():
+            budget.charge(skip, count)
+        return budget
+
+    async def _plan(self, wave: Wave) -> bool:
+        self.crew.backlog.reset()
+        self.crew.allowance.reset(self.budget_left())
+        tops_up = await self._spider.plan(wave)
+        return not self.crew.allowance.is_spent() and (tops_up or not self.crew.backlog.is_drained())
+
+    async def _fetch(self, wave: Wave) -> None:
+        self._wave = wave
+        self._spider.begin(wave)
+        await self.runner.drain()
+        self.writer.flush()
+        self._progress.clear()
+
+    def _tick(self) -> None:
+        self.writer.flush_if_due()
+        self._progress.update()
+
+    def _may_enter(self, task: Task, url: str, key: str) -> bool:
+        return self._spider.may_redirect(task, url) and self.crew.backlog.claim(key)
+
+    async def _visit(self, task: Task) -> Visit:
+        visit = await self._fetcher.visit(task)
+        if not self._crawler.engine.running:
+            raise asyncio.CancelledError  # the failures of a shutdown are not the host's
+        page = visit.page
+        for record in (page, *visit.redirects):
+            record.crawl, record.wave = self._spider.crawl, self._wave.number
+        self._spider.visited(visit)
+        if page.skip:
+            self.writer.add(page)
+        else:
+            await self._crawler.engine.scraper.start_itemproc_async(page, response=visit.response)
+        for redirect in visit.redirects:
+            self.writer.add(redirect)
+        self.crew.backlog.add(self._spider.follow(visit))
+        self.counts[page.skip] += 1
+        self.bad_links += visit.parsed.bad_links if visit.parsed else 0
+        self.writer.flush_if_due()
+        visit.response = visit.parsed = None
+        return visit
+
+    def _note_dropped(self, item: Any) -> None:
+        """A page that a pipeline drops is done all the same, or every wave would fetch it again."""
+        if isinstance(item, Page):
+            item.skip, item.text, item.links = Skip.DROPPED, "", []
+            self.writer.add(item)
+
+    def _why_it_ended(self) -> str:
+        budget = self.budget_left()
+        if budget is None or budget.room:
+            return "no links are left to follow within the budgets"
+        limit = f"max_pages={self._spider.arguments.max_pages}"
+        return (
+            f"{limit} is reached"
+            if budget.pages <= 0
+            else f"the cap on failed requests for {limit} is reached"
+        )
+
+    def close(self, reason: str) -> None:
+        """Keep what was fetched, however the run ended, and tell the user where things stand."""
+        spider = self._spider
+        self._progress.clear()
+        try:
+            self.writer.flush()
+            if self._ending is None and self._error is None and self.crew.alone:
+                refresh_web(spider.study, spider.crawl, finished=False)
+            self._record.end("failed" if self._error else "finished" if self._ending else "interrupted")
+            if self._error is None:
+                for line in closing_lines(spider, self._ending, reason, self._progress.elapsed()):
+                    say(line)
+        except UserError as error:
+            self._error = self._error or error
+        finally:
+            self.crew.close()
+            spider.study.close()
+        if self._error:
+            self._crawler.stats.set_value("finish_reason_error", True)
+            say(f"Error: {self._error}")

@@ -1,0 +1,1 @@
+"""A small synthetic academic web, served on loopback."""

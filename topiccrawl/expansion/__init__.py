@@ -1,0 +1,1 @@
+"""Growing seeds into a community of sites."""

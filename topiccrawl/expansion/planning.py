@@ -1,0 +1,90 @@
+"""What is left to fetch of a set of member sites."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from topiccrawl.crawl.backlog import Backlog
+from topiccrawl.crawl.task import Budget, Kind, Task, Wave
+from topiccrawl.rules.strength import Counting
+from topiccrawl.study import Site, SiteLink, Study
+from topiccrawl.study.study import index_of
+from topiccrawl.survey.reading import Reader, Reading
+from topiccrawl.survey.state import describe
+from topiccrawl.urls.addresses import origin_of, page_key
+
+
+@dataclass
+class MemberPlan:
+    links: list[SiteLink] = field(default_factory=list)
+    #: The pages that each member with work may still store.
+    pages_left: dict[str, int] = field(default_factory=dict)
+
+
+def plan_members(
+    study: Study,
+    backlog: Backlog,
+    wave: Wave,
+    members: list[Site],
+    entries: Iterable[Task],
+    *,
+    pages_allowed: Callable[[Site], int],
+    counting: Counting,
+    goes_on: bool,
+) -> MemberPlan:
+    """Queue each member's `entries`, front page, the URLs that other members link to, and its own links.
+
+    The same reading gives the links between sites and fills in each member's state. `goes_on` is false when
+    the budget of the whole crawl is spent.
+    """
+    index = index_of(members)
+    reader = Reader(study, index, wave)
+    plan = MemberPlan()
+    wanted: dict[str, list[Task]] = defaultdict(list)
+    for task in entries:
+        wanted[task.group].append(task)
+    budgets: dict[str, Budget] = {}
+    done: set[str] = set()
+    for site in members:
+        reading = reader.read(site.site)
+        plan.links += (SiteLink(site.site, *link) for link in reading.strengths(index, counting).items())
+        for url, outlink in reading.outlinks.items():
+            if owner := index.owner(url, outlink.site):
+                wanted[owner].append(Task(url, owner))
+        budget = budgets[site.site] = Budget.of(pages_allowed(site))
+        for visit in filter(wave.is_done, reading.visits):
+            budget.charge(visit.skip)
+            done.add(visit.key)
+        unvisited = reading.unvisited(wave)
+        # One is enough to show that a spent site was capped.
+        wanted[site.site] += unvisited if budget.room else islice(unvisited, 1)
+        wanted[site.site] += [Task(site.url, site.site, kind=Kind.ENTRY), *_sitemap(reading, wave)]
+        describe(site, reading, unvisited=False, goes_on=goes_on)
+
+    backlog.mark_seen(done)
+    for site in members:
+        budget = budgets[site.site]
+        tasks = sorted((task for task in wanted.pop(site.site) if page_key(task.url) not in done), key=_order)
+        if tasks:
+            site.crawl_state = "pending" if budget.room and goes_on else "capped"
+        if tasks and budget.room:
+            backlog.set_budget(site.site, budget)
+            backlog.add(tasks)
+            plan.pages_left[site.site] = budget.pages
+    return plan
+
+
+def _order(task: Task) -> tuple[int, int, str]:
+    """Of several spellings of a page, the shallowest is queued, and of those the one with most ways to try."""
+    return task.depth, {Kind.BARE: 0, Kind.ENTRY: 1}.get(Kind(task.kind), 2), task.url
+
+
+def _sitemap(reading: Reading, wave: Wave) -> list[Task]:
+    """A site whose pages showed no way on, as when scripts draw the links, may have a sitemap."""
+    pages = [page for page in reading.pages() if page.wave < wave.number]
+    if not pages or "/" in reading.member:
+        return []
+    if reading.has_links and not all(page.notes.get("scripted") for page in pages):
+        return []
+    return [Task(f"{origin_of(pages[0].url)}/sitemap.xml", reading.member, kind=Kind.SITEMAP)]

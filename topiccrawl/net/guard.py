@@ -1,0 +1,89 @@
+"""Keeps links and redirects from leading the crawler into a private network."""
+
+import socket
+from collections.abc import Iterable
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from typing import Self
+
+from aiohttp import ThreadedResolver
+from aiohttp.abc import ResolveResult
+from scrapy.crawler import Crawler
+
+from topiccrawl.errors import UserError
+from topiccrawl.net.requests import UnansweredError
+from topiccrawl.study.records import Skip
+
+Address = IPv4Address | IPv6Address
+Network = IPv4Network | IPv6Network
+
+_LOOPBACK = [ip_network("127.0.0.0/8"), ip_network("::1/128")]
+_INTRANETS = [ip_network(block) for block in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")]
+_NAT64 = ip_network("64:ff9b::/96")
+
+
+class AddressGuard:
+    """Refuses loopback, private and link-local addresses, except where the user has pointed the crawl."""
+
+    def __init__(self, networks: Iterable[Network] = ()) -> None:
+        self._networks = list(networks)
+        self._hosts: set[str] = set()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        try:
+            return cls(ip_network(block.strip()) for block in crawler.settings.getlist("PRIVATE_NETWORKS"))
+        except ValueError as error:
+            raise UserError(f"PRIVATE_NETWORKS: {error}") from error
+
+    def allow_network(self, network: Network) -> None:
+        self._networks.append(network)
+
+    def allow_seed(self, host: str) -> None:
+        """Trust a seed's host. A seed at a loopback or intranet address opens that block as well."""
+        self._hosts.add(host)
+        if address := _literal_address(host):
+            blocks = _LOOPBACK if address.is_loopback else [net for net in _INTRANETS if address in net]
+            self._networks.extend(block for block in blocks if block not in self._networks)
+
+    def trusts(self, host: str) -> bool:
+        return host in self._hosts
+
+    def check_host(self, host: str) -> None:
+        """Refuse a host that is private on its face. Names are checked when they are resolved."""
+        if (address := _literal_address(host)) and not self.trusts(host) and not self.permits(address):
+            raise UnansweredError(Skip.PRIVATE, host)
+
+    def permits(self, address: Address) -> bool:
+        if isinstance(address, IPv6Address):
+            embedded = IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
+            address = address.ipv4_mapped or address.sixtofour or embedded or address
+        public = address.is_global and not address.is_multicast
+        return public or any(address in network for network in self._networks)
+
+
+class GuardedResolver(ThreadedResolver):
+    """Checks the very addresses that are then connected to, so a name cannot change in between."""
+
+    def __init__(self, guard: AddressGuard) -> None:
+        super().__init__()
+        self._guard = guard
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        results = await super().resolve(host, port, family)
+        permitted = [result for result in results if self._guard.permits(ip_address(result["host"]))]
+        if not permitted:
+            raise UnansweredError(Skip.PRIVATE, host)
+        return permitted
+
+
+@lru_cache(maxsize=10_000)
+def _literal_address(host: str) -> Address | None:
+    if host == "localhost" or host.endswith(".localhost"):
+        return IPv4Address("127.0.0.1")
+    try:
+        return ip_address(host.strip("[]"))
+    except ValueError:
+        return None

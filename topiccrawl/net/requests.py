@@ -1,0 +1,49 @@
+"""What the crawl core tells the downloader about a request, and what it hears back when there is no answer."""
+
+from dataclasses import dataclass
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+
+from topiccrawl.study.records import Skip
+
+_META_KEY = "topiccrawl"
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+
+
+@dataclass(slots=True)
+class RequestOptions:
+    #: Leave the body unread unless it is HTML.
+    only_html: bool = False
+    #: Keep this many bytes of a longer body, instead of refusing it.
+    cut_at: int | None = None
+    #: The least gap that the host's robots.txt asks for.
+    crawl_delay: float = 0.0
+    #: The address is the user's own, such as a provider's, so it may be private.
+    trusted: bool = False
+
+
+class UnansweredError(IgnoreRequest):
+    """A request that got no usable response."""
+
+    def __init__(self, skip: Skip, detail: str = "", *, final: bool = False) -> None:
+        super().__init__(f"{skip}: {detail}" if detail else skip)
+        self.skip = skip
+        self.detail = detail
+        #: Asking again in this run would not help.
+        self.final = final
+
+
+def make_request(url: str, options: RequestOptions, headers: dict[str, str] | None = None) -> Request:
+    return Request(url, headers=headers, meta={_META_KEY: options, "verbatim_url": True})
+
+
+def options_of(request: Request) -> RequestOptions:
+    options: RequestOptions = request.meta.get(_META_KEY) or request.meta.setdefault(
+        _META_KEY, RequestOptions()
+    )
+    return options
+
+
+def may_be_html(content_type: bytes | None) -> bool:
+    return not content_type or content_type.decode("latin-1").strip().lower().startswith(_HTML_TYPES)

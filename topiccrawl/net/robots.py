@@ -1,0 +1,120 @@
+"""robots.txt as RFC 9309 has it: a missing file allows everything, and an unreachable one nothing."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from typing import Self
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from topiccrawl.net.pacer import LONGEST_WAIT_SECONDS
+from topiccrawl.net.requests import RequestOptions, UnansweredError, make_request, options_of
+from topiccrawl.net.retries import Retries
+from topiccrawl.study.records import Skip
+from topiccrawl.urls.addresses import origin_of, web_url
+
+MAX_BYTES = 512 * 1024
+MAX_REDIRECTS = 5
+_LIFETIME_SECONDS = 24 * 3600
+_ORIGINS_KEPT = 20_000
+
+
+class NoRobotsError(UnansweredError):
+    """The request was not sent, because its robots.txt could not be read."""
+
+
+@dataclass(slots=True)
+class _Origin:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    read_at: float = 0.0
+    #: None allows everything.
+    rules: Protego | None = None
+    crawl_delay: float = 0.0
+    tries_used: int = 0
+    failure: tuple[Skip, str] = (Skip.ROBOTS_DOWN, "")
+
+
+class RobotsMiddleware:
+    """A request whose robots.txt cannot be read fails with it, so retrying the request retries the file."""
+
+    def __init__(self, crawler: Crawler, agent: str, retries: Retries) -> None:
+        self._crawler = crawler
+        self._agent = agent
+        self._retries = retries
+        self._origins: OrderedDict[str, _Origin] = OrderedDict()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        settings = crawler.settings
+        if not settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        product_token = settings["USER_AGENT"].partition("/")[0]
+        return cls(crawler, settings["ROBOTSTXT_USER_AGENT"] or product_token, Retries(settings))
+
+    async def process_request(self, request: Request) -> None:
+        if request.meta.get("dont_obey_robotstxt") or not (url := web_url(request.url)):
+            return
+        name = origin_of(url)
+        origin = self._origins.get(name) or self._origins.setdefault(name, _Origin())
+        self._origins.move_to_end(name)
+        if len(self._origins) > _ORIGINS_KEPT:
+            self._origins.popitem(last=False)
+        if _is_stale(origin):
+            async with origin.lock:
+                if _is_stale(origin):
+                    await self._read(name, origin)
+        if origin.rules and not origin.rules.can_fetch(url, self._agent):
+            raise UnansweredError(Skip.ROBOTS)
+        if origin.crawl_delay > LONGEST_WAIT_SECONDS:
+            raise UnansweredError(Skip.ROBOTS, f"a Crawl-delay of {origin.crawl_delay:.0f} s")
+        options_of(request).crawl_delay = origin.crawl_delay
+
+    def sitemaps(self, url: str) -> list[str]:
+        """The sitemaps that the robots.txt of `url` names, if it has been read."""
+        origin = self._origins.get(origin_of(url))
+        return list(origin.rules.sitemaps) if origin and origin.rules else []
+
+    async def _read(self, name: str, origin: _Origin) -> None:
+        if origin.tries_used < self._retries.tries:
+            try:
+                text = await self._download(f"{name}/robots.txt")
+            except UnansweredError as error:
+                origin.tries_used += self._retries.tries_used(error)
+                origin.failure = (error.skip, error.detail)
+            else:
+                origin.rules = Protego.parse(text) if text else None
+                origin.crawl_delay = (origin.rules and origin.rules.crawl_delay(self._agent)) or 0.0
+                origin.read_at, origin.tries_used = time.time(), 0
+                return
+        skip, detail = origin.failure
+        raise NoRobotsError(
+            Skip.ROBOTS_DOWN if skip is Skip.SERVER_ERROR else skip,
+            detail,
+            final=origin.tries_used >= self._retries.tries,
+        )
+
+    async def _download(self, url: str | None) -> str:
+        for _ in range(MAX_REDIRECTS + 1):
+            if url is None:
+                break
+            request = make_request(url, RequestOptions(cut_at=MAX_BYTES))
+            request.meta["dont_obey_robotstxt"] = True
+            response: Response = await self._crawler.engine.download_async(request)
+            if response.status in (502, 504):  # a proxy's words for a host that it cannot reach
+                raise UnansweredError(Skip.UNREACHABLE, f"HTTP {response.status}")
+            if failure := self._retries.failure_of(response.status):
+                raise failure
+            if response.status // 100 == 2:
+                return response.body.decode("utf-8-sig", errors="replace")
+            location = response.headers.get("Location") if response.status // 100 == 3 else None
+            url = web_url(location.decode(errors="replace"), url) if location else None
+        return ""
+
+
+def _is_stale(origin: _Origin) -> bool:
+    return time.time() - origin.read_at > _LIFETIME_SECONDS

@@ -1,0 +1,1 @@
+"""Which sites are kept: plain functions of plain data. docs/methods.md gives their sources."""

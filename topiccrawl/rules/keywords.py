@@ -1,0 +1,55 @@
+"""Keywords: sites that are linked to from everywhere, and belong to no one topic."""
+
+import re
+from collections.abc import Iterable
+from typing import Self
+
+from topiccrawl.rules.candidate import Check
+from topiccrawl.urls.platforms import platform_of
+from topiccrawl.urls.sites import host_parts, hosts_above, site_host
+from topiccrawl.word_file import list_lines, shipped_lines
+
+_WORD = re.compile(r"[a-z]+")
+
+
+class Keywords:
+    """Entries, each with the kind of site that it stands for. data/furniture.txt explains their forms."""
+
+    def __init__(self, lines: Iterable[list[str]], kind: str = "") -> None:
+        self._kinds: dict[str, str] = {}
+        for entries in lines:
+            if entries[0].startswith("["):
+                kind = " ".join(entries).strip("[]")
+            else:
+                self._kinds.update(dict.fromkeys(entries, kind))
+        self._fragments = [entry for entry in self._kinds if entry.startswith("*") and entry.endswith("*")]
+
+    @classmethod
+    def of_profile(cls, academic: bool, users_list: str = "") -> Self:
+        lines = shipped_lines("topiccrawl.rules", "furniture.txt")
+        if academic:
+            lines += shipped_lines("topiccrawl.rules", "general_sites.txt")
+        return cls([*lines, ["[on your own list]"], *list_lines(users_list)])
+
+    def check(self, site: str) -> Check:
+        if platform_of(site):
+            return Check("keywords", False, "the front page or a button of a platform")
+        for entry in self._entries_for(site):
+            if entry in self._kinds:
+                return Check("keywords", False, f"{self._kinds[entry]} ({entry})")
+        return Check("keywords", True, "on no list of general sites")
+
+    def _entries_for(self, site: str) -> list[str]:
+        """Every entry that would match the site."""
+        if "/" in site:
+            return [site, f"={site}"]  # an account is not its platform
+        host = site_host(site)
+        parts = host_parts(host)
+        return [
+            f"={host}",
+            host,
+            *hosts_above(host),
+            *([] if parts.hosted else [f"{parts.label}.*"]),
+            *_WORD.findall(parts.below),
+            *(fragment for fragment in self._fragments if fragment.strip("*") in host),
+        ]

@@ -1,0 +1,21 @@
+"""Roll-up: a host below an included site is part of it."""
+
+from collections.abc import Collection
+
+from topiccrawl.rules.universities import has_academic_suffix, is_general_site
+from topiccrawl.urls.sites import host_parts, site_host
+
+
+def takes_subhosts(site: str, academic: bool, universities: Collection[str] = ()) -> bool:
+    """Whether the hosts below `site` roll up into it.
+
+    Nothing rolls up into an institution's own domain: `ethz.ch` does not swallow `inf.ethz.ch`. Outside the
+    academic profile that holds for universities only, so `shop.brand.com` is part of `brand.com`.
+    """
+    host = site_host(site)
+    parts = host_parts(host)
+    if site != host or not parts.label or not parts.suffix:
+        return False
+    if parts.below:
+        return True
+    return not (academic or has_academic_suffix(host) or is_general_site(site, universities))

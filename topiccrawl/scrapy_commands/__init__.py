@@ -1,0 +1,1 @@
+"""Replacements for commands of `scrapy`."""

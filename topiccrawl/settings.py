@@ -1,0 +1,77 @@
+"""Scrapy settings: safe and polite with no option set. docs/settings.md explains each."""
+
+import os
+import sys
+
+from scrapy.settings import default_settings as _scrapy
+
+from topiccrawl import __version__
+
+BOT_NAME = "topiccrawl"
+SPIDER_MODULES = ["topiccrawl.spiders"]
+COMMANDS_MODULE = "topiccrawl.scrapy_commands"
+
+STUDY = os.environ.get("TOPICCRAWL_STUDY")
+
+# Politeness
+CONTACT = os.environ.get("TOPICCRAWL_CONTACT")
+USER_AGENT = f"topiccrawl/{__version__} (research crawler)"
+ROBOTSTXT_OBEY = True
+DOWNLOAD_DELAY = 1.0
+DOWNLOAD_DELAY_JITTER = 0
+CONCURRENT_REQUESTS_PER_DOMAIN = 1
+CONCURRENT_REQUESTS = 256
+RETRY_TIMES = 4
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
+
+# Safety
+DOWNLOAD_VERIFY_CERTIFICATES = True
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+COOKIES_ENABLED = False
+PRIVATE_NETWORKS: list[str] = []
+
+# Limits
+DOWNLOAD_MAXSIZE = 10_000_000
+DOWNLOAD_TIMEOUT = 30
+URLLENGTH_LIMIT = 2083
+DEPTH_LIMIT = 250
+REDIRECT_MAX_TIMES = 10
+RESPONSE_MAX_ACTIVE_SIZE = 0  # a response is parsed as it arrives, so none pile up
+
+# The crawl reports for itself.
+LOG_LEVEL = "WARNING"
+LOGSTATS_INTERVAL = 0
+EVENT_LOOP_LAG_THRESHOLD = 0
+FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {"csv": "topiccrawl.crawl.feeds.TextCsvExporter"}
+
+TWISTED_REACTOR_ENABLED = False
+ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
+
+# The product's components are in the _BASE settings, so that a user's own are added to them, not put in their place.
+ADDONS = {"topiccrawl.net.contact.ContactAddon": 0}
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(("data", "file", "ftp", "ftps", "s3")),
+    **dict.fromkeys(("http", "https"), "topiccrawl.net.handler.HttpHandler"),
+}
+EXTENSIONS_BASE = {
+    **_scrapy.EXTENSIONS_BASE,
+    "topiccrawl.net.guard.AddressGuard": 0,
+    "topiccrawl.net.pacer.Pacer": 0,
+}
+DOWNLOADER_MIDDLEWARES_BASE = {
+    **_scrapy.DOWNLOADER_MIDDLEWARES_BASE,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "topiccrawl.net.robots.RobotsMiddleware": 100,
+    # The handler does these two jobs.
+    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
+}
+ITEM_PIPELINES_BASE = {
+    "topiccrawl.pipelines.link_strength.LinkStrengthPipeline": 100,
+    "topiccrawl.pipelines.domain_structure.DomainStructurePipeline": 200,
+    "topiccrawl.pipelines.keywords.KeywordsPipeline": 300,
+    "topiccrawl.pipelines.classify.ClassifyPipeline": 700,
+    "topiccrawl.pipelines.store.StorePipeline": 1000,
+}

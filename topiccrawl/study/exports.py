@@ -1,0 +1,91 @@
+"""The tables that users get from a study."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from topiccrawl.study.records import Page
+from topiccrawl.study.study import Study
+
+Export = tuple[Sequence[str], Iterable[Sequence[Any]]]
+
+
+@dataclass(frozen=True)
+class Selection:
+    text: bool = False
+    #: Only pages that were new or changed at or after this timestamp.
+    since: str = ""
+    #: Only links that leave their site.
+    external: bool = False
+
+
+def _sites(study: Study, _: Selection) -> Export:
+    columns = ("site", "status", "step", "layer", "reason", "pages", "crawl_state", "url", "title")
+    order = {"seed": 0, "included": 1, "rejected": 2}
+    sites = sorted(study.sites(), key=lambda site: order[site.status])
+    return columns, ([getattr(site, column) for column in columns] for site in sites)
+
+
+def _links(study: Study, _: Selection) -> Export:
+    return ("source", "target", "weight"), study.links()
+
+
+def _selected_pages(study: Study, selection: Selection, links: bool = False) -> Iterator[Page]:
+    pages = study.pages(text=selection.text, links=links)
+    return (page for page in pages if page.changed_at >= selection.since)
+
+
+def _pages(study: Study, selection: Selection) -> Export:
+    index = study.site_index()
+    columns = ["status", "title", "fetched_at", "relevance", "relevant", "changed_at", "depth"]
+    notes = ["predicted", "probability"]
+    last = ["text"] if selection.text else []
+    rows = (
+        [
+            page.url,
+            index.owner(page.url, page.site) or page.site,
+            *(getattr(page, column) for column in columns),
+            *map(page.notes.get, notes),
+            *(page.text for _ in last),
+        ]
+        for page in _selected_pages(study, selection)
+    )
+    return ["url", "site", *columns, *notes, *last], rows
+
+
+def _page_links(study: Study, selection: Selection) -> Export:
+    def rows() -> Iterator[Sequence[str]]:
+        for page in _selected_pages(study, selection, links=True):
+            source = index.owner(page.url, page.site) or page.site
+            for link in page.links:
+                target = index.owner(link.url, link.site) or link.site
+                if target != source or not selection.external:
+                    yield page.url, link.url, link.anchor, source, target
+
+    index = study.site_index()
+    return ("source_url", "target_url", "anchor", "source", "target"), rows()
+
+
+def _skipped(study: Study, _: Selection) -> Export:
+    rows = (
+        (visit.url, visit.site, visit.skip, visit.notes.get("detail"), visit.status or None)
+        for visit in study.visits()
+        if visit.skip
+    )
+    return ("url", "site", "reason", "detail", "status"), rows
+
+
+def _scholars(study: Study, _: Selection) -> Export:
+    scholars = [scholar for _, scholar in study.documents("scholars").items()]
+    columns = list(dict.fromkeys(["url", "name", *(column for scholar in scholars for column in scholar)]))
+    return columns, ([scholar.get(column) for column in columns] for scholar in scholars)
+
+
+EXPORTS: dict[str, Callable[[Study, Selection], Export]] = {
+    "sites": _sites,
+    "links": _links,
+    "pages": _pages,
+    "page-links": _page_links,
+    "skipped": _skipped,
+    "scholars": _scholars,
+}
