@@ -1,9 +1,9 @@
-"""Reading Web of Science exports and building the networks, against metaknowledge and at ten times the size.
+"""Reading exports and building the networks, against metaknowledge and at ten times the size.
 
     pip install metaknowledge
     python benchmarks/institutions.py [../shared]
 
-Each run is a process of its own, and the least CPU time of the repeats counts. Imports and maps are not timed.
+Each run is a process of its own, and the quickest repeat counts. Imports and maps are not timed.
 """
 
 import argparse

@@ -8,7 +8,7 @@ from .names import label_key
 
 # The first spellings are those of a VOSviewer thesaurus.
 COLUMNS = {
-    "label": ["alias", "spelling", "variant", "from", "old", "old name", "别名"],
+    "label": ["alias", "spelling", "variant", "from", "old", "old name", "别名", "name"],
     "replace by": [
         *("replace with", "canonical", "canonical name", "preferred", "preferred name", "standard name"),
         *("institution", "name", "to", "new", "new name", "标准名称", "机构"),

@@ -1,18 +1,18 @@
 """The links among the sites of listed institutions, each institution's domain taken as one."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import networkx as nx
 
 from topiccrawl.study import Site, open_study
+from topiccrawl.survey.reading import Reader
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host
 
 from .roster import Entry
 
-READ_STATES = ("complete", "capped")
-_NOT_CRAWLED = "not crawled"
+READ_STATES = ("complete", "capped", "partial")
 
 
 def owner_index(entries: Sequence[Entry], members: Iterable[Site] = ()) -> SiteIndex:
@@ -34,26 +34,33 @@ def owner_index(entries: Sequence[Entry], members: Iterable[Site] = ()) -> SiteI
     return index
 
 
-def link_network(
-    study_location: str, entries: Sequence[Entry], nodes: Mapping[str, dict[str, object]]
-) -> nx.Graph:
-    """The link strengths between `nodes`, both directions summed. Each node gets its `crawl_state`."""
-    weights: Counter[tuple[str, str]] = Counter()
-    states = defaultdict(set)
-    with open_study(study_location) as study:
-        members = study.members()
-        owner = owner_index(entries, members).host_owner
-        for site in members:
-            states[owner(site.site)].add(site.crawl_state or _NOT_CRAWLED)
-        for link in study.links():
-            source, target = owner(link.source), owner(link.target)
-            if source and target and source != target and source in nodes and target in nodes:
-                weights[min(source, target), max(source, target)] += link.weight
+def link_network(location: str, entries: Sequence[Entry], nodes: Mapping[str, dict[str, object]]) -> nx.Graph:
+    """The link strengths between `nodes`, both directions summed. Each node gets its `crawl_state`.
+
+    Strengths are counted anew from the pages: a page that links to two hosts of a domain counts once.
+    """
     graph = nx.Graph()
-    for name, attributes in nodes.items():
-        own = states.get(name, {_NOT_CRAWLED})
-        graph.add_node(
-            name, **attributes, crawl_state=next((s for s in READ_STATES[::-1] if s in own), min(own))
-        )
-    graph.add_weighted_edges_from((*pair, weight) for pair, weight in sorted(weights.items()))
+    graph.add_nodes_from(nodes.items())
+    with open_study(location) as study:
+        members = study.members()
+        index = owner_index(entries, members)
+        sites_of = defaultdict(list)
+        for site in members:
+            sites_of[index.host_owner(site.site)].append(site)
+        reader, counting = Reader(study, index), study.documents("meta").get("counting", "content")
+        for name in nodes:
+            reading = reader.read(name)
+            graph.nodes[name]["crawl_state"] = _crawl_state(sites_of[name], has_pages=bool(reading.pages()))
+            for target, strength in reading.strengths(index, counting).items():
+                if target in nodes:
+                    back = graph.get_edge_data(name, target, {"weight": 0})["weight"]
+                    graph.add_edge(name, target, weight=back + strength)
     return graph
+
+
+def _crawl_state(sites: list[Site], has_pages: bool) -> str:
+    """The state of the crawl of a whole domain. Where only some of its hosts were crawled, it is partial."""
+    states = {site.crawl_state for site in sites if site.subhosts} - {""}
+    if has_pages:
+        return states.pop() if len(states) == 1 else "partial"
+    return min({site.crawl_state for site in sites} - {""}, default="not crawled")

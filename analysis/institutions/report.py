@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from topiccrawl.wording import counted, tally
+
 from .links import READ_STATES
 from .networks import InstitutionNetworks
 from .papers import Paper
@@ -80,23 +82,21 @@ def _warnings(networks: InstitutionNetworks, summary: dict[str, Any]) -> Iterato
             "Review possible_aliases.csv, or give --institutions."
         )
     if networks.unused_aliases:
-        yield f"{networks.unused_aliases:,} names in the alias table are not in the records."
+        yield f"The alias table has {counted(networks.unused_aliases, 'name')} that no record has."
     if unmatched := summary.get("list", {}).get("unmatched"):
-        yield f"{len(unmatched):,} listed names were not matched: {_some(unmatched)}. See matches.csv."
+        yield f"Listed but not matched ({len(unmatched):,}): {_some(unmatched)}. See matches.csv."
     if "links" in networks.graphs:
         states = dict(networks.graphs["links"].nodes(data="crawl_state"))
         if unread := [name for name, state in states.items() if state not in READ_STATES]:
-            causes = ", ".join(
-                f"{count:,} {state}" for state, count in Counter(map(states.get, unread)).items()
-            )
-            yield f"The study has no pages, and so no links, from these sites ({causes}): {_some(unread)}."
+            causes = tally(Counter(states[name] for name in unread))
+            yield f"The study could not read the links of these ({causes}): {_some(unread)}."
 
 
 def _faults(file: dict[str, Any]) -> Iterator[str]:
     if file["cut_off"]:
-        yield f"is cut off after {file['records']:,} whole records; export it again"
+        yield f"is cut off after {counted(file['records'], 'whole record')}; export it again"
     elif file["damaged_records"]:
-        yield f"has {file['damaged_records']:,} damaged records, which were left out"
+        yield f"has {counted(file['damaged_records'], 'damaged record')}, left out"
     elif not file["records"]:
         yield "holds no records"
     if file["records"] and file["without_addresses"] == file["records"]:

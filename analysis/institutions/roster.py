@@ -66,6 +66,7 @@ _KNOWN_LABELS = {
     ),
     *("location", "类型", "类别", "地区", "省份", "省市"),
 }
+_LONGEST_NAME = 500
 _NUMBER_OR_URL = re.compile(r"[-+\d.,%\s]+|\w+://.*", re.DOTALL)
 
 
@@ -101,6 +102,8 @@ def read_roster(path: FilePath, label_columns: Sequence[str] = ()) -> list[Entry
         ]
         if not names:
             raise UserError(f"{table.where(index)} has no name.")
+        if max(map(len, names)) > _LONGEST_NAME:
+            raise UserError(f"{table.where(index)} has a name of more than {_LONGEST_NAME} characters.")
         sites = _sites(addresses, table.where(index))
         country = country_named(country) or next(filter(None, map(country_of_site, sites)), "")
         own_labels = {header: values[index] for header, values in labels.items() if values[index]}

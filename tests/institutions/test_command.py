@@ -2,14 +2,14 @@ import json
 
 import pytest
 
-from support.exports import Work, saved, wos_text
+from support.exports import Work, saved, saved_study, wos_text
 from support.programs import topiccrawl
 from topiccrawl.analysis.institutions.comparison import compare_networks
 from topiccrawl.analysis.institutions.folder import check_folder, write_comparison
 from topiccrawl.analysis.institutions.networks import build_networks
 from topiccrawl.analysis.institutions.report import reading_summary, why_empty
 from topiccrawl.errors import UserError
-from topiccrawl.study import Site, SiteLink, open_study
+from topiccrawl.study import Site
 
 FIRST = Work(1, ["A Univ", "B Univ"])
 SECOND = Work(2, ["C Univ", "A Univ"], cites=[FIRST])
@@ -67,13 +67,8 @@ def test_an_empty_network_has_its_cause(tmp_path, works, options, network, cause
 
 def test_sites_that_were_not_read_are_marked_and_a_shared_domain_is_split(tmp_path):
     table = "name,site\nA University,a.edu\nB University,b.edu\nA College,college.a.edu\nC University,c.edu\n"
-    sites = [
-        Site(name, "seed", crawl_state=state) for name, state in [("a.edu", "capped"), ("b.edu", "dead")]
-    ]
-    with open_study(tmp_path / "s.sqlite", create=True) as study:
-        study.replace_web(
-            sites, [SiteLink("a.edu", "art.college.a.edu", 2), SiteLink("a.edu", "cs.b.edu", 1)]
-        )
+    sites = [Site("a.edu", "seed", crawl_state="complete"), Site("b.edu", "seed", crawl_state="dead")]
+    saved_study(tmp_path / "s.sqlite", sites, [("a.edu", "art.college.a.edu", 2), ("a.edu", "cs.b.edu", 1)])
     networks = build_networks(
         saved(tmp_path / "a.txt", wos_text([FIRST])),
         institutions=saved(tmp_path / "list.csv", table),
@@ -81,7 +76,7 @@ def test_sites_that_were_not_read_are_marked_and_a_shared_domain_is_split(tmp_pa
     )
     links = networks.graphs["links"]
     assert dict(links["A University"]) == {"A College": {"weight": 2}, "B University": {"weight": 1}}
-    assert links.nodes["B University"]["crawl_state"] == "dead"
+    assert [links.nodes[f"{name} University"]["crawl_state"] for name in "AB"] == ["partial", "dead"]
     assert "(2 not crawled, 1 dead)" in reading_summary(networks)["warnings"][-1]
 
 

@@ -145,6 +145,15 @@ def test_scopus_addresses_give_the_institution_and_not_the_department(address, e
     assert scopus.affiliation(address) == expected
 
 
+def test_a_table_that_went_through_pandas_or_r_keeps_its_years():
+    content = (
+        scopus_csv([*WORKS, Work(4, ["Cedar University"])]).replace('"2020"', "2020.0").replace('""', "NA")
+    )
+    papers = distinct_papers(read_export(content.encode(), "x").records)
+    assert len(match_citations(papers).pairs) == 2
+    assert [paper[0].references for paper in papers].count("") == 3
+
+
 def test_openalex_json_in_every_wrapping():
     works = openalex_works(WORKS)
     pages = [{"results": works[:1]}, {"results": works[1:]}]

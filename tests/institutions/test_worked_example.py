@@ -21,7 +21,7 @@ from support import exports
 from support.exports import Work, saved
 from support.programs import topiccrawl
 from topiccrawl.analysis.institutions.networks import build_networks
-from topiccrawl.study import Site, SiteLink, open_study
+from topiccrawl.study import Site
 
 NAMES = {name[0]: name for name in ("Alder", "Birch", "Cedar", "Dune", "Elm", "Fir", "Hill")}
 TABLE = """name,type,region,site
@@ -32,8 +32,9 @@ Dune University,technical,south,dune.no
 Elm University,arts,south,elm.no
 Fir University,arts,south,fir.no
 """
+# A host, the hosts that it links to, and on how many pages.
 LINKS = [
-    ("alder.no", "birch.no", 3),
+    ("alder.no", "birch.no cs.birch.no", 3),  # Three pages, each with links to two hosts of one domain.
     ("cs.birch.no", "lib.alder.no", 2),
     ("alder.no", "dune.no", 4),
     ("dune.no", "en.birch.no", 4),
@@ -84,8 +85,7 @@ def case(tmp_path_factory):
     saved(folder / "list.csv", TABLE)
     sites = [Site(name, "seed", crawl_state="complete") for name in sorted({link[0] for link in LINKS})]
     next(site for site in sites if site.site == "fir-new.no").aliases = ["fir.no"]
-    with open_study(folder / "study.sqlite", create=True) as study:
-        study.replace_web(sites, [SiteLink(*link) for link in LINKS])
+    exports.saved_study(folder / "study.sqlite", sites, LINKS)
     return folder
 
 

@@ -1,9 +1,11 @@
-"""Synthetic bibliographic exports, written as each database writes them."""
+"""Synthetic bibliographic exports, written as each database writes them, and studies to compare them with."""
 
 import csv
 import io
 import json
 from dataclasses import dataclass, field
+
+from topiccrawl.study import Link, Page, open_study
 
 
 @dataclass
@@ -155,3 +157,21 @@ def saved(path, content):
 def weights(graph):
     """Each edge's weight, under its two names in order."""
     return {tuple(sorted((one, other))): weight for one, other, weight in graph.edges(data="weight")}
+
+
+def saved_study(path, sites, links):
+    """A study in which, for each (host, targets, count) of `links`, that many pages link to the targets."""
+    pages = [
+        Page(
+            f"{host}/{row}-{n}",
+            f"http://{host}/{row}-{n}",
+            host,
+            links=[Link(f"http://{t}/", t, "") for t in targets.split()],
+        )
+        for row, (host, targets, count) in enumerate(links)
+        for n in range(count)
+    ]
+    with open_study(path, create=True) as study:
+        study.put_pages(pages)
+        study.replace_web(sites, [])
+    return path

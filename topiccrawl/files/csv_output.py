@@ -26,11 +26,12 @@ def write_csv(target: IO[str] | FilePath, header: Sequence[str], rows: Iterable[
         return
     # With RFC 4180's line end the writer quotes a lone carriage return too, which would else start a row.
     writer = csv.writer(target, lineterminator="\r\n")
-    writer.writerow(_guarded(header))
-    writer.writerows(map(_guarded, rows))
+    writer.writerow(guarded(header))
+    writer.writerows(map(guarded, rows))
 
 
-def _guarded(row: Iterable[object]) -> list[object]:
+def guarded(row: Iterable[object]) -> list[object]:
+    """`row` with an apostrophe before each text that a spreadsheet would run as a formula."""
     return ["'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
 
 

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
@@ -35,7 +36,8 @@ def read_workbook(data: bytes, name: str) -> list[Sheet]:
 
 def _sheet(source: CalamineSheet) -> Sheet:
     sheet = Sheet()
-    for line, cells in enumerate(source.to_python(skip_empty_area=False, preserve_errors=True), 1):
+    values: Sequence[Sequence[object]] = source.to_python(skip_empty_area=False, preserve_errors=True)
+    for line, cells in enumerate(values, 1):
         if any(row := list(map(_text, cells))):
             sheet.rows.append(row)
             sheet.line_numbers.append(line)

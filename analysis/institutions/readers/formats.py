@@ -1,5 +1,7 @@
 """Telling an export's format by its content."""
 
+import re
+
 from topiccrawl.errors import UserError
 from topiccrawl.files.delimited import read_delimited
 from topiccrawl.files.sheets import TOP_ROWS, Sheet
@@ -7,6 +9,7 @@ from topiccrawl.files.tables import find_table, header_scorer
 from topiccrawl.files.text import decode
 from topiccrawl.files.workbooks import is_workbook, read_workbook
 
+from ..names import spelling_key
 from ..records import Export
 from . import openalex, scopus, wos
 
@@ -16,6 +19,7 @@ _TABLES = {
     "Scopus CSV": (scopus.COLUMNS, scopus.REQUIRED, scopus.make_record),
     "OpenAlex CSV": (openalex.COLUMNS, openalex.REQUIRED, openalex.make_record),
 }
+_WHOLE_NUMBER = re.compile(r"(\d{1,3}(?:[,.\s]\d{3})+|\d+)(?:[.,]0{1,2})?")
 _SCORERS = {kind: header_scorer(columns, required) for kind, (columns, required, _) in _TABLES.items()}
 
 
@@ -31,12 +35,14 @@ class NotAnExportError(UserError):
 
 def read_export(data: bytes, name: str) -> Export:
     """The records in the content of one file."""
-    if is_workbook(data):
-        return _read_table(read_workbook(data, name), name)
     try:
-        text = decode(data, name)
+        content = read_workbook(data, name) if is_workbook(data) else decode(data, name)
     except UserError as error:
         raise NotAnExportError(name) from error
+    return _read_text(content, name) if isinstance(content, str) else _read_table(content, name)
+
+
+def _read_text(text: str, name: str) -> Export:
     start = text[:5000]
     if not start.strip():
         return Export(name, "empty file")
@@ -69,8 +75,17 @@ def _read_table(sheets: list[Sheet], name: str) -> Export:
     table = find_table(sheets, name, columns, required)
     if kind == "OpenAlex CSV" and table.rows and not any(map(openalex.WORK_ID.search, table.column("id"))):
         raise NotAnExportError(name)
-    rows = zip(*map(table.column, columns), strict=True)
-    # R writes NA for a missing value, and exports often pass through it.
-    fields = ({c: "" if cell == "NA" else cell for c, cell in zip(columns, row, strict=True)} for row in rows)
+    rows = zip(*(map(_as_exported, table.column(column)) for column in columns), strict=True)
+    records = [make_record(dict(zip(columns, row, strict=True))) for row in rows]
+    whole = [record for record in records if record.affiliations or spelling_key(record.id + record.title)]
     cut_off = sheets[0].cut_off_line is not None
-    return Export(name, kind, list(map(make_record, fields)), cut_off, damaged_records=int(cut_off))
+    return Export(name, kind, whole, cut_off, damaged_records=len(records) - len(whole) + cut_off)
+
+
+def _as_exported(cell: str) -> str:
+    """Undo what R, pandas and spreadsheets do to a cell: `NA` for nothing, `2020.0` or `2,020` for a year."""
+    if len(cell) > 12:
+        return cell
+    if found := _WHOLE_NUMBER.fullmatch(cell):
+        return re.sub(r"\D", "", found[1])
+    return "" if cell in ("NA", "-") else cell

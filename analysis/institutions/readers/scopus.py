@@ -51,9 +51,7 @@ def make_record(fields: Mapping[str, str]) -> Record:
     addresses = _items(fields["Affiliations"])
     first_entry = fields["Authors with affiliations"].partition("; ")[0]
     first = [address for address in addresses if address in first_entry] or addresses[:1]
-    # "A. Bee; Department, University, Town, Country; email: bee@example.org", once for each author.
-    corresponding = [item for item in _items(fields["Correspondence Address"]) if country_of_address(item)]
-    corresponding = [item for item in corresponding if "," in item and not _INITIALS.search(item)]
+    corresponding = _corresponding_addresses(fields["Correspondence Address"])
     return Record(
         SCOPUS,
         id=fields["EID"],
@@ -80,6 +78,14 @@ def affiliation(address: str) -> Affiliation:
     if name in _SYSTEMS and name in parts[:-2]:
         name += ", " + parts[parts.index(name) + 1]
     return Affiliation(name, country)
+
+
+def _corresponding_addresses(field: str) -> list[str]:
+    """The addresses in `A. Bee; Department, University, Town, Country; email: bee@example.org`."""
+    items = _items(field.replace("email:", "; "))
+    # An author such as "Bee, GA" is not in Georgia.
+    not_authors = (item for item in items if item.count(",") > 1 or not _INITIALS.search(item))
+    return [item for item in not_authors if "," in item and country_of_address(item)]
 
 
 def _items(field: str) -> list[str]:
