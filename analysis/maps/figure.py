@@ -1,11 +1,8 @@
-"""The still picture, for a paper: SVG, PNG or PDF."""
+"""The still picture, for a paper."""
 
-import io
 import textwrap
-import warnings
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib import patheffects
 from matplotlib.axes import Axes
@@ -15,9 +12,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
 
-from topiccrawl.errors import UserError
-
-from .fonts import CHINESE_FONTS, choose_fonts, shorten, text_width
+from .fonts import choose_fonts, shorten, text_width
 from .labelling import Box, Label, map_frame, place_labels
 from .palette import INK, OTHER_COLOUR
 from .picture import Picture
@@ -26,7 +21,8 @@ _INCHES = 7.5
 _ROW = 21
 _LEGEND_SIZE = 13
 _CAPTION_SIZE = 11.5
-_HALO_STYLE = "g[id^=halo] text{stroke:#fff;stroke-width:2px;stroke-opacity:.85}"
+_MARKERS: dict[str, Any] = {"circle": "o", "square": (4, 0, 45), "diamond": (4, 0, 0)}
+_TEXT_STYLE: dict[str, Any] = {"color": INK, "ha": "left", "zorder": 5, "parse_math": False}
 
 
 class _Canvas:
@@ -40,15 +36,12 @@ class _Canvas:
         self.axes.set_axis_off()
 
     def text(self, x: float, y: float, text: str, size: float, **style: Any) -> Text:
-        style = {"color": INK, "ha": "left", "zorder": 5} | style
-        return self.axes.text(
-            x, y - 0.33 * size, text, size=size * self.points_per_unit, parse_math=False, **style
-        )
+        style = _TEXT_STYLE | style
+        return self.axes.text(x, y - 0.33 * size, text, size=size * self.points_per_unit, **style)
 
     def marks(self, x: Any, y: Any, radius: Any, shape: str, **style: Any) -> None:
-        marker = {"circle": "o", "square": (4, 0, 45), "diamond": (4, 0, 0)}[shape]
         diameter = 2 * np.asarray(radius) * self.points_per_unit * (1 if shape == "circle" else 1.15)
-        self.axes.scatter(x, y, diameter**2, marker=marker, zorder=3, **style)
+        self.axes.scatter(x, y, diameter**2, marker=_MARKERS[shape], zorder=3, **style)
 
 
 def draw_figure(picture: Picture) -> Figure:
@@ -150,31 +143,3 @@ def _draw_label(canvas: _Canvas, picture: Picture, label: Label, number: int) ->
     halo = [patheffects.Stroke(linewidth=2, foreground="white", alpha=0.85)]
     canvas.text(*spot, ha="center", color="white", zorder=4, gid=f"halo{number}", path_effects=halo)
     canvas.text(*spot, ha="center", gid=f"label{number}")
-
-
-def figure_bytes(figure: Figure, file_format: str) -> bytes:
-    """The figure as a file. In SVG, text stays text, so that it can be edited and needs no font here."""
-    texts = figure.axes[0].texts
-    families, missing = choose_fonts(text.get_text() for text in texts)
-    if missing and file_format != "svg":
-        raise UserError(
-            f"map.{file_format} was not written: no installed font has {missing[:5]!r}. Install one, such as "
-            f"Noto Sans CJK, and delete {matplotlib.get_cachedir()}. map.svg and map.html need none."
-        )
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "map", "pdf.fonttype": 3 if families[1:] else 42}
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
-    if file_format == "svg":
-        halos = [(text, text.get_path_effects()) for text in texts]
-        for text, _ in halos:
-            text.set_path_effects([])
-    stream = io.BytesIO()
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(stream, format=file_format, dpi=300, metadata=undated)
-    if file_format != "svg":
-        return stream.getvalue()
-    for text, effects in halos:
-        text.set_path_effects(effects)
-    fallbacks = ", ".join(f"'{name}'" for name in ("Helvetica", "Arial", *CHINESE_FONTS[:4]))
-    style = f"text{{font-family:'DejaVu Sans', {fallbacks}, sans-serif!important}}{_HALO_STYLE}</style>"
-    return stream.getvalue().replace(b"</style>", style.encode(), 1)

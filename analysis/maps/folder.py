@@ -11,7 +11,8 @@ from topiccrawl.files.csv_output import write_csv
 from topiccrawl.files.text import FilePath
 
 from ..measures.relevance import read_judgements, relevance_sheet
-from .figure import draw_figure, figure_bytes
+from .figure import draw_figure
+from .figure_files import figure_bytes
 from .gexf import gexf_lines
 from .network_map import NetworkMap
 from .page import render_page

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from importlib.metadata import distribution
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ _FIGURES = (
 def render_page(network_map: NetworkMap, picture: Picture) -> str:
     data = files(__package__) / "data"
     # Found without importing mpld3, which would start pyplot.
-    d3 = distribution("mpld3").locate_file("mpld3/js/d3.v5.min.js").read_text("utf-8")
+    d3 = Path(str(distribution("mpld3").locate_file("mpld3/js/d3.v5.min.js"))).read_text("utf-8")
     environment = Environment(autoescape=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment.from_string((data / "map.html").read_text("utf-8")).render(

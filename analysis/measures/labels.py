@@ -53,7 +53,8 @@ def consistency(community: pd.Series, labels: pd.Series) -> pd.DataFrame:
     """
     members = pd.DataFrame({"community": community, "label": labels.reindex(community.index)}).dropna()
     members = members.astype({"label": str}).sort_values("label").query("label != ''")
-    grouped = members.groupby(["community", members.label.str.casefold().rename("key")])
+    spelling = members.label.str.normalize("NFKC").str.casefold().str.rstrip(".。").rename("key")
+    grouped = members.groupby(["community", spelling])
     counts = grouped.label.agg(["first", "size"]).reset_index()
     commonest = counts.loc[counts.groupby("community")["size"].idxmax()].set_index("community")
     labelled = members.groupby("community").size()

@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from support.programs import require
 from topiccrawl.analysis import MapOptions, make_map, write_map
-from topiccrawl.analysis.maps.figure import figure_bytes
+from topiccrawl.analysis.maps.figure_files import figure_bytes
 from topiccrawl.analysis.maps.fonts import choose_fonts
 from topiccrawl.analysis.maps.palette import COLOURS, MARKED_COMMUNITIES, marks
 from topiccrawl.errors import UserError
