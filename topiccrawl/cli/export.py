@@ -21,7 +21,9 @@ def export(
     study: StudyArgument,
     table: Annotated[
         str,
-        typer.Argument(help="sites, links, pages, page-links, skipped, scholars, near-misses or thresholds."),
+        typer.Argument(
+            help="sites, links, pages, page-links, skipped, samples, scholars, near-misses or thresholds."
+        ),
     ],
     output_format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.CSV,
     text: Annotated[bool, typer.Option("--text", help="pages: add each page's text.")] = False,

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from topiccrawl.sampling.stored import address_names, sampled_pages
 from topiccrawl.study.records import Page
 from topiccrawl.study.study import Study
+from topiccrawl.urls.sites import site_host
 
 Export = tuple[Sequence[str], Iterable[Sequence[Any]]]
 
@@ -81,11 +83,21 @@ def _scholars(study: Study, _: Selection) -> Export:
     return columns, ([scholar.get(column) for column in columns] for scholar in scholars)
 
 
+def _samples(study: Study, _: Selection) -> Export:
+    names = dict(address_names(study).items())
+    rows = (
+        (page.sample, page.level, page.url, page.site, names.get(site_host(page.site).strip("[]"), []))
+        for page in sampled_pages(study)
+    )
+    return ("sample", "level", "url", "site", "names"), rows
+
+
 EXPORTS: dict[str, Callable[[Study, Selection], Export]] = {
     "sites": _sites,
     "links": _links,
     "pages": _pages,
     "page-links": _page_links,
     "skipped": _skipped,
+    "samples": _samples,
     "scholars": _scholars,
 }

@@ -29,6 +29,7 @@ class Skip(StrEnum):
     NOT_HTML = "not HTML"
     TOO_LARGE = "too large"
     DUPLICATE = "duplicate"
+    DEFAULT_PAGE = "default server page"
     DROPPED = "dropped by a pipeline"
 
     UNREACHABLE = "host unreachable"

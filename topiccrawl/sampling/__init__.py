@@ -1,0 +1,1 @@
+"""Drawing samples of a web, by which the coverage of a collection is judged."""

@@ -1,0 +1,71 @@
+"""The samples as a study keeps them: their design, the URLs that each has tried, and the names of addresses."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from topiccrawl.study.documents import Documents
+from topiccrawl.study.store import PAGES
+from topiccrawl.study.study import Study
+
+_DESIGN = "sample-design"
+_ROUNDS = "samples"
+_KEYS_IN_A_DOCUMENT = 2000
+_COLUMNS = ("key", "url", "site")
+
+
+@dataclass
+class Design:
+    #: bfs or ip
+    method: str
+    #: The start pages of breadth-first samples, each with its kind of task.
+    starts: dict[str, str] = field(default_factory=dict)
+    #: The sampled web is these suffixes. Without any it has no bounds.
+    suffixes: list[str] = field(default_factory=list)
+
+
+class Member(NamedTuple):
+    sample: str
+    level: int
+    key: str
+    url: str
+    site: str
+
+
+class SampleLog:
+    """Writes the samples anew, round by round."""
+
+    def __init__(self, study: Study, design: Design) -> None:
+        study.documents("meta").put({_DESIGN: asdict(design)})
+        self._rounds = study.documents(_ROUNDS)
+        self._rounds.clear()
+        self._written = 0
+
+    def add_round(self, tried: Iterable[tuple[str, int, str]]) -> None:
+        documents = {}
+        for (sample, level), entries in groupby(tried, key=lambda entry: entry[:2]):
+            keys = (key for _, _, key in entries)
+            while some := list(islice(keys, _KEYS_IN_A_DOCUMENT)):
+                self._written += 1
+                documents[f"{self._written:09}"] = {"sample": sample, "level": level, "keys": some}
+        self._rounds.put(documents)
+
+
+def stored_design(study: Study) -> Design | None:
+    design = study.documents("meta").get(_DESIGN)
+    return Design(**design) if design else None
+
+
+def sampled_pages(study: Study) -> Iterator[Member]:
+    """The pages of every sample, in the order of picking. A page in two samples comes twice."""
+    pages = {row["key"]: (row["url"], row["site"]) for row in study.store.scan(PAGES, {"skip": ""}, _COLUMNS)}
+    for _, tried in study.documents(_ROUNDS).items():
+        for key in tried["keys"]:
+            if page := pages.get(key):
+                yield Member(tried["sample"], tried["level"], key, *page)
+
+
+def address_names(study: Study) -> Documents:
+    """The host names of the addresses that gave a page."""
+    return study.documents("address-names")
