@@ -73,5 +73,6 @@ ITEM_PIPELINES_BASE = {
     "topiccrawl.pipelines.domain_structure.DomainStructurePipeline": 200,
     "topiccrawl.pipelines.keywords.KeywordsPipeline": 300,
     "topiccrawl.pipelines.classify.ClassifyPipeline": 700,
+    "topiccrawl.pipelines.scholar.ScholarPipeline": 800,
     "topiccrawl.pipelines.store.StorePipeline": 1000,
 }

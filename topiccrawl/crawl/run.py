@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
@@ -32,6 +33,8 @@ class Run:
         self._crawler = spider.crawler
         self.crew: Crew = SingleProcess()
         self.writer = PageWriter(spider.study)
+        #: What pipelines do with the whole study, once, after the spider's `finish`.
+        self.after_crawl: list[Callable[[], object]] = []
         #: This process's visits by skip; stored pages are under ``""``.
         self.counts: Counter[str] = Counter()
         self.bad_links = 0
@@ -62,7 +65,7 @@ class Run:
             for seed in spider.seeds:
                 for host in seed.hosts():
                     guard.allow_seed(host)
-            await self.crew.run(WaveLog(spider.study, spider.crawl), self._plan, self._fetch, spider.finish)
+            await self.crew.run(WaveLog(spider.study, spider.crawl), self._plan, self._fetch, self._finish)
             self._ending = self._why_it_ended()
             check_seeds_answered(spider.study, spider.seeds)
         except UserError as error:
@@ -94,6 +97,10 @@ class Run:
         await self.runner.drain()
         self.writer.flush()
         self._progress.clear()
+
+    def _finish(self) -> None:
+        for step in (self._spider.finish, *self.after_crawl):
+            step()
 
     def _tick(self) -> None:
         self.writer.flush_if_due()

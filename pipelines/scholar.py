@@ -1,0 +1,40 @@
+"""Profiles the homepages that a crawl meets. The setting `SCHOLAR_PROFILES` or `SCHOLAR_MODEL` turns this on."""
+
+from typing import TYPE_CHECKING, Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from topiccrawl.crawl.spider import StudySpider
+from topiccrawl.study import Page
+
+if TYPE_CHECKING:
+    from topiccrawl.scholar.model import LineModel
+
+
+class ScholarPipeline:
+    def __init__(self, model: "LineModel") -> None:
+        self.model = model
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        path = crawler.settings.get("SCHOLAR_MODEL")
+        if not (path or crawler.settings.getbool("SCHOLAR_PROFILES")):
+            raise NotConfigured
+        from topiccrawl.scholar.model import open_model
+        from topiccrawl.scholar.table import fill_scholars
+
+        model = open_model(path)
+        if isinstance(spider := crawler.spider, StudySpider):
+            # Joining a person's pages takes them all, so the table is written last.
+            spider.run.after_crawl.append(lambda: fill_scholars(spider.study, model))
+        return cls(model)
+
+    def process_item(self, item: Any) -> Any:
+        from topiccrawl.scholar.homepages import as_homepage
+
+        if isinstance(item, Page) and not item.skip and (homepage := as_homepage(item, self.model)):
+            item.notes["scholar"] = homepage.profile
+            signs = "; ".join(sign for sign, points in homepage.signs.items() if points > 0)
+            item.notes.setdefault("why", []).append(f"Homepage of {homepage.profile['name']}: {signs}")
+        return item

@@ -1,0 +1,1 @@
+"""Scholar homepages: a label for each line, and a profile from the labelled lines."""

@@ -1,0 +1,54 @@
+"""What a URL says about whose page it is."""
+
+import re
+from urllib.parse import unquote
+
+from topiccrawl.urls.addresses import page_key
+
+_FRONT_FILE = re.compile(r"(?:index|home|homepage|home-page|default|main|welcome|about|profile)?")
+# Folders that hold one edition of a person's pages, or all of them.
+_INNER_FOLDER = re.compile(r"en|zh|cn|(?:zh|en)[_-]\w\w|english|www|web|html|public_html|home|homepage")
+_PARENT_OF_PEOPLE = re.compile(
+    r"people|persons?|users?|homes?|homepages|faculty|staff|students|grads|members|u|profiles?"
+)
+_EXTENSION = re.compile(r"\.(?:[sxp]?html?|php|aspx?|jsp|cfm|psp)$")
+
+
+def _parts(url: str) -> tuple[list[str], str]:
+    """The host and folders, and the file's name without its extension but with any query."""
+    path, mark, query = unquote(page_key(url)).lower().partition("?")
+    *folders, file = path.split("/")
+    if file and "." not in file:
+        folders, file = [*folders, file], ""
+    return folders, _EXTENSION.sub("", file) + mark + query
+
+
+def personal_folder(url: str) -> str:
+    """The folder around `url` that is plainly one person's: `~name`, or one below `people` or the like."""
+    folders, _ = _parts(url)
+    for place, folder in enumerate(folders[1:], 1):
+        is_below_people = _PARENT_OF_PEOPLE.fullmatch(folders[place - 1]) and not _PARENT_OF_PEOPLE.fullmatch(
+            folder
+        )
+        if folder.startswith("~") or is_below_people:
+            return "/".join(folders[: place + 1])
+    return ""
+
+
+def home_of(url: str) -> str:
+    """The address under which the sub-pages of a homepage lie: its folder if it fronts one, or else itself."""
+    folders, file = _parts(url)
+    while len(folders) > 1 and _INNER_FOLDER.fullmatch(folders[-1]) and _FRONT_FILE.fullmatch(file):
+        folders.pop()
+    is_front = _FRONT_FILE.fullmatch(file) or file == folders[-1].lstrip("~")
+    return "/".join(folders if is_front else [*folders, file])
+
+
+def lies_under(url: str, home: str) -> bool:
+    """`people/ann/talks.html` and `people/ann-talks.html` lie under `people/ann`; `people/anna` does not."""
+    folders, file = _parts(url)
+    address = "/".join([*folders, file])
+    if not address.startswith(home):
+        return False
+    rest = address[len(home) :]
+    return rest[:1] in ("", "/", "?", "&") or (rest[0] in "-_" and "/" not in rest)

@@ -1,0 +1,88 @@
+"""Is this page a person's homepage? Each sign of one earns points, and enough points make it one."""
+
+import re
+from typing import NamedTuple
+
+from topiccrawl.scholar.folders import home_of, personal_folder
+from topiccrawl.scholar.lines import MOST_LINES, page_lines
+from topiccrawl.scholar.model import LineModel
+from topiccrawl.scholar.names import names_in, same_person, spells_name
+from topiccrawl.scholar.profile import Profile, read_lines
+from topiccrawl.scholar.wording import POST, is_heading
+from topiccrawl.study import Page
+
+POINTS_NEEDED = 6
+_OPENING_LINES = 8
+_SAYS_HOMEPAGE = re.compile(r"home ?page|web ?(?:page|site)|['’]s (?:page|home)|主页", re.IGNORECASE)
+_ANOTHER_KIND_OF_PAGE = re.compile(
+    r"""\b(?:[a-z]{2,5}\ ?\d{3}|seminar|colloquium|abstract|syllabus|thesis|bookmarks?|hotlist|links|schedule|photos?
+           |pictures?|project|moved|obituary|memoriam|news)\b|报告|讲座|通知|公告|新闻|讣告""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CHINESE_PROFILE_WORD = re.compile("姓 ?名|个人简[介历]|教育(?:经历|背景)|工作经历|研究(?:方向|领域)")
+_CHINESE_AFTER_NAME = re.compile(
+    rf"(?:{POST.pattern}|的|个人|中文|主页|简介|简历|老师|博士|[博硕]导|院士)*(?:$|\W)", POST.flags
+)
+
+
+class Homepage(NamedTuple):
+    profile: Profile
+    #: Each sign that the page shows, with its points.
+    signs: dict[str, int]
+
+    @property
+    def points(self) -> int:
+        return sum(self.signs.values())
+
+
+def read_profile(page: Page, model: LineModel) -> Profile:
+    return read_lines(page_lines(page.text, page.title)[:MOST_LINES], model, page.url)[1]
+
+
+def _names_only(line: str, name: str) -> bool:
+    """Whether `line` presents the person, as a heading does, and is no news about them."""
+    found = next((found for found in names_in(line) if same_person(found, name)), "")
+    if not found or len(line) > 120:
+        return False
+    return found.isascii() or found not in line or bool(_CHINESE_AFTER_NAME.match(line.partition(found)[2]))
+
+
+def _signs(page: Page, profile: Profile) -> dict[str, int]:
+    name, home = profile["name"], home_of(page.url)
+    folder = personal_folder(page.url)
+    lines = page.text.split("\n", 300)[:300]
+    title_parts = re.split(r"[|:：,，(]|['’]s? | ?-+ ?| (?:of|for|by) ", page.title)
+    shown = {
+        ("the title names a person", 2): _names_only(page.title.replace("_", " "), name),
+        ("the title calls it a homepage", 1): _SAYS_HOMEPAGE.search(page.title),
+        ("the name heads the text", 1): any(_names_only(line, name) for line in lines[:3])
+        or any(len(line) < 30 and _names_only(line, name) for line in lines if not name.isascii()),
+        ("it fronts a personal folder", 3): home == folder,
+        ("its address spells the name", 1): home != folder and spells_name(home.rpartition("/")[2], name),
+        ("it states a post", 2): profile["title"],
+        ("it gives an e-mail address", 1): profile["email"],
+        ("it lists degrees", 1): profile["education"],
+        ("it lists interests", 1): profile["interests"],
+        ("it lies deeper in a personal folder", -1): folder and home != folder,
+        ("the title names a section", -2): any(is_heading(part) for part in title_parts if part.isascii()),
+        ("the title is that of another kind of page", -4): _ANOTHER_KIND_OF_PAGE.search(page.title),
+    }
+    return {sign: points for (sign, points), is_shown in shown.items() if is_shown}
+
+
+def _is_worth_reading(page: Page) -> bool:
+    """A quick test that spares the model most pages."""
+    opening = [page.title, *page.text.split("\n", _OPENING_LINES)[:_OPENING_LINES]]
+    return (
+        any(name for line in opening for name in names_in(line))
+        or home_of(page.url) == personal_folder(page.url)
+        or bool(_CHINESE_PROFILE_WORD.search(page.text))
+    )
+
+
+def as_homepage(page: Page, model: LineModel) -> Homepage | None:
+    if not _is_worth_reading(page):
+        return None
+    profile = read_profile(page, model)
+    homepage = Homepage(profile, _signs(page, profile)) if profile["name"] else None
+    return homepage if homepage and homepage.points >= POINTS_NEEDED else None

@@ -1,0 +1,34 @@
+"""Opening a model of either family."""
+
+from collections.abc import Sequence
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Protocol
+
+from topiccrawl.errors import UserError
+from topiccrawl.models.file import load_model
+from topiccrawl.scholar.labels import MODEL_KIND
+from topiccrawl.scholar.light import LightModel
+
+
+class LineModel(Protocol):
+    def label(self, lines: Sequence[str]) -> list[str]:
+        """A label for each line of one page."""
+
+    def save(self, path: str | Path) -> None: ...
+
+
+def open_model(path: str | Path | None = None) -> LineModel:
+    """The model that `topiccrawl scholar train` wrote to `path`, or else the shipped one."""
+    if not path:
+        with as_file(files(__package__) / "data" / "default.model") as shipped:
+            return open_model(shipped)
+    stored = load_model(path, MODEL_KIND)
+    try:
+        if stored.settings["family"] == "light":
+            return LightModel.from_stored(stored)
+        from topiccrawl.scholar.neural import NeuralModel
+
+        return NeuralModel.from_stored(stored)
+    except KeyError as error:
+        raise UserError(f"{path} is damaged: it lacks {error}") from error

@@ -1,0 +1,131 @@
+"""Whose page is this? Finding people's names, and the owner's among them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from topiccrawl.scholar.wording import POST
+from topiccrawl.text.chinese import HAN
+from topiccrawl.word_file import shipped_entries
+
+_NOT_NAMES = shipped_entries("topiccrawl.scholar", "not_names.txt")
+_SURNAMES = "".join(shipped_entries("topiccrawl.scholar", "surnames.txt"))
+_PARTICLES = frozenset(
+    ["van", "von", "de", "der", "den", "del", "della", "da", "di", "du", "la", "le", "al", "bin"]
+)
+
+_SEPARATOR = re.compile(
+    r"[|:：;；,，、/()（）\[\]【】<>@•·–—_!]|--+| - |(?<=\s)-|-(?=\s|[^\x00-\u2e7f])|(?<=[^\x00-\u2e7f])-"
+)
+_NICKNAME = re.compile(r""" (?:\([A-Z]\w+\)|["“][A-Z]\w+["”])(?= [A-Z])""")
+_BEFORE_NAME = re.compile(
+    r"""(?:(?:welcome\ to|the|(?:personal\ |www\ )?(?:home\ ?|web\ ?)?(?:page|site)\ (?:of|for)|about|i\ am|i'm
+             |my\ name\ is|(?:associate\ |assistant\ )?prof(?:essor)?|dr|mrs?|ms|sir)\b\.?\ ?
+          |欢迎访问|(?:导师|教师)?姓\ ?名\ ?)*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_AFTER_NAME = re.compile(
+    r"""\ ?(?:$|\.$|\S+@|(?:['’]s?\ )?(?:\w+\ )?(?:home|web\ ?(?:page|site)|page\b)|at\ |ph\.?\ ?d|[js]r\b
+             |(?:is|was|has|received|joined|earned|holds)\ |[^\x00-\u2e7f])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LATIN_WORD = re.compile(rf" ?([^\W\d_{HAN}]+(?:(?:-|['’](?![sS]\b))[^\W\d_{HAN}]+)*)(?:(?<=\b\w)\.)?")
+_CHINESE_NAME = re.compile(
+    rf"""((?:欧阳|司马|上官|诸葛|皇甫|令狐|夏侯|[{_SURNAMES}])(?:\ [{HAN}]|[{HAN}]{{1,2}}?))
+         (?=$|[^{HAN}]|的?(?:个人|中文)?(?:主页|简介|简历|网站)|老师|博士|博导|硕导|院士|{POST.pattern})""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PLAIN_ENDING = re.compile(r"..(?:tions?|sions?|ments|ology|ities|ically|ating|izing|istics|ional|ware)$")
+_NAME_FIELD = re.compile(r"name ?(?::|$)|.{0,2}姓 ?名", re.IGNORECASE)
+_STORY_LABELS = ("education", "work", "interests", "awards", "service")
+_LONGEST_PART_READ, _MOST_LINES_READ = 160, 40
+# Met by a name in the first four lines about the owner, or by a later one that something confirms.
+_VOTES_NEEDED = 0.45
+
+
+def _is_plain_word(word: str) -> bool:
+    return (
+        word in _NOT_NAMES or bool(_PLAIN_ENDING.search(word)) or word.partition("-")[2] in ("based", "line")
+    )
+
+
+def _latin_name(text: str) -> str:
+    """The name that `text` starts with, if nothing but a post or a word for a homepage follows it."""
+    words: list[str] = []
+    end = 0
+    while (word := _LATIN_WORD.match(text, end)) and (word[1][0].isupper() or word[1] in _PARTICLES):
+        if len(word[1]) > 1 and _is_plain_word(word[1].lower()):
+            break
+        words.append(word[1])
+        end = word.end()
+    if not 2 <= len(words) <= 5 or len(words[-1]) < 2 or words[-1].islower():
+        return ""
+    if not (_AFTER_NAME.match(text, end) or POST.match(text, end + 1)):
+        return ""
+    return text[:end].title() if text[:end].isupper() else text[:end]
+
+
+def _chinese_name(text: str) -> str:
+    name = found[1].replace(" ", "") if (found := _CHINESE_NAME.match(text)) else ""
+    return "" if name[:2] in _NOT_NAMES or name[-2:] in _NOT_NAMES else name
+
+
+def names_in(line: str) -> Iterator[str]:
+    """The names that stand on their own in `line`, or start a sentence about their bearer."""
+    for segment in _SEPARATOR.split(_NICKNAME.sub("", line[:_LONGEST_PART_READ])):
+        text = segment.strip(' *~="“”')
+        text = text[before.end() :] if (before := _BEFORE_NAME.match(text)) else text
+        if name := _latin_name(text) or next(filter(None, map(_chinese_name, [text, *text.split()[1:]])), ""):
+            yield name
+
+
+def name_words(name: str) -> list[str]:
+    """The name's words as a URL or an e-mail address would spell them."""
+    return re.findall(
+        r"[^\W\d_]+", re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", name.lower()))
+    )
+
+
+def same_person(one: str, other: str) -> bool:
+    """Whether two names can be one person's: `Thomas A. Reed` and `Tom Reed`, or `Li Wei` and `Wei Li`."""
+    first, second = name_words(one), name_words(other)
+    if not first or not second:
+        return False
+    initials_meet = first[0][0] == second[0][0] or first[0] in second or second[0] in first
+    return sorted(first) == sorted(second) or (first[-1] == second[-1] and initials_meet)
+
+
+def spells_name(text: str, name: str) -> bool:
+    """Whether `text`, a user name or part of a URL, is made from `name`."""
+    words, text = name_words(name), text.lower()
+    initials = "".join(word[0] for word in words)
+    return any(word[:6] in text for word in words if len(word) > 2) or (
+        len(words) > 1 and any(part in (initials, words[0], words[-1]) for part in re.findall("[a-z]+", text))
+    )
+
+
+def owner_name(lines: Sequence[str], labels: Sequence[str], clues: str = "") -> str:
+    """The name that is stated earliest, most often and most like an owner's. `clues` are URL and e-mail."""
+    votes: dict[str, float] = {}
+    seen = 0
+    for place, (line, label) in enumerate(zip(lines, labels, strict=True)):
+        is_story = label in _STORY_LABELS and len(line.encode()) > 60
+        if not (label == "basic" or place < 2 or is_story):
+            continue
+        seen += 1
+        if seen > _MOST_LINES_READ:
+            break
+        name = next(names_in(line), "")
+        if not name or (is_story and name not in line[: len(name) + 12]):
+            continue
+        vote = 3 / (2 + seen)
+        vote += 0.5 * any(POST.search(near[:80]) for near in lines[place : place + 2])
+        vote += 2 * bool(_NAME_FIELD.match(lines[place - 1] if line.startswith(name) else line))
+        known = next((known for known in votes if same_person(known, name)), None)
+        if known is None:
+            votes[name] = vote + spells_name(clues, name)
+        else:
+            total = votes.pop(known) + vote
+            votes[max(known, name, key=len)] = total
+    best = max(votes, key=votes.__getitem__, default="")
+    return best if best and votes[best] >= _VOTES_NEEDED else ""
