@@ -8,6 +8,8 @@ from scrapy.statscollectors import StatsCollector
 
 from topiccrawl.study import Page
 
+_VERDICT = "Classified as"
+
 
 class ClassifyPipeline:
     def __init__(self, model: str, stats: StatsCollector) -> None:
@@ -27,9 +29,10 @@ class ClassifyPipeline:
         if isinstance(item, Page) and not item.skip:
             label, probability = self.classifier.classify_page(item.title, item.text)
             if label:
-                item.notes |= {"predicted": label, "probability": probability}
-                item.notes.setdefault("why", []).append(
-                    f"Classified as {label}, with probability {probability:.2f}"
-                )
+                why = [
+                    line for line in item.notes.get("why", []) if not line.startswith(_VERDICT)
+                ]  # revisits
+                why.append(f"{_VERDICT} {label}, with probability {probability:.2f}")
+                item.notes |= {"predicted": label, "probability": probability, "why": why}
                 self.stats.inc_value(f"classify/{label}")
         return item

@@ -144,6 +144,7 @@ class Classifier:
         arrays = {"scale": self.scale, "weights": self.weights.astype(np.float16), "bias": self.bias}
         if isinstance(self.features, Ngrams):
             arrays["keys"] = self.features.keys
+            settings["wide"] = self.features.wide
         else:
             settings["words"] = self.features.words
             settings["dictionary"] = self.features.tokenizer.dictionary
@@ -154,7 +155,7 @@ class Classifier:
         settings, arrays = load_model(path, KIND)
         try:
             features = (
-                Ngrams(arrays["keys"])
+                Ngrams(arrays["keys"], settings["wide"])
                 if "keys" in arrays
                 else Vocabulary(settings["words"], Tokenizer(settings["dictionary"]))
             )

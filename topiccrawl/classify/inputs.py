@@ -10,6 +10,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.files.tables import MissingColumnsError, Table, read_rows, read_table
 from topiccrawl.files.text import read_bytes, read_text
 from topiccrawl.text.words import fold
+from topiccrawl.wording import counted
 
 from .classifier import page_text
 from .progress import tracked
@@ -73,7 +74,7 @@ def _read_files(folder: Path, paths: Sequence[Path]) -> Table:
         else:
             others += 1
     if others:
-        say(f"Left out {others:,} files in {folder} that are neither text (.txt, .md) nor HTML.")
+        say(f"Left out {counted(others, 'file')} in {folder}: neither text (.txt, .md) nor HTML.")
     if not rows:
         raise UserError(f"{folder} holds no text or HTML files.")
     return Table(str(folder), ["file", "label", "text"], rows, [], {"label": 1, "text": 2})

@@ -56,11 +56,13 @@ class Fit(NamedTuple):
         )
 
 
-def fit(counts: csr_array, vectors: np.ndarray, in_class: np.ndarray) -> Fit:
+def fit(
+    counts: csr_array, vectors: np.ndarray, in_class: np.ndarray, importance: np.ndarray | float = 1.0
+) -> Fit:
     """`in_class` is texts by classes, of zeros and ones. Every class must have a text."""
     labels = in_class.argmax(axis=1)
     sharpness, cost = (1.0, 1.0) if counts.nnz > FEATURES_OF_A_LONG_TEXT * len(labels) else (0.5, 0.3)
-    scale = _feature_scale(counts, in_class, sharpness)
+    scale = importance * _feature_scale(counts, in_class, sharpness)
     rows = weigh(counts, scale)
     bayes = ComplementNB(alpha=0.3).fit(rows, labels).feature_log_prob_.T
     bayes = (bayes - bayes.mean(axis=1, keepdims=True)) * (scale > 0)[:, None]

@@ -2,12 +2,15 @@
 
 A unit is a word of an alphabet, or any other single character: a Chinese one, a punctuation mark, an emoji.
 The features are units, pairs of neighbouring units, and the first four letters of each word as its stem.
+Short texts say little, so a `wide` vocabulary adds loose pairs (with up to three units between them), the
+first and the last unit, and the text's length.
 Each is known by a 48-bit hash. Stored models hold these hashes, so they must never change.
 """
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -15,13 +18,15 @@ from scipy.sparse import csr_array, vstack
 from topiccrawl.text.words import is_mark
 
 STEM_LETTERS = 4
-# Features seen once help with short texts. In a vocabulary above this size they are mostly noise.
-MOST_WITH_SINGLETONS = 200_000
+LOOSE_PAIR_SPANS = (2, 3, 4)
+LOOSE_PAIR_WEIGHT = 0.4
+# Features seen once help with short texts. Where there are more than this, they are mostly noise.
+MOST_SINGLETONS = 150_000
 
 _SPACE, _LETTER, _SINGLE = range(3)
 _ALPHABETS_END = 0x2000
 _UNSPACED = (range(0x0E00, 0x0F00), range(0x1000, 0x10A0), range(0x1780, 0x1800))  # Thai, Lao, Myanmar, Khmer
-_KEY_BITS = np.uint64(48)
+_ONE, _ROW_BITS, _KEY_BITS = np.uint64(1), np.uint64(16), np.uint64(48)
 _BATCH_TEXTS, _BATCH_CHARACTERS = 2**16 - 1, 200_000
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _POWERS = np.cumprod(np.full(64, _ODD))
@@ -30,24 +35,32 @@ _POWERS = np.cumprod(np.full(64, _ODD))
 class Ngrams:
     """A vocabulary of hashed features."""
 
-    def __init__(self, keys: np.ndarray) -> None:
+    def __init__(self, keys: np.ndarray, wide: bool) -> None:
         self.keys = keys
+        self.wide = wide
+
+    @property
+    def importance(self) -> np.ndarray:
+        """Loose pairs, the odd keys, are many and each says little."""
+        return np.where(self.keys & _ONE, LOOSE_PAIR_WEIGHT, 1).astype(np.float32)
 
     @classmethod
-    def learn(cls, texts: Iterable[str], most: int) -> tuple["Ngrams", csr_array]:
+    def learn(cls, texts: Iterable[str], most: int, wide: bool) -> tuple["Ngrams", csr_array]:
         """The `most` commonest features of `texts`, and their counts in it."""
-        batches = [_count(batch) for batch in _batches(texts)]
+        batches = [_count(batch, wide) for batch in _batches(texts)]
         keys, frequency = np.unique(np.concatenate([batch[1] for batch in batches]), return_counts=True)
-        if len(keys) > MOST_WITH_SINGLETONS:
-            most = min(most, max(int(np.count_nonzero(frequency > 1)), MOST_WITH_SINGLETONS // 2))
+        useful = (frequency > 1) | (keys & _ONE == 0)  # not the loose pairs seen once
+        keys, frequency = keys[useful], frequency[useful]
+        if np.count_nonzero(frequency == 1) > MOST_SINGLETONS:
+            most = min(most, max(int(np.count_nonzero(frequency > 1)), MOST_SINGLETONS // 2))
         if len(keys) > most:
             keys = np.sort(keys[np.argsort(-frequency, kind="stable")[:most]])
-        ngrams = cls(keys)
+        ngrams = cls(keys, wide)
         return ngrams, vstack([ngrams._matrix(*batch) for batch in batches], format="csr")
 
     def counts(self, texts: Sequence[str]) -> csr_array:
         """A row for each text and a column for each feature."""
-        blocks = [self._matrix(*_count(batch)) for batch in _batches(texts)]
+        blocks = [self._matrix(*_count(batch, self.wide)) for batch in _batches(texts)]
         return blocks[0] if len(blocks) == 1 else vstack(blocks, format="csr")
 
     def _matrix(self, row_starts: np.ndarray, keys: np.ndarray, counts: np.ndarray) -> csr_array:
@@ -91,8 +104,21 @@ def _mix(values: np.ndarray) -> np.ndarray:
     return (values ^ (values >> np.uint64(29))) * _ODD
 
 
-def _count(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each text's distinct features in a row: where the rows start, the features' keys, and their counts."""
+def _key(hashes: np.ndarray) -> np.ndarray:
+    """An even number of 48 bits."""
+    return _mix(hashes) >> (_ROW_BITS + _ONE) << _ONE
+
+
+class _Units(NamedTuple):
+    """All the units of some texts, in order. `long` says which are words with a stem."""
+
+    hashes: np.ndarray
+    per_text: np.ndarray
+    long: np.ndarray
+    stems: np.ndarray
+
+
+def _units(texts: Sequence[str]) -> _Units:
     # NFKD unifies the same spellings as NFKC, and is several times faster on Chinese.
     folded = [unicodedata.normalize("NFKD", text).lower() for text in texts]
     codes = np.frombuffer(f" {' '.join(folded)} ".encode("utf-32-le", "replace"), np.uint32)
@@ -100,26 +126,41 @@ def _count(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     joined = (kinds[1:] == _LETTER) & (kinds[:-1] == _LETTER)
     starts = np.flatnonzero((kinds[1:] != _SPACE) & ~joined) + 1
     lengths = np.flatnonzero((kinds[:-1] != _SPACE) & ~joined) + 1 - starts
+    text_ends = np.cumsum([len(text) + 1 for text in folded])
 
     # A unit's hash is the sum of its characters, each times a constant for its place in the unit.
     firsts = np.cumsum(lengths) - lengths
     places = np.arange(lengths.sum()) - np.repeat(firsts, lengths)
     sums = np.zeros(len(places) + 1, np.uint64)
     np.cumsum(codes[kinds != _SPACE] * _POWERS.take(places, mode="clip"), out=sums[1:])
-    units = _mix(sums[firsts + lengths] - sums[firsts])
     long = np.flatnonzero(lengths >= STEM_LETTERS)
-    stems = _mix(~(sums[firsts[long] + STEM_LETTERS] - sums[firsts[long]]))
-    pairs = _mix(units[:-1] * _ODD + units[1:])
-
-    # With the row above the key, one sort groups the texts and brings equal features together.
-    text_ends = np.cumsum([len(text) + 1 for text in folded])
-    rows = np.arange(len(texts) + 1, dtype=np.uint64) << _KEY_BITS
-    row = np.repeat(rows[:-1], np.diff(np.searchsorted(starts, text_ends), prepend=0))
-    spare = np.uint64(64) - _KEY_BITS
-    found = (
-        row | units >> spare,
-        row[long] | stems >> spare,
-        (row[1:] | pairs >> spare)[row[1:] == row[:-1]],
+    return _Units(
+        hashes=_mix(sums[firsts + lengths] - sums[firsts]),
+        per_text=np.diff(np.searchsorted(starts, text_ends), prepend=0),
+        long=long,
+        stems=~(sums[firsts[long] + STEM_LETTERS] - sums[firsts[long]]),
     )
+
+
+def _count(texts: Sequence[str], wide: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each text's distinct features in a row: where the rows start, the features' keys, and their counts."""
+    units, per_text, long, stems = _units(texts)
+    # With the row above the key, one sort groups the texts and brings equal features together.
+    rows = np.arange(len(texts) + 1, dtype=np.uint64) << _KEY_BITS
+    row = np.repeat(rows[:-1], per_text)
+
+    def pairs(span: int) -> np.ndarray:
+        return (row[span:] | _key(units[:-span] * _ODD + units[span:]))[row[span:] == row[:-span]]
+
+    found = [row | _key(units), row[long] | _key(stems), pairs(1)]
+    if wide:
+        sizes = per_text[per_text > 0]
+        last = np.cumsum(sizes) - 1
+        found += [pairs(span) | _ONE for span in LOOSE_PAIR_SPANS]
+        found += [
+            row[last] | _key(units[last + 1 - sizes] + _ONE),
+            row[last] | _key(units[last] - _ONE),
+            row[last] | _key(np.frexp(sizes)[1].astype(np.uint64)),
+        ]
     distinct, counts = np.unique(np.concatenate(found), return_counts=True)
-    return np.searchsorted(distinct, rows), distinct << spare >> spare, counts.astype(np.float32)
+    return np.searchsorted(distinct, rows), distinct << _ROW_BITS >> _ROW_BITS, counts.astype(np.float32)

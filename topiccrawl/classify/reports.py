@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import Table
+from topiccrawl.wording import counted
 
 from .classifier import Classifier
 from .evaluation import Evaluation, evaluate
@@ -16,15 +17,15 @@ CLASSES_SHOWN = 20
 
 
 def class_sizes(labels: Sequence[str]) -> str:
-    """The largest classes, such as `sport 12, tech 9`."""
+    """The largest classes, such as `sport (12), tech (9)`."""
     sizes = Counter(labels)
-    shown = [f"{label[:40] or '(no text)'} {size:,}" for label, size in sizes.most_common(CLASSES_SHOWN)]
+    shown = [f"{label[:40] or 'empty'} ({size:,})" for label, size in sizes.most_common(CLASSES_SHOWN)]
     return ", ".join(shown + ["..."] * (len(sizes) > CLASSES_SHOWN))
 
 
 def describe(classifier: Classifier) -> None:
     for label, words in classifier.class_words.items():
-        say(f"  {label} ({len(words):,} words): {' '.join(words[:WORDS_SHOWN])}")
+        say(f"  {label} ({counted(len(words), 'word')}): {' '.join(words[:WORDS_SHOWN])}")
     f1 = classifier.held_out_f1
     quality = "too few texts to hold any out" if f1 is None else f"macro-F1 on held-out texts is {f1:.3f}"
     say(f"The model has {len(classifier.scale):,} features; {quality}.")
@@ -43,5 +44,5 @@ def evaluate_table(classifier: Classifier, table: Table, predicted: Sequence[str
         say(f"The model cannot predict these labels, which count as errors: {class_sizes(unknown)}.")
     evaluation = evaluate(*zip(*pairs, strict=True))
     figures = f"macro-F1 {evaluation.macro_f1:.3f}, accuracy {evaluation.accuracy:.3f}"
-    say(f"On {len(pairs):,} labelled texts: {figures}.")
+    say(f"On {counted(len(pairs), 'labelled text')}: {figures}.")
     return evaluation

@@ -21,6 +21,7 @@ from .vocabulary import Vocabulary
 MOST_CLASSES = 500
 MOST_FEATURES = 1_000_000
 MOST_WEIGHTS = 20_000_000
+SHORT_TEXT = 200  # characters, on average
 FOLDS = 5
 ENOUGH_HELD_OUT = 800
 
@@ -30,9 +31,10 @@ class _Examples:
     counts: csr_array
     vectors: np.ndarray
     in_class: np.ndarray
+    importance: np.ndarray | float
 
     def rows(self, wanted: np.ndarray) -> "_Examples":
-        return _Examples(self.counts[wanted], self.vectors[wanted], self.in_class[wanted])
+        return _Examples(self.counts[wanted], self.vectors[wanted], self.in_class[wanted], self.importance)
 
 
 def train(texts: Iterable[str], labels: Iterable[str], options: TrainingOptions | None = None) -> Classifier:
@@ -48,7 +50,8 @@ def train(texts: Iterable[str], labels: Iterable[str], options: TrainingOptions 
     features: Ngrams | Vocabulary
     select = None
     if kind is Features.NGRAMS:
-        features, counts = Ngrams.learn(tracked(texts, "Read"), most)
+        wide = sum(map(len, texts)) < SHORT_TEXT * len(texts)
+        features, counts = Ngrams.learn(tracked(texts, "Read"), most, wide)
     else:
         features, counts = Vocabulary.learn(tracked(texts, "Read"), tokenizer_with_seeds(options), most)
         select = selector(features, classes, options)
@@ -60,7 +63,8 @@ def train(texts: Iterable[str], labels: Iterable[str], options: TrainingOptions 
         encoder = str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
         vectors = embed(load_encoder(encoder), texts, progress("Encoded", len(texts)))
 
-    examples = _Examples(counts, vectors, in_class)
+    importance = features.importance if isinstance(features, Ngrams) else 1.0
+    examples = _Examples(counts, vectors, in_class, importance)
     blend, held_out_f1 = _check_on_held_out(examples, select)
     groups, columns, fitted = _select_and_fit(examples, select)
     class_words = {}
@@ -92,7 +96,7 @@ def _select_and_fit(
 ) -> tuple[list[np.ndarray], np.ndarray | None, Fit]:
     """Each class's words, all the selected columns (None for no selection), and the fit on those."""
     if select is None:
-        return [], None, fit(examples.counts, examples.vectors, examples.in_class)
+        return [], None, fit(examples.counts, examples.vectors, examples.in_class, examples.importance)
     groups = select(presence(examples.counts), examples.in_class)
     columns = np.unique(np.concatenate(groups))
     if not len(columns):

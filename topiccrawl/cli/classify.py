@@ -11,6 +11,7 @@ import typer
 from topiccrawl.classify.options import CommunityOptions, Features, TrainingOptions
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
+from topiccrawl.wording import counted
 
 if TYPE_CHECKING:
     from topiccrawl.classify.classifier import Classifier
@@ -121,7 +122,9 @@ def predict(
         predicted = _predict_table(classifier, table)
         with suppress(UserError):  # labels are optional here
             reports.evaluate_table(classifier, table, predicted)
-    say(f"Classified {len(predicted):,} texts{': ' if predicted else ''}{reports.class_sizes(predicted)}.")
+    say(
+        f"Classified {counted(len(predicted), 'text')}: {reports.class_sizes(predicted) or 'there are none'}."
+    )
 
 
 def _predict_table(classifier: "Classifier", table: "Table") -> list[str]:
@@ -143,8 +146,10 @@ def _predict_study(classifier: "Classifier", location: str) -> list[str]:
     from topiccrawl.study import open_study
 
     with open_study(location) as study:
+        index = study.site_index()
         rows = [
-            (page.url, page.site, page.title, *added) for page, added in classify_study(classifier, study)
+            (page.url, index.owner(page.url, page.site) or page.site, page.title, *added)
+            for page, added in classify_study(classifier, study)
         ]
     write_csv(sys.stdout, ["url", "site", "title", *_ADDED_COLUMNS], rows)
     return [row[3] for row in rows]
