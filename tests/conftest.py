@@ -3,6 +3,8 @@ from hypothesis import settings
 
 from support.programs import SHARED
 
+pytest_plugins = ["support.servers"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 

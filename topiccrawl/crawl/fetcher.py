@@ -13,7 +13,7 @@ from topiccrawl.crawl.host_memory import HostMemory
 from topiccrawl.crawl.task import Kind, Task, Visit
 from topiccrawl.net.requests import RequestOptions, UnansweredError, make_request, may_be_html
 from topiccrawl.net.retries import Retries
-from topiccrawl.net.robots import RobotsMiddleware
+from topiccrawl.net.robots import NoRobotsError, RobotsMiddleware
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.pages.sitemap import SITEMAP_ANCHOR, as_links, sitemap_links
 from topiccrawl.study.records import Link, Page, Skip, timestamp
@@ -103,7 +103,7 @@ class Fetcher:
             try:
                 response = await self._download(task, url)
             except UnansweredError as error:
-                if error.skip not in _NO_HOST:
+                if self._host_is_there(error):
                     untried.clear()
                     failure = error
                 failure = failure or error
@@ -115,12 +115,19 @@ class Fetcher:
                     url == addresses[0] and task.kind not in (Kind.ENTRY, Kind.BARE)
                 ):
                     return response
-                error_page = error_page or response
+                # What the other form lacks says nothing about a form that could not be reached.
+                if url == addresses[0] or task.kind == Kind.BARE:
+                    error_page = error_page or response
         if error_page:
             return error_page
         assert failure
         self._hosts.note_failure(host, failure)
         raise failure
+
+    def _host_is_there(self, error: UnansweredError) -> bool:
+        return error.skip not in _NO_HOST or (
+            self._robots is not None and not isinstance(error, NoRobotsError)
+        )
 
     async def _download(self, task: Task, url: str) -> Response:
         headers = task.headers

@@ -9,6 +9,7 @@ from topiccrawl.urls.platforms import platform_of
 from topiccrawl.urls.sites import host_parts, hosts_above, site_host
 from topiccrawl.word_file import list_lines, shipped_lines
 
+_PASTED_URL = re.compile(r"^(?:https?://)?(?:www\.)?|/$")
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -29,7 +30,11 @@ class Keywords:
         lines = shipped_lines("topiccrawl.rules", "furniture.txt")
         if academic:
             lines += shipped_lines("topiccrawl.rules", "general_sites.txt")
-        return cls([*lines, ["[on your own list]"], *list_lines(users_list)])
+        own = [
+            [_PASTED_URL.sub("", entry) for entry in line]
+            for line in list_lines(users_list.replace(",", " "))
+        ]
+        return cls([*lines, ["[on your own list]"], *own])
 
     def check(self, site: str) -> Check:
         if platform_of(site):

@@ -6,6 +6,8 @@ import sys
 from contextlib import suppress
 
 from scrapy.commands import crawl
+from scrapy.settings import Settings
+from scrapy.utils.project import get_project_settings
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
@@ -18,6 +20,9 @@ class Command(crawl.Command):
         known = sorted(process.spider_loader.list())
         if spidercls not in known:
             self._fail(f"there is no spider {spidercls}; the spiders are {', '.join(known)}")
+            return
+        if name := _setting_that_is_no_number(process.settings):
+            self._fail(f"{name}={process.settings[name]}: the setting must be a number")
             return
         _prepare_process()
         crawler = self._create_crawler(spidercls)
@@ -33,6 +38,17 @@ class Command(crawl.Command):
     def _fail(self, message: str) -> None:
         say(f"Error: {message}")
         self.exitcode = 1
+
+
+def _setting_that_is_no_number(settings: Settings) -> str | None:
+    defaults = get_project_settings()
+    for name, value in settings.items():
+        if isinstance(value, str) and type(defaults.get(name)) in (int, float):
+            try:
+                float(value)
+            except ValueError:
+                return name
+    return None
 
 
 def _prepare_process() -> None:

@@ -109,10 +109,13 @@ def _seed_column(rows: Rows) -> tuple[int, int]:
         valid = [at for at, cells in enumerate(sample) if any(map(parse_seed, _split(_cell(cells, column))))]
         if not valid:
             continue
-        above = range(valid[0] - 1, -1, -1)
+        # In a sheet of several columns, a row with one cell is a title.
+        above = [
+            at for at in reversed(range(valid[0])) if _filled(sample[at]) >= min(2, _filled(sample[valid[0]]))
+        ]
         named = [(rank, at) for at in above for rank, name in enumerate(_HEADERS)
                  if name in header_key(_cell(sample[at], column))]  # fmt: skip
-        unnamed_header = next((at for at in above if sum(map(bool, sample[at])) > 1), -1)
+        unnamed_header = next((at for at in above if _filled(sample[at]) > 1), -1)
         rank, header = min(
             named, key=lambda found: (-found[1], found[0]), default=(len(_HEADERS), unnamed_header)
         )
@@ -120,6 +123,10 @@ def _seed_column(rows: Rows) -> tuple[int, int]:
     most = max((choice[0] for choice in choices), default=0)
     full = [(rank, -count, column, header) for count, rank, column, header in choices if count * 2 >= most]
     return min(full)[2:] if full else (0, -1)
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
 
 
 def _cell(cells: list[str], column: int) -> str:

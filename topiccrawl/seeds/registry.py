@@ -7,7 +7,6 @@ from topiccrawl.errors import UserError
 from topiccrawl.seeds.reading import read_seeds
 from topiccrawl.seeds.seed import Seed
 from topiccrawl.study import Study, default_study, open_study
-from topiccrawl.urls.addresses import page_key
 from topiccrawl.wording import counted
 
 _SEEDS_SHOWN = 50
@@ -29,14 +28,15 @@ def open_with_seeds(
     study = open_study(location, create=True)
     known = {seed.site for seed in stored_seeds(study)}
     if seeds and known and known.isdisjoint(seed.site for seed in seeds):
-        if not study.count_visits("skip").get(""):
+        visits = study.count_visits("skip")
+        if visits and "" not in visits and not study.is_unfinished():
             study.documents("seeds").clear()  # they never gave a page, as after a typing error
         elif not named and not any(study.site_index().owner(seed.url, seed.site) in known for seed in seeds):
             raise UserError(
                 f"the default study {study.name} holds other seeds, such as {min(known)}. Name a study: "
                 f"-a study=NEW.sqlite for a new topic, or -a study={study.name} to add these seeds to it"
             )
-    study.documents("seeds").put({f"{seed.site} {page_key(seed.url)}": asdict(seed) for seed in seeds})
+    study.documents("seeds").put({f"{seed.site} {seed.url}": asdict(seed) for seed in seeds})
     _print_scopes(seeds)
     return study, seeds
 

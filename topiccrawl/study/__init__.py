@@ -1,6 +1,7 @@
 """The study: one body of work, in an SQLite file or a MongoDB database."""
 
 import os
+import warnings
 from pathlib import Path
 
 from topiccrawl.console import without_passwords
@@ -13,6 +14,8 @@ from topiccrawl.study.study import Study
 __all__ = ["Link", "Page", "Site", "SiteLink", "Skip", "Study", "default_study", "is_study", "open_study"]
 
 UNNAMED_STUDY = "study.sqlite"
+#: In "meta" for as long as the study is being copied into.
+COPYING_FROM = "copying-from"
 
 
 def default_study() -> str:
@@ -36,8 +39,7 @@ def is_study(location: str | Path) -> bool:
 
 def open_study(location: str | Path, create: bool = False) -> Study:
     """Open the study at a file path or `mongodb://` URI; with `create`, start one if there is none."""
-    name = without_passwords(str(location))
-    study = Study(_open_store(str(location), create), name)
+    study = Study(open_store(str(location), create), str(location))
     try:
         _check_format(study, create)
     except StudyError:
@@ -46,8 +48,9 @@ def open_study(location: str | Path, create: bool = False) -> Study:
     return study
 
 
-def _open_store(location: str, create: bool) -> Store:
+def open_store(location: str, create: bool) -> Store:
     if is_mongodb(location):
+        warnings.filterwarnings("ignore", module="pymongo.ocsp_support")  # deprecations within pymongo
         from topiccrawl.study.mongo import MongoStore
 
         return MongoStore(location)
@@ -71,6 +74,10 @@ def _check_format(study: Study, create: bool) -> None:
             raise StudyError(f"there is no study at {study.name}")
     elif not study.store.is_study():
         raise StudyError(f"{study.name} is a database, but not a topiccrawl study")
+    elif source := study.documents("meta").get(COPYING_FROM):
+        raise StudyError(
+            f"{study.name} is an unfinished copy of {source}: run the same `topiccrawl copy` again"
+        )
     elif (version := study.documents("meta").get("format")) is not None:
         if version > FORMAT_VERSION:
             raise StudyError(

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGING := pyproject.toml requirements.txt setup.py
+# The recorded webs and texts that the benchmarks read.
+DATA ?= ../shared
+
+.PHONY: install demo test lint wheel-check cluster bench
+
+install: .venv/.with-core
+
+demo: install
+	$(BIN)/topiccrawl demo
+
+test: .venv/.with-test
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 8 --dist loadfile $(PYTEST_ARGS)
+
+lint: .venv/.with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+wheel-check:
+	PYTHON=$(PYTHON) .ci/check-wheel
+
+cluster: .venv/.with-server
+	$(BIN)/python -m topiccrawl.cluster.demo
+
+bench: .venv/.with-bench
+	$(BIN)/python benchmarks/crawl_speed.py --data $(DATA)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.with-core: $(PACKAGING) | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.with-%: $(PACKAGING) | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@

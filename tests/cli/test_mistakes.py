@@ -1,0 +1,71 @@
+"""A user's mistake is one line and a non-zero exit."""
+
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.programs import ROOT, environment, export, topiccrawl
+from support.web import crawl, serve, site
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("crawl forward", "no seeds are given"),
+        ("crawl forward -a seeds=nothing", "no usable seed"),
+        ("crawl forward -a seeds=gone.txt", "no file gone.txt"),
+        (
+            "crawl forward -a seeds=127.0.0.1 -a minlinks=3",
+            "unknown argument minlinks; did you mean min_links?",
+        ),
+        ("crawl forward -a seeds=127.0.0.1 -a max_pages=many", "max_pages=many"),
+        ("crawl forward -a seeds=127.0.0.1 -a study=notes", "not a database"),
+        ("crawl forward -a seeds=127.0.0.1 -s DOWNLOAD_DELAY=slow", "DOWNLOAD_DELAY"),
+        ("crawl froward", "no spider froward"),
+        ("status gone.sqlite", "no study at gone.sqlite"),
+        ("export notes pags", "no table pags"),
+        ("export notes pages --since 01/02/2027", "write 2027-01-31"),
+    ],
+)
+def test_one_line(tmp_path, line, cause):
+    (tmp_path / "notes").write_text("not a study, but some notes")
+    with serve({}) as web:
+        done = topiccrawl(*line.split(), cwd=tmp_path, proxy=web.url, check=False)
+    assert done.returncode == 1
+    assert len(done.stderr.splitlines()) == 1, done.stderr
+    assert cause in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["notes"]
+
+
+def test_a_store_that_is_down_is_named_without_its_password():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        uri = f"mongodb://me:secret@127.0.0.1:{closed.getsockname()[1]}/s?serverSelectionTimeoutMS=100"
+        done = topiccrawl("status", uri, check=False)
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: cannot use the study mongodb://me:***@")
+
+
+def test_two_topics_do_not_mix_in_the_default_study(tmp_path):
+    with serve({**site("a.org", 2), **site("b.org", 2)}) as web:
+        assert crawl("forward", None, web.url, cwd=tmp_path, check=False, seeds="typo.org").returncode == 1
+        crawl("forward", None, web.url, cwd=tmp_path, seeds="a.org")
+        refused = crawl("forward", None, web.url, cwd=tmp_path, check=False, seeds="b.org")
+        assert (refused.returncode, "Name a study" in refused.stderr) == (1, True)
+        crawl("forward", None, web.url, cwd=tmp_path, seeds="b.org,a.org")
+    assert [row["site"] for row in export(tmp_path / "study.sqlite", "sites")] == ["a.org", "b.org"]
+
+
+def test_scrapy_itself_runs_the_project(tmp_path):
+    line = [Path(sys.executable).with_name("scrapy"), "crawl", "forward", "-s", "DOWNLOAD_DELAY=0", "-a"]
+    with serve(site("a.org", 2)) as web:
+        variables = environment(web.url, TOPICCRAWL_STUDY=str(tmp_path / "s.sqlite"))
+        good, bad = (
+            subprocess.run([*line, argument], cwd=ROOT, env=variables, capture_output=True, text=True)
+            for argument in ("seeds=a.org", "sedes=a.org")
+        )
+    assert (good.returncode, bad.returncode, bad.stderr.count("\n")) == (0, 1, 1)
+    assert len(export(tmp_path / "s.sqlite", "pages")) == 2

@@ -1,0 +1,113 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from topiccrawl.errors import UserError
+from topiccrawl.seeds.reading import read_seeds
+from topiccrawl.seeds.seed import parse_seed
+from topiccrawl.urls.scope import SiteIndex
+from topiccrawl.urls.sites import site_of
+
+
+@pytest.mark.parametrize(
+    ("written", "site"),
+    [
+        ("WWW.Lab.org", "lab.org"),
+        ("https://lab.org/en/", "lab.org"),
+        ("https://lab.org/2020/an-article.html", "lab.org"),
+        ("lab.org/projects/reef/*", "lab.org/projects/reef"),
+        ("lab.org/*", "lab.org"),
+        ("http://cs.x.edu/~ada/papers/one.html", "cs.x.edu/~ada"),
+        ("http://cs.x.edu/%7Eada", "cs.x.edu/~ada"),
+        ("http://cs.x.edu/people/", "cs.x.edu"),
+        ("https://www.gla.ac.uk/schools/computing/", "gla.ac.uk/schools/computing"),
+        ("https://www.uni-bonn.de/physik/en/index.html", "uni-bonn.de/physik"),
+        ("https://www.gla.ac.uk/en/", "gla.ac.uk"),
+        ("https://www.gla.ac.uk/news/story.html", "gla.ac.uk"),
+        ("github.com/Org/repo", "github.com/org"),
+        ("127.0.0.1:8000", "127.0.0.1:8000"),
+        ("<http://lab.org>", "lab.org"),
+    ],
+)
+def test_scope(written, site):
+    assert parse_seed(written).site == site
+
+
+@pytest.mark.parametrize(
+    "written", ["", "notes", "3.5", "a@b.org", "ftp://a.org", "file:///x", "list.txt", "http://"]
+)
+def test_not_seeds(written):
+    assert parse_seed(written) is None
+
+
+def test_a_seed_can_stand_for_its_whole_domain():
+    assert parse_seed("https://en.pku.edu.cn/about/", whole_domain=True).site == "pku.edu.cn"
+
+
+def sites(source):
+    return [seed.site for seed in read_seeds(str(source)).seeds]
+
+
+def test_a_list_may_hold_urls_with_commas():
+    found = read_seeds("a.org, http://b.org/x,1,2.html,c.org d.org")
+    assert [seed.url for seed in found.seeds][1] == "http://b.org/x,1,2.html"
+    assert [seed.site for seed in found.seeds] == ["a.org", "b.org", "c.org", "d.org"]
+
+
+def test_a_bad_line_is_reported_with_its_number(tmp_path):
+    (tmp_path / "s.txt").write_text(
+        "# my seeds, so far\nhttp://a.org  # first\n\nsee notes\n- b.org The B lab\n"
+    )
+    found = read_seeds(str(tmp_path / "s.txt"))
+    assert [seed.site for seed in found.seeds] == ["a.org", "b.org"]
+    assert found.problems == ["s.txt, line 4: 'see notes' is not a URL or host name"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,url,email\nLab A,a.org,x@a.org\nLab B,http://b.org,y@b.org\n",
+        "My seeds\n\nLogo;Web Site\nhttp://img.net/a.png;a.org\nhttp://img.net/b.png;b.org\n",
+        "Name\tWhere\nJ.Smith\thttp://a.org\nLab\thttp://b.org\n",
+        "a.org\nb.org\n",
+        "site,status\na.org,seed\nb.org,included\nc.org,rejected\n",
+    ],
+)
+def test_sheets(tmp_path, text):
+    (tmp_path / "s.csv").write_text(text, encoding="utf-16")
+    found = read_seeds(str(tmp_path / "s.csv"))
+    assert ([seed.site for seed in found.seeds], found.problems) == (["a.org", "b.org"], [])
+
+
+def test_workbook(tmp_path):
+    book = Workbook()
+    for row in (
+        ["学校", "网址", "排名"],
+        ["甲", "www.a.edu.cn", 1],
+        ["乙", None, 2.5],
+        ["丙", "c.edu.cn", 3],
+    ):
+        book.active.append(row)
+    book.save(tmp_path / "s.xlsx")
+    assert sites(tmp_path / "s.xlsx") == ["a.edu.cn", "c.edu.cn"]
+    assert "line 3" in read_seeds(str(tmp_path / "s.xlsx")).problems[0]
+
+
+def test_a_missing_file_is_not_taken_for_a_host():
+    with pytest.raises(UserError, match=r"no file my-seeds\.csv"):
+        read_seeds("my-seeds.csv")
+
+
+@given(
+    st.lists(st.sampled_from(["www.x.edu", "http://", "/", "~a", "en", "*", "?q", "github.com", "%7E", "b"]))
+)
+def test_a_seeds_pages_lie_within_its_site(pieces):
+    if seed := parse_seed("".join(pieces)):
+        index = SiteIndex()
+        index.add(seed.site)
+        assert (
+            index.owner(seed.url, site_of(seed.url))
+            == index.owner(seed.front, site_of(seed.front))
+            == seed.site
+        )
