@@ -13,6 +13,10 @@ COMMANDS_MODULE = "topiccrawl.scrapy_commands"
 
 STUDY = os.environ.get("TOPICCRAWL_STUDY")
 
+# Several workers
+REDIS_URL = os.environ.get("REDIS_URL")
+WORKER_TIMEOUT = 15
+
 # Politeness
 CONTACT = os.environ.get("TOPICCRAWL_CONTACT")
 USER_AGENT = f"topiccrawl/{__version__} (research crawler)"
@@ -39,6 +43,11 @@ DEPTH_LIMIT = 250
 REDIRECT_MAX_TIMES = 10
 RESPONSE_MAX_ACTIVE_SIZE = 0  # a response is parsed as it arrives, so none pile up
 
+# Web archives
+WARC_RECORD = None
+WARC_REPLAY = None
+WARC_FILE_BYTES = 1_000_000_000
+
 # The crawl reports for itself.
 LOG_LEVEL = "WARNING"
 LOGSTATS_INTERVAL = 0
@@ -50,7 +59,7 @@ TWISTED_REACTOR_ENABLED = False
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 
 # The product's components are in the _BASE settings, so that a user's own are added to them, not put in their place.
-ADDONS = {"topiccrawl.net.contact.ContactAddon": 0}
+ADDONS = {"topiccrawl.net.contact.ContactAddon": 0, "topiccrawl.warc.replay.ReplayAddon": 0}
 DOWNLOAD_HANDLERS = {
     **dict.fromkeys(("data", "file", "ftp", "ftps", "s3")),
     **dict.fromkeys(("http", "https"), "topiccrawl.net.handler.HttpHandler"),
@@ -64,6 +73,8 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     **_scrapy.DOWNLOADER_MIDDLEWARES_BASE,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "topiccrawl.net.robots.RobotsMiddleware": 100,
+    "topiccrawl.warc.recording.RecordMiddleware": 945,
+    "topiccrawl.warc.replay.ReplayMiddleware": 950,
     # The handler does these two jobs.
     "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,

@@ -24,7 +24,7 @@ from topiccrawl.urls.addresses import without_www
 _CONNECT_SECONDS = 15
 _HEADER_LINE_BYTES = 65_536
 # The body is handed on whole and decompressed, so these no longer describe it.
-_TRANSFER_HEADERS = frozenset({b"content-encoding", b"content-length", b"transfer-encoding"})
+TRANSFER_HEADERS = frozenset({b"content-encoding", b"content-length", b"transfer-encoding"})
 
 
 class _TimedResponse(aiohttp.ClientResponse):
@@ -128,10 +128,9 @@ class HttpHandler(BaseDownloadHandler):
     async def _read(
         self, reply: aiohttp.ClientResponse, request: Request, options: RequestOptions
     ) -> Response:
-        headers = Headers([pair for pair in reply.raw_headers if pair[0].lower() not in _TRANSFER_HEADERS])
-        is_html = may_be_html(headers.get(b"Content-Type"))
+        headers = Headers([pair for pair in reply.raw_headers if pair[0].lower() not in TRANSFER_HEADERS])
         chunks: list[bytes] = []
-        if is_html or not options.only_html:
+        if may_be_html(headers.get(b"Content-Type")) or not options.only_html:
             limit = options.cut_at or request.meta.get("download_maxsize", self._max_size)
             size = 0
             async for chunk in reply.content.iter_any():
@@ -141,14 +140,16 @@ class HttpHandler(BaseDownloadHandler):
                     if options.cut_at:
                         break
                     raise UnansweredError(Skip.TOO_LARGE, f"over {limit:,} bytes")
-        kind = HtmlResponse if is_html else TextResponse
-        return kind(
-            request.url, status=reply.status, headers=headers, body=b"".join(chunks)[: options.cut_at]
-        )
+        return make_response(request.url, reply.status, headers, b"".join(chunks)[: options.cut_at])
 
     async def close(self) -> None:
         await self._guarded.close()
         await self._trusting.close()
+
+
+def make_response(url: str, status: int, headers: Headers, body: bytes) -> Response:
+    kind = HtmlResponse if may_be_html(headers.get(b"Content-Type")) else TextResponse
+    return kind(url, status=status, headers=headers, body=body)
 
 
 def _retry_time(retry_after: str) -> float:

@@ -38,6 +38,7 @@ class Skip(StrEnum):
     TIMEOUT = "timeout"
     SERVER_ERROR = "server error"
     SLOW_DOWN = "asked to slow down"
+    NOT_ARCHIVED = "not in the archive"
 
 
 #: Decided without asking for the URL, so no budget pays for them.
@@ -45,6 +46,7 @@ FREE_SKIPS = frozenset({Skip.MEDIA, Skip.TRAP, Skip.TOO_DEEP, Skip.URL_TOO_LONG,
 #: May be over by the next run, which tries again.
 PASSING_SKIPS = frozenset(
     {Skip.UNREACHABLE, Skip.ROBOTS_DOWN, Skip.CERTIFICATE, Skip.TIMEOUT, Skip.SERVER_ERROR, Skip.SLOW_DOWN}
+    | {Skip.NOT_ARCHIVED}
 )
 
 

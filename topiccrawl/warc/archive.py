@@ -1,0 +1,78 @@
+"""A set of WARC files as a web that can be asked."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from scrapy.http import Headers, Response
+from warcio.archiveiterator import ArchiveIterator
+from warcio.recordloader import ArcWarcRecord
+
+from topiccrawl.console import show_status
+from topiccrawl.errors import UserError
+from topiccrawl.net.handler import TRANSFER_HEADERS, make_response
+from topiccrawl.net.requests import RequestOptions, UnansweredError, may_be_html
+from topiccrawl.study import Skip
+from topiccrawl.study.rows import from_json
+from topiccrawl.warc.captures import captures, seekable
+from topiccrawl.warc.index import CaptureIndex, Found, Place
+
+
+class Archive:
+    def __init__(self, paths: list[Path]) -> None:
+        self._copies = ExitStack()
+        self._paths = [self._copies.enter_context(seekable(path)) for path in paths]
+        self.index = CaptureIndex()
+        self.size = 0
+        for number, path in enumerate(self._paths):
+            show_status(f"Indexing WARC file {number + 1:,} of {len(paths):,}")
+            self.size += self.index.add(number, captures(path))
+
+    def response(self, found: Found, url: str, options: RequestOptions, max_size: int) -> Response:
+        """What the download handler would give or raise, within the same limits."""
+        with self._record(found.head) as record:
+            if found.is_failure:
+                raise _failure(record)
+            if found.body == found.head:
+                return _response(record, record, url, options, max_size)
+            with self._record(found.body) as original:
+                return _response(
+                    record if record.http_headers else original, original, url, options, max_size
+                )
+
+    @contextmanager
+    def _record(self, place: Place) -> Iterator[ArcWarcRecord]:
+        path = self._paths[place.file]
+        try:
+            with path.open("rb") as stream:
+                stream.seek(place.offset)
+                yield next(ArchiveIterator(stream))
+        except OSError as error:
+            raise UserError(f"cannot read {path}: {error.strerror}") from error
+
+    def close(self) -> None:
+        self.index.close()
+        self._copies.close()
+
+
+def _failure(record: ArcWarcRecord) -> UnansweredError:
+    try:
+        failure = from_json(record.raw_stream.read())
+        return UnansweredError(Skip(failure["skip"]), failure["detail"], final=failure["final"])
+    except (ValueError, KeyError, TypeError):
+        raise UserError(
+            "the archive has a kind of failure from a newer topiccrawl: upgrade to replay it"
+        ) from None
+
+
+def _response(
+    head: ArcWarcRecord, content: ArcWarcRecord, url: str, options: RequestOptions, max_size: int
+) -> Response:
+    pairs = ((name.encode(), value.encode()) for name, value in head.http_headers.headers)
+    headers = Headers([pair for pair in pairs if pair[0].lower() not in TRANSFER_HEADERS])
+    body = b""
+    if may_be_html(headers.get(b"Content-Type")) or not options.only_html:
+        body = content.content_stream().read(options.cut_at or (max_size + 1 if max_size else None))
+        if not options.cut_at and 0 < max_size < len(body):
+            raise UnansweredError(Skip.TOO_LARGE, f"over {max_size:,} bytes")
+    return make_response(url, int(head.http_headers.get_statuscode()), headers, body)

@@ -1,0 +1,137 @@
+"""Finding WARC and ARC files, and listing what they have captured."""
+
+import glob
+import gzip
+import os
+import re
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO, NamedTuple
+
+from warcio.archiveiterator import ArchiveIterator
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecord
+
+from topiccrawl.console import say
+from topiccrawl.errors import UserError
+from topiccrawl.warc.fields import FAILURE, VARIANT
+
+_ARCHIVE_NAME = re.compile(r".*\.w?arc(?:\.gz)?(?:\.open)?", re.IGNORECASE)
+_LONGEST_HEAD = 4096
+
+
+class Capture(NamedTuple):
+    url: str
+    date: str
+    #: response, revisit or failure
+    kind: str
+    #: 0 for a failure, and for a revisit that leaves its headers to the original.
+    status: int
+    location: str
+    variant: str
+    truncated: bool
+    digest: str
+    #: The server's IP address, where the archive has it.
+    address: str
+    offset: int
+
+
+def archive_files(sources: str) -> list[Path]:
+    """The files that a path, a folder or a pattern names, or several of these separated by commas."""
+    found: list[Path] = []
+    for source in [sources] if Path(sources).expanduser().exists() else sources.split(","):
+        path = Path(source.strip()).expanduser()
+        if path.is_dir():
+            files = [file for file in path.rglob("*") if is_archive_name(file)]
+        else:
+            files = [path] if path.exists() else list(map(Path, glob.glob(str(path))))  # noqa: PTH207
+        if not files:
+            raise UserError(f"there is no WARC file at {source}")
+        found += sorted(files)
+    return list(dict.fromkeys(found))
+
+
+def is_archive_name(path: Path) -> bool:
+    return bool(_ARCHIVE_NAME.fullmatch(path.name)) and not path.name.startswith("._") and path.is_file()
+
+
+@contextmanager
+def seekable(path: Path) -> Iterator[Path]:
+    """`path`, or an unpacked copy where it was compressed whole instead of record by record."""
+    if not _is_one_gzip_stream(path):
+        yield path
+        return
+    with NamedTemporaryFile(suffix=f"-{path.stem}") as copy, gzip.open(path) as packed:
+        try:
+            shutil.copyfileobj(packed, copy)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise UserError(f"{path} is damaged or cut off: {error}") from error
+        copy.flush()
+        yield Path(copy.name)
+
+
+def _is_one_gzip_stream(path: Path) -> bool:
+    with path.open("rb") as stream:
+        try:
+            list(islice(ArchiveIterator(stream, no_record_parse=True), 2))
+        except ArchiveLoadFailed as error:
+            return "non-chunked gzip" in error.msg
+    return False
+
+
+def captures(path: Path) -> Iterator[Capture]:
+    """The whole captures in a `seekable` file. A last record that is cut off, as by a kill, is left out."""
+    with path.open("rb") as stream:
+        records = ArchiveIterator(stream)
+        start = length = 0
+        try:
+            for record in records:
+                length = record.length or 0
+                offset = records.get_record_offset()
+                if record.length is None or record.raw_stream.limit:
+                    raise EOFError
+                if capture := _capture(record, offset):
+                    yield capture
+                start, length = records.offset, 0
+        except (ArchiveLoadFailed, EOFError, AttributeError, ValueError):  # a record that lacks its fields
+            _explain_end(path, stream, start, length)
+        else:
+            if not start:
+                _explain_end(path, stream, start, length)
+
+
+def _explain_end(path: Path, stream: IO[bytes], start: int, length: int) -> None:
+    left = stream.seek(0, os.SEEK_END) - start
+    if not start and not length and left:
+        raise UserError(f"{path} is not a WARC or ARC file")
+    if left > length + _LONGEST_HEAD:
+        raise UserError(f"{path} is damaged at byte {start:,}")
+    say(f"Note: {path} is cut off at byte {start:,}; what comes before is used.")
+
+
+def _capture(record: ArcWarcRecord, offset: int) -> Capture | None:
+    if record.rec_type not in ("response", "revisit", "metadata"):
+        return None
+    fields = {name.lower(): value for name, value in record.rec_headers.headers}
+    kind = "failure" if FAILURE.lower() in fields else record.rec_type
+    http = record.http_headers
+    code = http.get_statuscode() if http else ""
+    if kind == "metadata" or (kind == "response" and not code.isdecimal()):
+        return None
+    return Capture(
+        fields.get("warc-target-uri") or fields.get("uri", ""),
+        fields.get("warc-date") or fields.get("archive-date", ""),
+        kind,
+        int(code) if code.isdecimal() else 0,
+        http.get_header("Location", "") if code.startswith("3") else "",
+        fields.get(VARIANT.lower(), ""),
+        "warc-truncated" in fields,
+        fields.get("warc-payload-digest", ""),
+        fields.get("warc-ip-address") or fields.get("ip-address", ""),
+        offset,
+    )

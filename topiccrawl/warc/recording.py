@@ -1,0 +1,78 @@
+"""`WARC_RECORD`: every exchange with the web, failures included, goes into WARC files."""
+
+from pathlib import Path
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from topiccrawl.console import say
+from topiccrawl.crawl.spider import StudySpider
+from topiccrawl.net.requests import UnansweredError, may_be_html, options_of
+from topiccrawl.study import Skip
+from topiccrawl.warc.asking import Asked, Censor
+from topiccrawl.warc.folder import RecordingFolder
+from topiccrawl.warc.records import failure_records, response_records
+from topiccrawl.warc.replay import MADE_UP
+from topiccrawl.wording import counted
+
+
+class RecordMiddleware:
+    def __init__(self, crawler: Crawler, folder: RecordingFolder) -> None:
+        self._crawler = crawler
+        self._folder = folder
+        self._censor = Censor(crawler.settings)
+        #: A request that an earlier middleware refuses or answers never reaches the web, and is not recorded.
+        self._sent: dict[Request, Asked | None] = {}
+        self._count = 0
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings["WARC_RECORD"]:
+            raise NotConfigured
+        path = Path(crawler.settings["WARC_RECORD"]).expanduser()
+        is_new = not (path.is_dir() and any(path.glob("*.warc.gz")))
+        folder = RecordingFolder(path, crawler.settings.getint("WARC_FILE_BYTES"))
+        spider = crawler.spider
+        if (
+            is_new
+            and isinstance(spider, StudySpider)
+            and (pages := spider.study.count_visits("skip").get(""))
+        ):
+            say(f"Note: {path} will lack the {counted(pages, 'page')} that the study has already.")
+        return cls(crawler, folder)
+
+    def process_request(self, request: Request) -> None:
+        self._sent[request] = self._censor.asked(request)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if (asked := self._sent.pop(request, None)) and MADE_UP not in response.flags:
+            self._write(response_records(asked, response, _why_truncated(request, response)))
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        asked = self._sent.pop(request, None)
+        if asked and isinstance(exception, UnansweredError) and exception.skip != Skip.NOT_ARCHIVED:
+            self._write(failure_records(asked, exception))
+
+    def _write(self, records: bytes) -> None:
+        if (
+            self._crawler.engine and self._crawler.engine.running
+        ):  # the failures of a shutdown are not the host's
+            self._folder.write(records)
+            self._count += 1
+
+    def _close(self) -> None:
+        self._folder.close()
+        path = self._folder.path
+        say(f"Recorded {counted(self._count, 'request')}. To repeat the crawl: -s WARC_REPLAY={path}")
+
+
+def _why_truncated(request: Request, response: Response) -> str:
+    options = options_of(request)
+    if options.only_html and not may_be_html(response.headers.get("Content-Type")):
+        return "unspecified"
+    return "length" if len(response.body) == options.cut_at else ""
