@@ -52,7 +52,7 @@ def test_strength_must_come_from_one_source():
 KEPT = """cs.cmu.edu dcs.gla.ac.uk cs.pku.edu.cn ict.ac.cn acm.org nsf.gov npl.gov.uk ccf.org.cn fraunhofer.de inria.fr
     inf.ethz.ch informatik.uni-bonn.de lab.github.io github.com/lab uniqlo.jp"""
 REJECTED = """cmu.edu www2.cmu.edu homepage.cmu.edu gla.ac.uk pku.edu.cn ibm.com research.att.com bbc.co.uk sina.com.cn
-    uni-bonn.de tu-berlin.de univ-lille.fr unibo.it ethz.ch a.uk.com facebook.com/lab 192.0.2.7 isp.net"""
+    uni-bonn.de tu-berlin.de univ-lille.fr unibo.it ethz.ch a.uk.com facebook.com/lab 192.0.2.7 isp.net ci.reno.nv.us"""
 
 
 @pytest.mark.parametrize("site", KEPT.split() + REJECTED.split())

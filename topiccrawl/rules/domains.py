@@ -42,6 +42,8 @@ def _verdict(site: str, seed_suffixes: Collection[str], universities: Collection
             False,
             f".{suffix} is not .edu, .org, .gov or a country code" if suffix else "a numeric address",
         )
+    if suffix.endswith(".us"):
+        return False, f".{suffix} is for a state's towns, schools and offices"
     if "." in suffix and kind in _COMMERCIAL:
         return False, f".{suffix} is a commercial suffix"
     return True, f"a part of {own_domain(host)}" if parts.below else f"under .{suffix}, and no university"

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 
 from scrapy.commands import crawl
-from scrapy.settings import Settings
+from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.project import get_project_settings
 
 from topiccrawl.console import say
@@ -42,10 +42,13 @@ class Command(crawl.Command):
 
 def _setting_that_is_no_number(settings: Settings) -> str | None:
     defaults = get_project_settings()
-    for name, value in settings.items():
-        if isinstance(value, str) and type(defaults.get(name)) in (int, float):
+    for name in settings:
+        if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"] and type(defaults[name]) in (
+            int,
+            float,
+        ):
             try:
-                float(value)
+                float(settings[name])
             except ValueError:
                 return name
     return None
