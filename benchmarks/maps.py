@@ -7,8 +7,6 @@ import csv
 import gzip
 import io
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,6 +15,7 @@ from pathlib import Path
 
 import networkx as nx
 from community import best_partition, modularity
+from harness import Measured, measure, topiccrawl
 
 
 def run_baseline(table: str) -> None:
@@ -30,39 +29,23 @@ def run_baseline(table: str) -> None:
     print(max(modularity(best_partition(graph, random_state=seed), graph) for seed in range(5)))
 
 
-def measure(*arguments: object) -> tuple[float, float, str]:
-    """The CPU-seconds, peak megabytes and output of a Python process."""
-    command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(output)
-    return (
-        usage.ru_utime + usage.ru_stime,
-        usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-        output,
-    )
-
-
 def compare_commands(table: Path, *options: object) -> None:
-    baseline, memory, best = measure(__file__, "--baseline", table)
-    print(
-        f"{table.name}\n  five python-louvain runs {baseline:6.1f} s {memory:5.0f} MB"
-        f"  modularity {float(best):.4f}"
-    )
+    baseline = measure([sys.executable, __file__, "--baseline", table])
+    print(table.name)
+    print(f"  five python-louvain runs {cost(baseline)}  modularity {float(baseline.stdout):.4f}")
     for method in ("louvain", "leiden"):
         with tempfile.TemporaryDirectory() as out:
-            seconds, memory, _ = measure(
-                "-m", "topiccrawl", "map", table, "--out", out, "--method", method, *options
-            )
+            run = measure(topiccrawl("map", table, "--out", out, "--method", method, *options))
             summary = json.loads(Path(out, "summary.json").read_text())
         agreement = "".join(f"  {k} {v['weighted']:.1%}" for k, v in summary.get("consistency", {}).items())
         print(
-            f"  whole map, {method:13} {seconds:6.1f} s {memory:5.0f} MB"
-            f"  modularity {summary['modularity']:.4f}"
-            f"  {seconds / baseline:.2f} times as long  {summary['nodes']:,} nodes{agreement}"
+            f"  whole map, {method:13} {cost(run)}  modularity {summary['modularity']:.4f}"
+            f"  {run.cpu_seconds / baseline.cpu_seconds:.2f} times as long  {summary['nodes']:,} nodes{agreement}"
         )
+
+
+def cost(run: Measured) -> str:
+    return f"{run.cpu_seconds:6.1f} s {run.peak_megabytes:5.0f} MB"
 
 
 def cpu_seconds(job: Callable[[], object]) -> float:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from topiccrawl.errors import UserError
+from topiccrawl.wording import counted
 
 MAX_WEIGHT = 1e30
 
@@ -62,8 +63,9 @@ def link_matrix(graph: nx.Graph | LinkMatrix, noun: str = "node") -> LinkMatrix:
         )
     edges = edges[(edges[:, 0] != edges[:, 1]) & (edges[:, 2] > 0)]
     if not len(edges):
-        counted = f"1 {noun}" if len(names) == 1 else f"{len(names):,} {noun}s"
-        raise UserError(f"Nothing to map: the network has {counted} and no links between {noun}s.")
+        raise UserError(
+            f"Nothing to map: the network has {counted(len(names), noun)} and no links between them."
+        )
     linked, ends = np.unique(edges[:, :2].astype(int), return_inverse=True)
     ends = ends.reshape(-1, 2) if graph.is_directed() else np.sort(ends.reshape(-1, 2))
     # Rounding depends on the order in which parallel edges are added up.

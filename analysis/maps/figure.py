@@ -115,9 +115,8 @@ def _draw_nodes(canvas: _Canvas, picture: Picture, names: list[str | None]) -> N
 def _draw_links(canvas: _Canvas, picture: Picture) -> None:
     """Gentle arcs, in the community's colour inside it and grey between. Like links make one path."""
     nodes, links = picture.nodes, picture.links
-    points, entries = (nodes.x + 1j * nodes.y).to_numpy(), nodes.entry.to_numpy()
-    inside = np.where(entries[links["first"]] == entries[links.second], entries[links["first"]], -1)
-    for (place, width, opacity), alike in links.groupby([inside, "width", "opacity"]):
+    points = (nodes.x + 1j * nodes.y).to_numpy()
+    for (place, width, opacity), alike in links.groupby(["entry", "width", "opacity"]):
         start, end = points[alike["first"]], points[alike.second]
         corners = np.column_stack((start, (start + end) / 2 + 0.1j * (end - start), end)).ravel()
         codes = np.tile([Path.MOVETO, Path.CURVE3, Path.CURVE3], len(alike))
@@ -127,7 +126,7 @@ def _draw_links(canvas: _Canvas, picture: Picture) -> None:
                 fill=False,
                 edgecolor="#8c959f" if place < 0 else picture.legend[place].colour,
                 linewidth=width * canvas.points_per_unit,
-                alpha=opacity * (0.6 if place < 0 else 1),
+                alpha=opacity,
                 zorder=1 if place < 0 else 2,
             )
         )

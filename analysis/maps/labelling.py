@@ -1,6 +1,7 @@
 """Finding room for names on the still picture. Lengths are in the layout's units."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -8,10 +9,11 @@ from .fonts import shorten, text_width
 from .layout import WIDTH
 from .picture import Picture
 
-_MARGIN = 45
+_MARGIN = 50
 _MAX_LABELS = 90
 _MAX_COVERED_SHARE = 0.13
-HEADING_SIZE = 14.0
+_HEADING_SIZE = 14.0
+_HEADING_EMS = 16
 
 
 @dataclass(frozen=True)
@@ -79,12 +81,14 @@ def place_labels(picture: Picture) -> list[Label]:
     room = _MAX_COVERED_SHARE * (frame[2] - frame[0]) * (frame[3] - frame[1])
     largest = sheet.radius.max()
     for name, x, y, radius in zip(picture.nodes.index[:400], sheet.x, sheet.y, sheet.radius, strict=False):
-        core = (x - 0.7 * radius, y - 0.7 * radius, x + 0.7 * radius, y + 0.7 * radius)
+        core = (x - 0.85 * radius, y - 0.85 * radius, x + 0.85 * radius, y + 0.85 * radius)
         if _touches((x, y, x, y), sheet.taken):
             continue
         text, size = shorten(name, 17), 10.5 + 3 * radius / largest
-        aside, above = radius + size * (text_width(text) / 2 + 0.25), radius + 0.6 * size
+        half = size * text_width(text) / 2
+        aside, above = radius + half + 0.35 * size, radius + 0.7 * size
         spots = [(x, y + above), (x, y - above), (x + aside, y), (x - aside, y)]
+        spots += product((x + half - radius, x - half + radius), (y + above, y - above))
         if free := [label for spot in spots if sheet.is_free(label := Label(text, *spot, size, node=name))]:
             labels.append(min(free, key=sheet.ink_under))
             sheet.taken += [_box(labels[-1]), core]
@@ -104,20 +108,36 @@ def place_headings(picture: Picture) -> list[Label]:
             continue
         members = (picture.nodes.entry == place).to_numpy()
         middle = np.median(sheet.x[members]) + 1j * np.median(sheet.y[members])
-        text = shorten(entry.heading, 20)
-        left, bottom, right, top = _box(Label(text, 0, 0, HEADING_SIZE, place))
+        text = _brief(entry.heading)
+        left, bottom, right, top = _box(Label(text, 0, 0, _HEADING_SIZE, place))
         choices = []
-        for direction in np.exp(1j * np.linspace(np.pi / 2, 2.5 * np.pi, 16, endpoint=False)):
+        for direction, gap in product(np.exp(1j * np.pi * (0.5 + np.arange(16) / 8)), (12, 26, 40)):
             reach = ((points[members] - middle) / direction).real + sheet.radius[members]
             clearance = min(right / max(abs(direction.real), 1e-9), top / max(abs(direction.imag), 1e-9))
-            spot = middle + direction * (np.quantile(reach, 0.95) + clearance + 8)
+            spot = middle + direction * (np.quantile(reach, 0.95) + clearance + gap)
             x = np.clip(spot.real, sheet.frame[0] - left + 1, sheet.frame[2] - right - 1)
             y = np.clip(spot.imag, sheet.frame[1] - bottom + 1, sheet.frame[3] - top - 1)
-            if sheet.is_free(label := Label(text, float(x), float(y), HEADING_SIZE, place)):
-                distance = np.abs(points - (x + 1j * y))
-                doubt = 0 if members[distance.argmin()] else 400
-                choices.append((sheet.ink_under(label) + doubt + 2 * distance[members].min(), label))
+            if sheet.is_free(label := Label(text, float(x), float(y), _HEADING_SIZE, place)):
+                distance = np.hypot((abs(sheet.x - x) - right).clip(0), (abs(sheet.y - y) - top).clip(0))
+                # A heading must not seem to be another community's.
+                doubt = 10 * max(0, 30 + distance[members].min() - distance[~members].min(initial=np.inf))
+                choices.append(
+                    (
+                        3 * sheet.ink_under(label)
+                        + doubt
+                        + 2 * distance[members].min()
+                        + abs(x + 1j * y - middle) / 4,
+                        label,
+                    )
+                )
         if choices:
             headings.append(min(choices, key=lambda choice: choice[0])[1])
             sheet.taken.append(_box(headings[-1]))
     return headings
+
+
+def _brief(heading: str) -> str:
+    """`heading` with as many of its keywords as fit."""
+    while text_width(heading[:200]) > _HEADING_EMS and ", " in heading:
+        heading = heading.rpartition(", ")[0]
+    return shorten(heading, _HEADING_EMS + 4)

@@ -13,7 +13,7 @@ from ..options import MAX_DRAWN, Layout, MapOptions
 from .linlog import relax, separate
 
 WIDTH, HEIGHT = 1000, 720
-_LARGEST_RADIUS = 24
+_LARGEST_RADIUS = 22
 _INKED_SHARE = 0.085
 _GAP = 0.8
 _COHESION = 0.7

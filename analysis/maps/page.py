@@ -11,11 +11,13 @@ import pandas as pd
 from jinja2 import Environment
 from scipy import sparse
 
+from topiccrawl.wording import counted
+
 from ..graphs.matrix import LinkMatrix, place_in_row, whole
 from .fonts import shorten
 from .labelling import map_frame, place_headings
 from .network_map import NetworkMap
-from .picture import Picture, column, counted, is_unread, web_addresses
+from .picture import Picture, column, is_unread, web_addresses
 
 _LINKS_LISTED = 10
 _LINKS_HIGHLIGHTED = 100_000
@@ -59,7 +61,7 @@ def _page_data(network_map: NetworkMap, picture: Picture) -> dict[str, Any]:
         "frame": map_frame(picture),
         "nodes": columns,
         "isolated": _described(isolated) | {"unread": is_unread(isolated).tolist()},
-        "links": {name: picture.links[name].tolist() for name in ("first", "second", "width", "opacity")},
+        "links": picture.links.drop(columns="weight").to_dict("list"),
         "legend": [asdict(entry) for entry in picture.legend],
         "headings": [asdict(heading) for heading in place_headings(picture)],
         "communities": network_map.communities.name[nodes.community.unique()].to_dict(),

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from topiccrawl.wording import counted
+
 from ..graphs.matrix import place_in_row
 from .network_map import NetworkMap
 from .palette import MARKED_COMMUNITIES, OTHER_COLOUR, marks
@@ -74,11 +76,6 @@ def is_unread(nodes: pd.DataFrame) -> pd.Series:
     )
 
 
-def counted(number: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("ty") else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
 def _legend(network_map: NetworkMap, drawn: pd.DataFrame) -> list[LegendEntry]:
     communities = network_map.communities
     shown = drawn.community.value_counts().sort_index().sort_values(ascending=False, kind="stable")
@@ -109,7 +106,8 @@ def _label_order(nodes: pd.DataFrame) -> np.ndarray:
 def _links(network_map: NetworkMap, nodes: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     """The links to draw, weakest first, and how many there are in all.
 
-    Each node's strongest link comes before any node's second, so that no node looks unlinked.
+    Each node's strongest link comes before any node's second, so that no node looks unlinked. `entry` is
+    the place in the legend of the community that a link lies in, or -1 between two.
     """
     rows = network_map.matrix.names.get_indexer(nodes.index)
     weights = network_map.matrix.undirected[rows][:, rows].tocoo()
@@ -124,7 +122,10 @@ def _links(network_map: NetworkMap, nodes: pd.DataFrame) -> tuple[pd.DataFrame, 
     usual = links.weight.median()
     heft = (np.log(links.weight / usual).clip(0) / np.log(max(links.weight.max() / usual, 8))).round(1)
     links["width"] = ((0.6 + 0.6 * faintness) * (1 + 2.5 * heft)).round(2)
-    links["opacity"] = ((0.08 + 0.3 * faintness) * (1 + 0.7 * heft)).round(2)
+    entry = nodes.entry.to_numpy()
+    links["entry"] = np.where(entry[links["first"]] == entry[links.second], entry[links["first"]], -1)
+    between = np.where(links.entry < 0, 0.4 + 0.6 * faintness, 1)
+    links["opacity"] = ((0.08 + 0.35 * faintness) * (1 + 0.7 * heft) * between).round(2)
     return links.sort_values(["weight", "first", "second"], ignore_index=True), weights.nnz // 2
 
 

@@ -39,9 +39,7 @@ def test_a_network_without_links_is_a_one_line_error(tmp_path):
     (tmp_path / "loops.csv").write_text("source,target\na,a\nb,b\nc,c\n")
     done = topiccrawl("map", "loops.csv", cwd=tmp_path, check=False)
     assert done.returncode == 1
-    assert done.stderr.endswith(
-        "Error: Nothing to map: the network has 3 sites and no links between sites.\n"
-    )
+    assert done.stderr.endswith("Error: Nothing to map: the network has 3 sites and no links between them.\n")
     assert not (tmp_path / "map").exists()
 
 

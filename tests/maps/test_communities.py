@@ -1,6 +1,5 @@
 import networkx as nx
 import numpy as np
-import pandas as pd
 import pytest
 
 from topiccrawl.analysis import consistency, find_communities, modularity, read_labels, read_network
@@ -85,11 +84,11 @@ def test_polblogs_splits_by_leaning(shared):
 
 def test_uk1996_reaches_the_modularity_floors(shared):
     graph = read_network(shared / "webs/uk1996.links.tsv.gz")
-    found = pd.DataFrame(
-        {
-            "leiden": find_communities(graph, "leiden").community,
-            "louvain": find_communities(graph, runs=1).community,
-        }
-    )
-    assert modularity(graph, found.leiden) >= 0.513
-    assert modularity(graph, found.louvain) >= 0.503
+    assert modularity(graph, find_communities(graph, "leiden").community) >= 0.513
+    assert modularity(graph, find_communities(graph, runs=1).community) >= 0.503
+
+
+def test_keywords_are_spelt_as_the_pages_spell_them():
+    filler = [f"entry{number} note{number}" for number in range(20)]
+    texts = {name: [*filler, *["At the Museum of Glass"] * 4] for name in "ab"} | {"c": filler}
+    assert "Museum of Glass" in community_keywords({1: ["a", "b"], 2: ["c"]}, texts.get)[1]

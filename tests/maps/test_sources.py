@@ -3,7 +3,7 @@ import gzip
 import networkx as nx
 import pytest
 
-from topiccrawl.analysis import cut_to_layer, make_map, read_network
+from topiccrawl.analysis import cut_to_layer, make_map, map_source, read_network
 from topiccrawl.errors import UserError
 
 
@@ -96,6 +96,10 @@ def test_a_study_gives_its_members_only(study_path):
     assert graph.nodes["gone.org"]["crawl_state"] == "dead"
     assert sorted(cut_to_layer(graph, 0)) == ["alone.org", "birds0.org", "stars0.org", "tea0.org"]
     assert len(cut_to_layer(graph, 1)) == 14
+
+
+def test_both_stores_give_the_same_map(fill_study, mongodb_uri, study_map):
+    assert map_source(fill_study(mongodb_uri)).node_table().equals(study_map.node_table())
 
 
 def test_a_network_without_layers_cannot_be_cut():

@@ -76,10 +76,9 @@ function drawLinks(focus) {
     }
     return;
   }
-  for (const { first, second, width, opacity } of links) {
+  for (const { first, second, entry, width, opacity } of links) {
     if (!isShown(first) || !isShown(second)) continue;
-    const inside = first.entry === second.entry;
-    drawArc(first, second, inside ? first.mark.colour : "#8c959f", width, inside ? opacity : 0.6 * opacity);
+    drawArc(first, second, entry < 0 ? "#8c959f" : first.mark.colour, width, opacity);
   }
 }
 
@@ -157,6 +156,7 @@ function placeLabels(candidates, focus) {
     const box = { node, text: node.label, size, weight, width: size * textWidth(node.label, weight) + 6, height: size * 1.4 + 2 };
     const aside = radius + box.width / 2, above = radius + box.height / 2 - 2;
     const spots = [[x + aside, y], [x - aside, y], [x, y - above], [x, y + above]];
+    for (const shift of [1, -1]) spots.push([x + shift * (box.width / 2 - radius), y - above]);
     if (!place(spots.map(([x, y]) => ({ ...box, x, y })))) return;
     taken.push({ x, y, width: 1.4 * radius, height: 1.4 * radius });
     room -= box.width * box.height;
