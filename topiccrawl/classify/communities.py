@@ -1,6 +1,7 @@
 """Word selection by growing one community for each class in the words' co-occurrence network."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -97,7 +98,8 @@ def _add_best(members: np.ndarray, scores: np.ndarray, allowed: np.ndarray, size
     favourite = np.where(allowed & ~taken, scores.argmax(axis=1), -1)
     room = start = max(size - int(taken.sum()), 0)
     for community in range(members.shape[1]):
-        joining = best(np.where(favourite == community, scores[:, community], 0), min(count, room))
+        share = min(count, ceil(room / (members.shape[1] - community)))  # the last places are shared evenly
+        joining = best(np.where(favourite == community, scores[:, community], 0), share)
         members[joining, community] = True
         room -= len(joining)
     return start - room

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
-from topiccrawl.files.tables import MissingColumnsError, Table, read_rows, read_table
+from topiccrawl.files.tables import Table, header_key, read_rows, read_table
 from topiccrawl.files.text import read_bytes, read_text
 from topiccrawl.text.words import fold
 from topiccrawl.wording import counted
@@ -15,8 +15,19 @@ from topiccrawl.wording import counted
 from .classifier import page_text
 from .progress import tracked
 
-LABEL_NAMES = ("class", "category", "topic", "labels", "标签", "类别", "分类")
-TEXT_NAMES = ("content", "body", "review", "sentence", "abstract", "文本", "内容", "正文", "评论")
+LABEL_NAMES: Sequence[str] = ("class", "category", "topic", "labels", "标签", "类别", "分类")
+TEXT_NAMES: Sequence[str] = (
+    "content",
+    "body",
+    "review",
+    "sentence",
+    "abstract",
+    "文本",
+    "内容",
+    "正文",
+    "评论",
+)
+WORD_NAMES = frozenset({"word", "words", "seed", "seeds", "seedword", "seedwords", "词", "种子词"})
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 TEXT_SUFFIXES = (".txt", ".text", ".md")
 
@@ -93,16 +104,21 @@ def _file_text(path: Path) -> str | None:
 
 def read_seed_words(path: str | Path) -> dict[str, list[str]]:
     """Each class's seed words, from rows of a label and then one word or several."""
-    try:
-        table = read_table(
-            path, {"label": LABEL_NAMES, "words": ("word", "seed words", "seeds", "词")}, ["label", "words"]
-        )
-        rows = list(zip(table.column("label"), table.column("words"), strict=True))
-    except MissingColumnsError:
-        rows = [(cells[0], " ".join(cells[1:])) for _, cells in read_rows(path)]
+    rows = [cells for _, cells in read_rows(path)]
+    label_names = {"label", *LABEL_NAMES}
+    place = 0
+    for index, row in enumerate(rows):
+        keys = list(map(header_key, row))
+        if not label_names.isdisjoint(keys) and not WORD_NAMES.isdisjoint(keys) and sum(map(bool, keys)) == 2:
+            place, rows = [key in label_names for key in keys].index(True), rows[index + 1 :]
+            break
     seeds: dict[str, list[str]] = {}
-    for label, words in rows:
-        seeds.setdefault(label, []).extend(re.findall(r"[^\s,;，；、]+", words))
+    label = ""
+    for row in rows:
+        label = "".join(row[place : place + 1]) or label  # a merged cell stands in its first row only
+        seeds.setdefault(label, []).extend(
+            re.findall(r"[^\s,;，；、]+", " ".join(row[:place] + row[place + 1 :]))
+        )
     if not seeds or not all(seeds.values()):
         raise UserError(f"{path} must have rows of a label and its words, such as: sport,match goal coach")
     return seeds

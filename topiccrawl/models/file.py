@@ -25,7 +25,7 @@ class StoredModel(NamedTuple):
 
 def check_destination(path: str | Path) -> None:
     """Refuse, before any long training, a path that cannot be written or holds something else."""
-    path = Path(path)
+    path = Path(path).expanduser()
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise UserError(f"cannot write {path}: {path.parent} is not a folder that you may write to")
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or _holds_model(path))):
@@ -44,7 +44,7 @@ def save_model(
     path: str | Path, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 ) -> None:
     """Write a model of `kind`. An earlier model at `path` is replaced only by a complete file."""
-    path = Path(path)
+    path = Path(path).expanduser()
     check_destination(path)
     header = {"format": FORMAT, "kind": kind, "written_by": __version__, "settings": settings}
     partial = path.with_name(f".{path.name}.{os.getpid()}.part")
@@ -62,7 +62,8 @@ def save_model(
 
 def load_model(path: str | Path, kind: str) -> StoredModel:
     """Read a model that `save_model` wrote with this `kind`."""
-    if not Path(path).is_file():
+    path = Path(path).expanduser()
+    if not path.is_file():
         raise UserError(f"there is no model file at {path}")
     try:
         with zipfile.ZipFile(path) as archive:

@@ -19,19 +19,22 @@ def load_vectors(path: str | Path, limit: int = MOST_WORDS) -> KeyedVectors:
 
     A file named `.bin` or `.bin.gz` is in word2vec's binary format. Any other is text.
     """
-    path = Path(path).resolve()  # gensim would fetch a name that looks like a URL
-    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
-        first_line = stream.readline(100_000)
-    if first_line.startswith(b"\x80"):
-        raise UserError(f"{path} is a pickle, which could run code: save it with save_word2vec_format")
+    path = Path(path).expanduser().resolve()  # gensim would fetch a name that looks like a URL
     try:
+        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+            first_line = stream.readline(100_000)
+        if first_line.startswith(b"\x80"):
+            raise UserError(f"{path} is a pickle, which could run code: save it with save_word2vec_format")
         loaded = KeyedVectors.load_word2vec_format(
             str(path),
             binary=path.name.removesuffix(".gz").endswith(".bin"),
             no_header=len(first_line.split()) != 2,
             limit=limit,
+            encoding="utf-8-sig",
             unicode_errors="replace",
         )
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
     except (ValueError, EOFError, TypeError, IndexError, MemoryError) as error:
         raise UserError(f"{path} does not hold word vectors in word2vec or GloVe format") from error
     # Files list common words first, so the first spelling of a word has the best vector.
