@@ -85,6 +85,10 @@ class StudySpider(scrapy.Spider):
     def backlog(self) -> Backlog:
         return self.run.crew.backlog
 
+    def spent_visits(self) -> dict[str, int]:
+        """The visits that count against `max_pages`, by skip."""
+        return self.study.count_visits("skip", crawl=self.crawl)
+
     def prepare(self) -> None:
         """Check and load what the arguments name, before the study is touched. Raise `UserError` to refuse."""
 

@@ -1,0 +1,1 @@
+"""Focused crawling: what the topic is, which pages belong to it, and which link to follow next."""

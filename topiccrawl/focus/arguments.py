@@ -1,0 +1,59 @@
+"""The arguments of the focused spider."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from topiccrawl.crawl.arguments import CrawlArguments
+from topiccrawl.times import parse_duration
+
+_TGRAPH = ("levels", "text_weights", "meaning_share", "min_similarity")
+Weight = Annotated[float, Field(ge=0, le=1000)]
+
+
+def _listed(value: Any) -> Any:
+    return value.split(",") if isinstance(value, str) else value
+
+
+class FocusedArguments(CrawlArguments):
+    max_pages: int | None = Field(10_000, ge=1, description="pages stored in all; with revisit, in each run")
+    topic: str | None = Field(None, description="keywords")
+    examples: str | None = Field(None, description="URLs, saved pages, a folder of them, or a list of URLs")
+    directory: str | None = Field(None, description="a DMOZ dump or Curlie's download")
+    category: str | None = Field(None, description="the directory's category that is the topic")
+    model: str | None = Field(None, description="a trained classifier that judges the pages")
+    label: str | None = Field(None, description="the classifier's classes that are the topic")
+    min_cosine: float | None = Field(None, ge=0, le=1, description="a fixed threshold for relevant pages")
+
+    strategy: Literal["auto", "tgraph", "bestfirst", "bfs"] = "auto"
+    scope: Literal["web", "seeds"] = Field("web", description="whether links may leave the seeds' sites")
+    vectors: str | None = Field(None, description="a file of word vectors, crawl to train some, or none")
+    dictionary: str | None = Field(None, description="a jieba user dictionary")
+    stop_words: str | None = Field(None, description="a file of more stop words")
+
+    levels: int | None = Field(None, ge=1, le=10, description="levels of the T-graph above its targets")
+    text_weights: Annotated[tuple[Weight, Weight, Weight, Weight] | None, BeforeValidator(_listed)] = None
+    meaning_share: float | None = Field(None, ge=0, le=1, description="of word meaning in each cosine")
+    min_similarity: float | None = Field(None, gt=0, le=1, description="at which a link matches a node")
+
+    revisit: float | None = Field(None, ge=0, description="how long until a page is first due again")
+
+    @field_validator("revisit", mode="before")
+    @classmethod
+    def _seconds(cls, value: Any) -> Any:
+        return parse_duration(value) if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        for first, second in (("directory", "category"), ("model", "label")):
+            if (getattr(self, first) is None) != (getattr(self, second) is None):
+                raise ValueError(f"{first} and {second} go together: give both")
+        if self.tgraph_options and self.strategy != "tgraph":
+            raise ValueError(f"{min(self.tgraph_options)} is for strategy=tgraph only")
+        if self.text_weights and not any(self.text_weights):
+            raise ValueError("text_weights cannot all be 0")
+        return self
+
+    @property
+    def tgraph_options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _TGRAPH if getattr(self, name) is not None}

@@ -1,0 +1,83 @@
+"""Loading what the focused spider's arguments name, so that bad input is refused before anything is fetched."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from scrapy.utils.misc import load_object
+
+from topiccrawl.console import say
+from topiccrawl.errors import UserError
+from topiccrawl.seeds.seed import parse_seed
+from topiccrawl.text.word_lists import read_tokenizer
+from topiccrawl.wording import counted
+
+from .arguments import FocusedArguments
+from .directory import read_category
+from .guide import STRATEGIES, Guide
+from .scorers import LinkScorer
+from .topic import Topic
+
+MOST_DIRECTORY_SEEDS = 100
+
+
+@dataclass
+class Inputs:
+    topic: Topic
+    #: Some of the directory's URLs, for a crawl that names no seeds.
+    listed_urls: list[str]
+    page_model: Callable[[str], float] | None
+    new_guide: Callable[[Topic], Guide]
+
+
+def load_inputs(arguments: FocusedArguments, own_scorer: object = None) -> Inputs:
+    """`own_scorer` is the setting LINK_SCORER: a class, or the path of one."""
+    tokenizer = read_tokenizer(arguments.dictionary, arguments.stop_words)
+    topic, listed = Topic(), []
+    if arguments.topic is not None:
+        if not tokenizer.words(arguments.topic):
+            raise UserError(
+                f"topic={arguments.topic!r} has no word to look for: stop words and numbers do not count"
+            )
+        topic.description.append(arguments.topic)
+    if arguments.examples is not None:
+        topic.add_examples(arguments.examples)
+    if arguments.directory is not None and arguments.category is not None:
+        say(f"Looking for {arguments.category} in {arguments.directory} ...")
+        entries = read_category(Path(arguments.directory).expanduser(), arguments.category)
+        say(f"The topic is described by {counted(len(entries), 'listed site')}.")
+        topic.description += [f"{entry.title} {entry.description}" for entry in entries]
+        spread = entries[:: -(-len(entries) // MOST_DIRECTORY_SEEDS)]
+        listed = [entry.url for entry in spread if parse_seed(entry.url)]
+
+    scorer = _scorer(arguments, own_scorer)
+    vectors = {None: None, "crawl": True, "none": False}.get(arguments.vectors, arguments.vectors)
+    if isinstance(vectors, str):
+        from topiccrawl.text.vectors import load_vectors
+
+        vectors = load_vectors(vectors)
+    page_model = None
+    if arguments.model is not None and arguments.label is not None:
+        from topiccrawl.classify.classifier import Classifier
+
+        page_model = Classifier.load(arguments.model).scorer(arguments.label.split(","))
+    return Inputs(
+        topic,
+        listed,
+        page_model,
+        lambda topic: Guide(topic.description, scorer, tokenizer, vectors, arguments.min_cosine),
+    )
+
+
+def _scorer(arguments: FocusedArguments, own: object) -> type[LinkScorer]:
+    if not own:
+        return type(arguments.strategy, (STRATEGIES[arguments.strategy],), arguments.tgraph_options)
+    if "strategy" in arguments.model_fields_set:
+        raise UserError("give either strategy or the setting LINK_SCORER, not both")
+    try:
+        scorer = load_object(own)
+    except (ImportError, NameError, ValueError, TypeError) as error:
+        raise UserError(f"LINK_SCORER={own}: {error}") from error
+    if not (isinstance(scorer, type) and issubclass(scorer, LinkScorer)):
+        raise UserError(f"LINK_SCORER={own} is not a subclass of topiccrawl.focus.scorers.LinkScorer")
+    return scorer

@@ -1,0 +1,161 @@
+"""Between a study and a guide. All that a crawl has learned follows from its stored pages, so it can resume."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from topiccrawl.crawl.task import Visit, Wave
+from topiccrawl.errors import UserError
+from topiccrawl.seeds.seed import Seed
+from topiccrawl.study import Page, Study
+from topiccrawl.study.records import FREE_SKIPS
+from topiccrawl.urls.addresses import page_key
+from topiccrawl.urls.scope import SiteIndex
+
+from .guide import Guide
+from .outline import outline
+from .topic import Topic
+from .web import NO_BLOCK, Document, OutLink
+
+_BATCH = 200
+_REPLAY_GROWTH = 0.3  # no URL is chosen while stored pages are read, so relearning can be rarer
+
+
+def keep_outline(visit: Visit) -> None:
+    """Cut the page's text down to its own blocks, and note what is needed to learn from it."""
+    page = visit.page
+    if visit.redirects:
+        page.notes["via"] = [redirect.key for redirect in visit.redirects]
+    if visit.parsed:
+        found = outline(visit.parsed)
+        page.text = "\n".join(found.blocks)
+        page.notes |= {"headings": found.headings, "link_blocks": found.link_blocks}
+
+
+def visits_since(study: Study, first: int | None, last: int, text: bool = False) -> Iterator[Page]:
+    """The visits of the waves from `first` to `last`, or with no `first`, all of them."""
+    if first is None:
+        return study.visits(text=text)
+    return (visit for wave in range(first, last + 1) for visit in study.visits(text=text, wave=wave))
+
+
+@dataclass
+class Memory:
+    study: Study
+    guide: Guide
+    topic: Topic
+    seeds: list[Seed]
+    #: Whether links are followed within the seeds' sites only.
+    stays_at_seeds: bool = False
+    #: The user's own page model: a text's probability of being on the topic.
+    page_model: Callable[[str], float] | None = None
+    #: The keys of the visits learned from, and how many pages they gave from each site.
+    known: set[str] = field(default_factory=set)
+    site_pages: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self._seed_keys = {page_key(seed.url) for seed in self.seeds}
+        self._example_keys = {page_key(seed.url) for seed in self.topic.examples}
+        self._seed_sites = SiteIndex()
+        for seed in self.seeds:
+            self._seed_sites.add(seed.site, subhosts=False)
+        #: For each stored page: its number in the guide, and its relevance and verdict in the study.
+        self._stored: dict[str, tuple[int, float | None, bool | None]] = {}
+        for number, text in enumerate(self.topic.saved_pages):
+            title, *blocks = text.split("\n")
+            self.guide.add(
+                Document(f"{number}.invalid/", f"http://{number}.invalid/", title, blocks, example=True)
+            )
+
+    def in_scope(self, url: str, site: str) -> bool:
+        return not self.stays_at_seeds or self._seed_sites.owner(url, site) is not None
+
+    def read(self, wave: Wave, since: int | None = None) -> None:
+        """Learn from the visits stored from the wave `since` on, in the order in which they were made."""
+        visits = visits_since(self.study, since, wave.number)
+        new = [visit for visit in visits if visit.key not in self.known and wave.is_done(visit)]
+        followed = {key for visit in new for key in visit.notes.get("via", ())}
+        new = [visit for visit in new if visit.key not in followed or not visit.skip]
+        new.sort(key=lambda visit: (visit.depth > 0, visit.wave, visit.notes.get("turn", 0), visit.depth))
+        for page in self._whole([visit.key for visit in new]):
+            self._learn(page, _REPLAY_GROWTH)
+        if new:
+            self.guide.relearn()
+
+    def learn(self, page: Page) -> None:
+        """Learn from a visit that is about to be stored, and give it its verdict."""
+        page.notes["turn"] = len(self.known)
+        self._learn(page, 0)
+        if not page.skip:
+            self._judge(page)
+
+    def check_examples(self) -> None:
+        """Call when every example has been asked for. Without any text the crawl would be blind."""
+        if self.topic.examples and not self.topic.from_seeds and not self.guide.topic.query.any():
+            raise UserError("no example gave a page with text; `topiccrawl why` tells what became of each")
+
+    def store_verdicts(self, tolerance: float = 0.002) -> None:
+        """Bring the study's verdicts up to date, where one has turned or a relevance has moved by `tolerance`."""
+        relevance, relevant = self.guide.web.pages["relevance"], self.guide.web.pages["relevant"]
+        stale = [
+            key
+            for key, (number, old, verdict) in self._stored.items()
+            if old is None or verdict != relevant[number] or abs(old - relevance[number]) > tolerance
+        ]
+        for start in range(0, len(stale), _BATCH):
+            pages = [page for page in self._whole(stale[start : start + _BATCH]) if not page.skip]
+            for page in pages:
+                self._judge(page)
+            self.study.put_pages(pages)
+
+    def harvest(self, last: int | None = None) -> tuple[int, int]:
+        """How many of the stored pages, or of the `last` of them, are relevant; and how many there are."""
+        numbers = [number for number, _, _ in self._stored.values()][-(last or 0) :]
+        return int(self.guide.web.pages["relevant"][numbers].sum()), len(numbers)
+
+    def _whole(self, keys: list[str]) -> Iterator[Page]:
+        for start in range(0, len(keys), _BATCH):
+            pages = self.study.get_pages(keys[start : start + _BATCH], text=True, links=True)
+            yield from (pages[key] for key in keys[start : start + _BATCH] if key in pages)
+
+    def _judge(self, page: Page) -> None:
+        number, columns = self._stored[page.key][0], self.guide.web.pages
+        page.relevance = round(float(columns["relevance"][number]), 4)
+        page.relevant = bool(columns["relevant"][number])
+        self._stored[page.key] = (number, page.relevance, page.relevant)
+
+    def _learn(self, page: Page, growth: float) -> None:
+        names = [*page.notes.get("via", ()), page.key]
+        self.known.update(names)
+        if page.skip in FREE_SKIPS:
+            for name in names:
+                self.guide.close(name)
+            return
+        is_seed, is_example = (not keys.isdisjoint(names) for keys in (self._seed_keys, self._example_keys))
+        at_seeds = self._seed_sites.owner(page.url, page.site)
+        if is_seed and not at_seeds:
+            self._seed_sites.add(page.site, subhosts=False)  # it has moved
+        blocks = page.text.split("\n") if page.text else []
+        document = Document(
+            page.key, page.url, page.title, blocks, via=names[:-1], example=is_example and not page.skip
+        )
+        # A pipeline may have changed the text or the links since they were outlined.
+        document.headings = {
+            block: level for block, level in page.notes.get("headings", ()) if block < len(blocks)
+        }
+        holders = page.notes.get("link_blocks", ())
+        if len(holders) != len(page.links) or max(holders, default=0) >= len(blocks):
+            holders = [NO_BLOCK] * len(page.links)
+        # An example from elsewhere shows what to look for, not where.
+        if is_seed or at_seeds or not is_example:
+            document.links = [
+                OutLink(page_key(url), url, anchor, block)
+                for (url, site, anchor), block in zip(page.links, holders, strict=True)
+                if self.in_scope(url, site)
+            ]
+        if self.page_model:
+            document.verdict = self.page_model(f"{page.title}\n{page.text}") if blocks else 0.0
+        number = self.guide.add(document, growth)
+        if not page.skip:
+            self._stored[page.key] = (number, page.relevance, page.relevant)
+            self.site_pages[page.site] += 1

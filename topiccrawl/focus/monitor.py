@@ -1,0 +1,57 @@
+"""A monitoring run: revisits the pages that are due, and stores a text that many pages repeat only once."""
+
+from collections import Counter
+
+from topiccrawl.crawl.task import Task, Visit, Wave
+from topiccrawl.study import Skip, Study
+from topiccrawl.study.records import timestamp
+from topiccrawl.study.writer import PageWriter
+from topiccrawl.urls.addresses import page_key
+from topiccrawl.wording import tally
+
+from .duplicates import Originals
+from .memory import visits_since
+from .revisits import is_due, merge, revisit_task
+
+
+class Monitor:
+    def __init__(self, study: Study, writer: PageWriter, interval: float) -> None:
+        self.started = timestamp()
+        self._study, self._writer, self._interval = study, writer, interval
+        self._originals = Originals()
+        self._read_wave: int | None = None
+        self._outcomes: Counter[str] = Counter()
+
+    def due(self, wave: Wave) -> list[Task]:
+        """The revisits, which all come in a crawl's first wave, so that new links are judged on fresh pages."""
+        if wave.number != wave.first:
+            return []
+        return [
+            revisit_task(page) for page in self._study.pages() if is_due(page, self._interval, wave.first)
+        ]
+
+    def begin(self, wave: Wave) -> None:
+        """Index the pages that earlier runs, or other workers, have stored."""
+        for page in visits_since(self._study, self._read_wave, wave.number, text=True):
+            self._originals.original_of(page)
+        self._read_wave = wave.number
+
+    def visited(self, visit: Visit) -> None:
+        page, key = visit.page, page_key(visit.task.url)
+        for record in visit.redirects:
+            record.notes.pop("revisit", None)
+        if page.notes.pop("revisit", False):
+            kept = merge(self._study.get_pages([key], text=True, links=True)[key], page)
+            unchanged = page.status == 304 or page.skip == Skip.DUPLICATE
+            self._outcomes[
+                "changed" if kept is None else "unchanged" if unchanged else page.skip or "moved"
+            ] += 1
+            if kept is None:
+                return
+            self._writer.add(kept)
+        if not page.skip and (original := self._originals.original_of(page)):
+            page.skip, page.title, page.text, page.links = Skip.DUPLICATE, "", "", []
+            page.notes["detail"] = f"of {original}"
+
+    def summary(self) -> list[str]:
+        return [f"Revisited: {tally(self._outcomes)}." if self._outcomes else "No stored page was due."]

@@ -1,0 +1,187 @@
+"""How likely each page is to belong to the topic, learned from positive examples and unlabelled pages.
+
+Pages are TF-IDF vectors. A page's contrast is its mean cosine with the topic's pages less its mean cosine
+with the rest of the crawl, always leaving the page itself out. Two normal curves fitted to the contrasts
+turn them into probabilities, which in turn say which pages are the topic's; a few rounds settle both.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .columns import padded
+from .web import Web
+
+ROUNDS = 3
+TYPICALITY_SHARE = 0.8
+EXAMPLE_SHARE = 0.3  # of the topic's centroid, however many pages are found: this stops drift
+EXAMPLE_WEIGHT = 4  # an example counts as this many found pages when the curves are fitted
+EXAMPLES_MISSED = 0.1  # the threshold never rejects more of the examples than this
+ENOUGH_EXAMPLES = 5  # with fewer, the pages that best match the topic stand in for more
+LEAST_MATCH = 0.05  # a lower cosine is a passing mention
+LEAST_WORDS = 3  # distinct ones, for a page to be learned from
+DESCRIPTION_SHARE = 0.15
+
+
+def logistic(log_odds: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+
+
+def unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (np.linalg.norm(vector) or 1.0)
+
+
+def unit_rows(matrix: csr_array) -> csr_array:
+    """`matrix`, with its rows scaled in place to length 1."""
+    squares = csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
+    lengths = np.sqrt(squares @ np.ones(matrix.shape[1], np.float32))
+    matrix.data /= np.repeat(lengths.clip(1e-9), np.diff(matrix.indptr))
+    return matrix
+
+
+class Scale(NamedTuple):
+    """Turns a page's mean cosines with the topic and with the background into a verdict."""
+
+    #: The contrast at which a page is as likely on the topic as off it, and how fast the odds grow there.
+    threshold: float
+    steepness: float
+    #: The contrast of a typical example, and the spread around it.
+    typical: float
+    spread: float
+    least_cosine: float
+
+    def judge(self, topic: np.ndarray, background: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each page's relevance, from 0 to 1, and whether it is relevant.
+
+        Relevance is the probability, lowered for pages that pass but are less typical than the examples.
+        Those are often a neighbouring kind of page, and at full weight they would lead the crawl off.
+        """
+        contrasts = contrast(topic, background)
+        # A page that resembles nothing has no contrast either way, and is not on the topic.
+        resembles = np.minimum(topic / self.least_cosine, 1)
+        probability = resembles * logistic((contrasts - self.threshold) * self.steepness)
+        typicality = logistic(1.7 * (contrasts - self.typical) / self.spread)
+        return probability * (1 - TYPICALITY_SHARE * (1 - typicality)), probability >= 0.5
+
+
+def contrast(topic: np.ndarray, background: np.ndarray) -> np.ndarray:
+    return (topic - background) / np.sqrt(topic + background + 0.01)
+
+
+def fit_scale(topic: np.ndarray, background: np.ndarray, examples: np.ndarray) -> Scale:
+    """Expectation-maximisation for two normal curves of one width, with the examples held in the upper."""
+    contrasts = contrast(topic, background)
+    known, others = contrasts[examples], contrasts[~examples]
+    highest, start = np.quantile(known, [EXAMPLES_MISSED, 0.25])
+    upper = (others > start).astype(float)
+    for _ in range(12):
+        found, rest = upper.sum(), len(others) - upper.sum()
+        size = EXAMPLE_WEIGHT * len(known) + found
+        high = (EXAMPLE_WEIGHT * known.sum() + upper @ others) / size
+        low = (1 - upper) @ others / (rest + 1e-6)
+        squares = EXAMPLE_WEIGHT * ((known - high) ** 2).sum() + upper @ (others - high) ** 2
+        variance = (squares + (1 - upper) @ (others - low) ** 2) / (size + rest) + 1e-5
+        steepness = max(high - low, variance**0.5) / variance
+        middle = min(highest, (high + low) / 2 - np.log((found + 1) / (rest + 1)) / steepness)
+        upper = logistic((others - middle) * steepness)
+    least_cosine = max(0.5 * np.quantile(topic[examples], EXAMPLES_MISSED), 1e-3)
+    return Scale(middle, steepness, float(np.median(known)), variance**0.5, least_cosine)
+
+
+class TopicModel:
+    """The topic, from its description (keywords or directory entries) and the pages marked as examples.
+
+    Its arrays have a value for each word known at the last `fit`. `query` is the topic as the user gave it,
+    `centroid` the topic as found, and `background` the rest of the crawl.
+    """
+
+    def __init__(self, web: Web, description: Sequence[str] = (), min_cosine: float | None = None) -> None:
+        self.web, self._min_cosine = web, min_cosine
+        start = web.texts.add(description)
+        self._word_counts = np.bincount(web.texts.word_numbers(start, start + len(description)))
+        self.fit()
+
+    def fit(self) -> None:
+        """Learn from every page so far, and judge each one again."""
+        pages, vectors = self.web.pages, self._vectors()
+        readable = np.diff(vectors.indptr) >= LEAST_WORDS
+        examples = (pages["example"] | (pages["verdict"] >= 0.5)) & readable
+        self.described = unit(np.log1p(padded(self._word_counts, len(self.idf))) * self.idf)
+        self.query = unit(self.described + unit(examples @ vectors))
+        cosines = pages["cosine"][:] = vectors @ self.query
+        bar = max(LEAST_MATCH, 0.5 * np.sort(cosines * ~examples)[-3:].mean()) if len(pages) else LEAST_MATCH
+        if examples.sum() < ENOUGH_EXAMPLES:
+            examples |= (cosines >= bar) & readable
+        if examples.sum() > 1:
+            self._settle(vectors, examples, readable)
+        else:
+            self.centroid, self.background = self.query, np.zeros_like(self.query)
+            self._scale = Scale(bar / (bar + 0.01) ** 0.5, 20, 0, 1e-3, bar / 2)
+            self._record(slice(None), cosines, np.zeros_like(cosines))
+
+    def judge(self, page: int) -> None:
+        """Judge a page that came after the last `fit`."""
+        words = self.web.own_words(page)
+        words, counts = np.unique(words[words < len(self.idf)], return_counts=True)
+        vector = unit((1 + np.log(counts)) * self.idf[words])
+        self.web.pages["cosine"][page] = vector @ self.query[words]
+        self._record(page, vector @ self.centroid[words], vector @ self.background[words])
+
+    def word_weights(self) -> tuple[np.ndarray, np.ndarray]:
+        """How much each word speaks for the topic, and for the background, in a text around a link."""
+        return self.centroid + DESCRIPTION_SHARE * self.described, self.background
+
+    def text_vectors(self, texts: np.ndarray) -> csr_array:
+        """The TF-IDF vector of each of these texts."""
+        return self.weighted(self.web.texts.counts()[texts])
+
+    def cosines(self, vectors: csr_array) -> np.ndarray:
+        """Each row's cosine with the topic as the user gave it."""
+        return vectors @ padded(self.query, vectors.shape[1])
+
+    def weighted(self, counts: csr_array) -> csr_array:
+        """Rows of word counts as TF-IDF vectors, changed in place. Words newer than the last `fit` are rare."""
+        counts.sum_duplicates()
+        known = counts.indices < len(self.idf)
+        idf = np.where(known, self.idf[counts.indices * known], self.idf[0])
+        counts.data = (1 + np.log(counts.data)) * idf
+        return unit_rows(counts)
+
+    def _record(self, rows: int | slice, topic: np.ndarray, background: np.ndarray) -> None:
+        """Store the verdicts on these pages, except where the user's examples, model or cosine decide."""
+        pages = self.web.pages
+        relevance, relevant = self._scale.judge(topic, background)
+        if self._min_cosine is not None:
+            relevant = pages["cosine"][rows] >= self._min_cosine
+        given = np.where(pages["example"][rows], 1, pages["verdict"][rows])
+        pages["relevance"][rows] = np.where(np.isnan(given), relevance, given)
+        pages["relevant"][rows] = np.where(np.isnan(given), relevant, given >= 0.5)
+
+    def _vectors(self) -> csr_array:
+        vectors = self.web.page_words()
+        size, vocabulary = vectors.shape
+        spread = np.bincount(vectors.indices, minlength=vocabulary)
+        self.idf = (1 + np.log((1 + size) / (1 + spread))).astype(np.float32)
+        vectors.data = (1 + np.log(vectors.data)) * self.idf[vectors.indices]
+        return unit_rows(vectors)
+
+    def _settle(self, vectors: csr_array, examples: np.ndarray, readable: np.ndarray) -> None:
+        def mean_cosines(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            """Each page's mean cosine with the other pages, weighted so; and their centroid."""
+            weights = (weights * readable).astype(np.float32)
+            total = weights @ vectors
+            others = (vectors @ total - weights).clip(0) / (weights.sum() - weights).clip(1e-3)
+            return others, total / max(weights.sum(), 1e-3)
+
+        to_examples, example_centroid = mean_cosines(examples)
+        relevance = examples.astype(float)
+        for _ in range(ROUNDS):
+            to_found, found_centroid = mean_cosines(relevance)
+            to_background, self.background = mean_cosines((1.01 - relevance) * ~examples)
+            to_topic = EXAMPLE_SHARE * to_examples + (1 - EXAMPLE_SHARE) * to_found
+            self.centroid = EXAMPLE_SHARE * example_centroid + (1 - EXAMPLE_SHARE) * found_centroid
+            self._scale = fit_scale(to_topic[readable], to_background[readable], examples[readable])
+            self._record(slice(None), to_topic, to_background)
+            relevance = self.web.pages["relevance"].astype(float)

@@ -1,0 +1,85 @@
+"""Every text that a crawl has read (titles, blocks, anchors, URLs), as numbered words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from topiccrawl.text.words import Tokenizer
+
+from .columns import Columns
+
+EMPTY = 0  # the number of the text with no words
+_END = "qqendoftextqq"
+
+
+def singular(word: str) -> str:
+    """`word` without an English plural ending, so that a link to "Courses" matches a course's page."""
+    if len(word) < 4 or word[-1] != "s" or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes", "oes")) else word[:-1]
+
+
+class Vocabulary(dict[str, int]):
+    """Gives each word a number when it is first looked up. A plural shares its singular's."""
+
+    def __init__(self) -> None:
+        #: The first spelling met of each word, at its number.
+        self.spellings: list[str] = []
+
+    def __missing__(self, word: str) -> int:
+        number = self[word] = self.setdefault(singular(word), len(self.spellings))
+        if number == len(self.spellings):
+            self.spellings.append(word)
+        return number
+
+
+class Texts:
+    """An append-only list of texts. Words and texts are numbered in order of arrival."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self.vocabulary = Vocabulary()
+        self._end = self.vocabulary[_END]
+        self._tokens = Columns(word=np.int32, one=np.float32)
+        self._bounds = Columns(start=np.int32)
+        self._bounds.grow_to(2)
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def add(self, texts: Sequence[str]) -> int:
+        """Store `texts` and return the number of the first. One call splits them all, which is far quicker."""
+        first = len(self)
+        joined = f" {_END} ".join([*texts, ""])
+        words = np.array(list(map(self.vocabulary.__getitem__, self.tokenizer.words(joined))), np.int32)
+        is_end = words == self._end
+        ends = np.flatnonzero(is_end)
+        if len(ends) != len(texts):  # a page that holds the marker itself
+            return self.add([" ".join(set(self.tokenizer.words(text)) - {_END}) for text in texts])
+        self._bounds.append(len(ends), start=len(self._tokens) + ends - np.arange(len(ends)))
+        self._tokens.append(len(words) - len(ends), word=words[~is_end], one=1)
+        return first
+
+    def counts(self, start: int = 0, stop: int | None = None) -> csr_array:
+        """A row for each text from `start` to `stop`, with a 1 for each occurrence of a word."""
+        bounds = self._bounds["start"][start : None if stop is None else stop + 1]
+        tokens = slice(bounds[0], bounds[-1])
+        return csr_array(
+            (self._tokens["one"][tokens], self._tokens["word"][tokens], bounds - bounds[0]),
+            shape=(len(bounds) - 1, len(self.vocabulary.spellings)),
+        )
+
+    def word_numbers(self, start: int, stop: int) -> np.ndarray:
+        """The words of the texts from `start` to `stop`, run together."""
+        bounds = self._bounds["start"]
+        return self._tokens["word"][bounds[start] : bounds[stop]]
+
+    def words(self, text: int) -> list[str]:
+        return list(map(self.vocabulary.spellings.__getitem__, self.word_numbers(text, text + 1)))
+
+    def lengths(self, texts: np.ndarray) -> np.ndarray:
+        bounds = self._bounds["start"]
+        return bounds[texts + 1] - bounds[texts]
