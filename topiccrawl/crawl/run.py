@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy import signals
 from scrapy.exceptions import CloseSpider
 
+from topiccrawl.cluster.reports import Figures, Reporter
 from topiccrawl.components import extension
 from topiccrawl.console import say
 from topiccrawl.crawl.fetcher import Fetcher
@@ -31,8 +32,8 @@ class Run:
     def __init__(self, spider: "StudySpider") -> None:
         self._spider = spider
         self._crawler = spider.crawler
-        self.crew: Crew = SingleProcess()
         self.writer = PageWriter(spider.study)
+        self.crew = self._choose_crew()
         #: What pipelines do with the whole study, once, after the spider's `finish`.
         self.after_crawl: list[Callable[[], object]] = []
         #: This process's visits by skip; stored pages are under ``""``.
@@ -52,15 +53,24 @@ class Run:
         )
         self._progress = Progress(self, spider.progress)
         self._record = RunRecord(spider.study, spider.name, spider.arguments.model_dump(mode="json"))
+        self._reporter = Reporter(spider.study.location, self._figures)
         self._ending: str | None = None
         self._error: UserError | None = None
         spider.crawler.signals.connect(self._note_dropped, signals.item_dropped)
         spider.crawler.signals.connect(self._note_dropped, signals.item_error)
 
+    def _choose_crew(self) -> Crew:
+        if not self._spider.settings["REDIS_URL"]:
+            return SingleProcess()
+        from topiccrawl.cluster.crew import RedisCrew
+
+        return RedisCrew(self._spider, self.writer.flush)
+
     async def perform(self) -> None:
         spider = self._spider
         try:
             self._record.start()
+            self._reporter.start()
             guard = extension(self._crawler, AddressGuard)
             for seed in spider.seeds:
                 for host in seed.hosts():
@@ -81,7 +91,7 @@ class Run:
         if self._spider.arguments.max_pages is None:
             return None
         budget = Budget.of(self._spider.arguments.max_pages)
-        for skip, count in self._spider.study.count_visits("skip", crawl=self._spider.crawl).items():
+        for skip, count in self._spider.spent_visits().items():
             budget.charge(skip, count)
         return budget
 
@@ -106,6 +116,10 @@ class Run:
         self.writer.flush_if_due()
         self._progress.update()
 
+    def _figures(self) -> Figures:
+        queued, runner = self.crew.backlog.queued(), self.runner
+        return Figures(self._spider.crawl, self.counts[""], queued, runner.held, runner.busy_hosts)
+
     def _may_enter(self, task: Task, url: str, key: str) -> bool:
         return self._spider.may_redirect(task, url) and self.crew.backlog.claim(key)
 
@@ -117,6 +131,8 @@ class Run:
         for record in (page, *visit.redirects):
             record.crawl, record.wave = self._spider.crawl, self._wave.number
         self._spider.visited(visit)
+        self.bad_links += visit.parsed.bad_links if visit.parsed else 0
+        visit.parsed = None  # a tree takes megabytes, and hundreds of visits may wait for the pipelines
         if page.skip:
             self.writer.add(page)
         else:
@@ -125,9 +141,8 @@ class Run:
             self.writer.add(redirect)
         self.crew.backlog.add(self._spider.follow(visit))
         self.counts[page.skip] += 1
-        self.bad_links += visit.parsed.bad_links if visit.parsed else 0
         self.writer.flush_if_due()
-        visit.response = visit.parsed = None
+        visit.response = None
         return visit
 
     def _note_dropped(self, item: Any) -> None:
@@ -162,6 +177,7 @@ class Run:
         except UserError as error:
             self._error = self._error or error
         finally:
+            self._reporter.stop()
             self.crew.close()
             spider.study.close()
         if self._error:
