@@ -7,13 +7,13 @@ Each run is a process of its own, and the quickest repeat counts. Imports and ma
 """
 
 import argparse
-import json
 import re
-import subprocess
 import sys
 import tarfile
 import tempfile
 from pathlib import Path
+
+from harness import measure
 
 OURS = (
     "from topiccrawl.analysis.institutions.networks import build_networks",
@@ -24,20 +24,23 @@ PEER = (
     "papers = metaknowledge.RecordCollection(folder); papers.networkCitation(); records = len(papers)",
 )
 TIMED = """
-import json, resource, sys, time
+import sys, time
 {}
 folder, start = sys.argv[1], time.process_time()
 {}
-seconds = time.process_time() - start
-print(json.dumps([seconds, records, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]))
+print(time.process_time() - start, records)
 """
 
 
-def measure(title, python, job, folder, repeats):
+def time_job(title, python, job, folder, repeats):
     command = [python, "-c", TIMED.format(*job), folder]
-    runs = [json.loads(subprocess.check_output(command).splitlines()[-1]) for _ in range(repeats)]
-    seconds, records, megabytes = min(runs)
-    print(f"{title:<44} {records:>7,} records {seconds:6.2f} CPU-s {megabytes:6,.0f} MB", flush=True)
+    run = min((measure(command) for _ in range(repeats)), key=lambda run: run.cpu_seconds)
+    seconds, records = map(float, run.stdout.split()[-2:])
+    print(
+        f"{title:<38} {records:>7,.0f} records {seconds:6.2f} CPU-s "
+        f"({run.cpu_seconds:.2f} with imports) {run.peak_megabytes:5,.0f} MB",
+        flush=True,
+    )
     return seconds
 
 
@@ -64,11 +67,11 @@ def main():
                 (small / f"{number}.txt").write_text(text, "utf-8")
                 for copy in range(10):
                     (large / f"{number}-{copy}.txt").write_text(distinct_copy(text, copy), "utf-8")
-        ours = measure("topiccrawl: read, both networks", sys.executable, OURS, small, options.repeats)
-        peer = measure(
+        ours = time_job("topiccrawl: read, both networks", sys.executable, OURS, small, options.repeats)
+        peer = time_job(
             "metaknowledge: read, citation network", options.peer_python, PEER, small, options.repeats
         )
-        tenfold = measure("topiccrawl: ten times the records", sys.executable, OURS, large, options.repeats)
+        tenfold = time_job("topiccrawl: ten times the records", sys.executable, OURS, large, options.repeats)
     print(f"topiccrawl is {peer / ours:.1f} times as fast as metaknowledge (goal: 2 or more).")
     print(f"Ten times the records take {tenfold / ours:.1f} times as long (goal: about 10).")
 

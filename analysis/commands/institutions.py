@@ -69,7 +69,7 @@ def _tell(summary: dict, out: Path) -> None:
     from ..institutions.comparison import TITLES
 
     say(
-        "\n{records:,} records ({duplicates:,} duplicates removed), {citations:,} citations.".format(
+        "\nRecords: {records:,} (duplicates removed: {duplicates:,}). Citations: {citations:,}.".format(
             **summary
         )
     )

@@ -26,7 +26,7 @@ class PaperIndex:
     def __init__(self, papers: Sequence[Paper]) -> None:
         self._by_key: dict[str, int] = {}
         self._by_place: dict[tuple[str, str, str], list[tuple[int, Record]]] = {}
-        self._by_title: dict[tuple[str, str], list[tuple[int, Record]]] = {}
+        self._by_title: dict[str, dict[str, list[tuple[int, Record]]]] = {}
         for position, paper in enumerate(papers):
             for record in paper:
                 for key in filter(None, (record.id, record.doi)):
@@ -36,7 +36,9 @@ class PaperIndex:
                     place = (record.year, record.volume.lower(), record.page.lower())
                     self._by_place.setdefault(place, []).append((position, record))
                 if len(title := spelling_key(record.title)) >= SHORTEST_TITLE:
-                    self._by_title.setdefault((record.year, title), []).append((position, record))
+                    self._by_title.setdefault(record.year, {}).setdefault(title, []).append(
+                        (position, record)
+                    )
 
     def find(self, reference: Reference) -> tuple[int, str] | None:
         """The paper's position, and what gave it away."""
@@ -46,9 +48,9 @@ class PaperIndex:
         place = (reference.year, reference.volume.lower(), reference.page.lower())
         if place in self._by_place and (found := _only_fit(reference, self._by_place[place])) is not None:
             return found, BY_PLACE
-        for title in reference.titles:
-            candidates = self._by_title.get((reference.year, spelling_key(title)))
-            if candidates and (found := _only_fit(reference, candidates, by_title=True)) is not None:
+        of_year = self._by_title.get(reference.year, {})
+        for title in filter(of_year.__contains__, reference.titles):
+            if (found := _only_fit(reference, of_year[title], by_title=True)) is not None:
                 return found, BY_TITLE
         return None
 

@@ -55,6 +55,11 @@ def link_network(location: str, entries: Sequence[Entry], nodes: Mapping[str, di
                 if target in nodes:
                     back = graph.get_edge_data(name, target, {"weight": 0})["weight"]
                     graph.add_edge(name, target, weight=back + strength)
+    for entry in entries:
+        if entry.name in nodes and entry.name not in map(index.host_owner, entry.sites):
+            graph.nodes[entry.name]["crawl_state"] = (
+                "listed with another's site" if entry.sites else "no site"
+            )
     return graph
 
 

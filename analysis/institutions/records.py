@@ -17,7 +17,7 @@ class Affiliation(NamedTuple):
 
 
 class Reference(NamedTuple):
-    """What a cited reference says of its paper. `titles` are the pieces of it that could be the title."""
+    """What a cited reference says of its paper. `titles` are spelling keys of what could be the title."""
 
     keys: Iterable[str] = ()
     author: str = ""

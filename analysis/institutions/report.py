@@ -78,8 +78,8 @@ def _warnings(networks: InstitutionNetworks, summary: dict[str, Any]) -> Iterato
     databases = sorted({paper[0].database.name for paper in networks.collection.papers})
     if len(databases) > 1 and not networks.matches:
         yield (
-            f"{' and '.join(databases)} spell institutions differently, so one can be several nodes. "
-            "Review possible_aliases.csv, or give --institutions."
+            f"{', '.join(databases[:-1])} and {databases[-1]} spell institutions differently, "
+            "so one can be several nodes. Review possible_aliases.csv, or give --institutions."
         )
     if networks.unused_aliases:
         yield f"The alias table has {counted(networks.unused_aliases, 'name')} that no record has."

@@ -26,6 +26,7 @@ def edges(content):
         "Source ;TARGET;Weight\r\na;é b;1,5\r\nc;d;1.200\r\n;;\r\n",
         "from\tto\tweight\ra\té b\t1.5\rc\td\t1200",
         "source|target|weight\na|é b|1.5\nc|d|1 200\n",
+        '"source"\t"target"\t"weight"\n"a"\t"é b"\t"1.5"\n""\t""\t""\n"c"\t"d"\t"1200"\n',
         "sep=;\nsource;target;weight\na;é b;1.5\nc;d;1200\n",
         "Links, as of May\n\nExported by:,me\nweight,note,target,source\n1.5,,é b,a\n\n1.2e3,x,d,c\n",
         '"source" , "target" , "weight"\n"a" , "é b" , "1.5"\n"c" , "d" , "1,200"\n',

@@ -66,7 +66,7 @@ def test_an_empty_network_has_its_cause(tmp_path, works, options, network, cause
 
 
 def test_sites_that_were_not_read_are_marked_and_a_shared_domain_is_split(tmp_path):
-    table = "name,site\nA University,a.edu\nB University,b.edu\nA College,college.a.edu\nC University,c.edu\n"
+    table = "name,site\nA University,a.edu\nB University,b.edu\nA College,college.a.edu\nC,c.edu\nD,c.edu\n"
     sites = [Site("a.edu", "seed", crawl_state="complete"), Site("b.edu", "seed", crawl_state="dead")]
     saved_study(tmp_path / "s.sqlite", sites, [("a.edu", "art.college.a.edu", 2), ("a.edu", "cs.b.edu", 1)])
     networks = build_networks(
@@ -77,7 +77,9 @@ def test_sites_that_were_not_read_are_marked_and_a_shared_domain_is_split(tmp_pa
     links = networks.graphs["links"]
     assert dict(links["A University"]) == {"A College": {"weight": 2}, "B University": {"weight": 1}}
     assert [links.nodes[f"{name} University"]["crawl_state"] for name in "AB"] == ["partial", "dead"]
-    assert "(2 not crawled, 1 dead)" in reading_summary(networks)["warnings"][-1]
+    assert (
+        "(2 listed with another's site, 1 dead, 1 not crawled)" in reading_summary(networks)["warnings"][-1]
+    )
 
 
 def test_options_and_limits_are_refused_by_name(tmp_path):

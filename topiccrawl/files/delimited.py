@@ -4,7 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from topiccrawl.errors import UserError
@@ -58,9 +60,17 @@ def _fit(sample: str, separator: str, header_score: HeaderScore) -> tuple[int, f
     return named, regular_rows + (0.5 if separator in "\t;" and regular_rows else 0)
 
 
+def _lines(text: str) -> Iterator[str]:
+    """Lines with their ends. A stream takes four bytes for a character, so each holds only a piece."""
+    cuts = [0]
+    while cuts[-1] < len(text):
+        cuts.append(text.find("\n", cuts[-1] + _SAMPLE_CHARACTERS) + 1 or len(text))
+    return chain.from_iterable(io.StringIO(text[start:end], newline="") for start, end in pairwise(cuts))
+
+
 def _reader(text: str, separator: str, **dialect: Any) -> Any:
     csv.field_size_limit(MAX_FILE_BYTES)
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, **dialect)
+    return csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, **dialect)
 
 
 def _split(text: str, name: str, separator: str, **dialect: Any) -> Sheet:
@@ -87,16 +97,15 @@ def _split(text: str, name: str, separator: str, **dialect: Any) -> Sheet:
 
 def _split_at_tabs(text: str, name: str) -> Sheet:
     """Spreadsheets quote tab-separated cells and programs do not, so see which reading holds up."""
-    literal = _split(text, name, "\t", quoting=csv.QUOTE_NONE)
-    if '"' not in text:
-        return literal
-    try:
+    with suppress(UserError):
         quoted = _split(text, name, "\t")
-    except UserError:
-        return literal
-    widths = set(map(len, literal.rows))
-    swallows_rows = len(quoted.rows) < len(literal.rows) and len(widths) == 1 and widths != {1}
-    return literal if swallows_rows else quoted
+        if '"' not in text:
+            return quoted
+        tabs = Counter(line.count("\t") for line in _lines(text) if line.strip(' \t\r\n"'))
+        swallows_rows = len(quoted.rows) < tabs.total() and len(tabs) == 1 and 0 not in tabs
+        if not swallows_rows:
+            return quoted
+    return _split(text, name, "\t", quoting=csv.QUOTE_NONE)
 
 
 def _ends_short(rows: list[list[str]]) -> bool:

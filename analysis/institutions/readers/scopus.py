@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import accumulate, chain
 
 from ..countries import country_of_address
+from ..names import spelling_key
 from ..records import Affiliation, Database, Record, Reference, clean_doi
 
 COLUMNS = {
@@ -44,7 +47,8 @@ _SYSTEMS = {"University of California", "California State University", "State Un
 _INITIALS = re.compile(r",? ((?:[^\W\d_]\.-?)+|[A-Z]{1,3})$")
 _YEAR = re.compile(r"\((\d{4})\)")
 _VOLUME_AND_PAGE = re.compile(r", (\d+)(?: \([^()]*\)|, [^,]{1,12})?, pp?\. ([A-Za-z]?\d+)")
-_MOST_COMMAS_IN_TITLE = 4
+_BETWEEN_PARTS = re.compile(r", | \(\d{4}\) ")
+_MOST_PARTS_IN_TITLE = 5
 
 
 def make_record(fields: Mapping[str, str]) -> Record:
@@ -68,6 +72,7 @@ def make_record(fields: Mapping[str, str]) -> Record:
     )
 
 
+@lru_cache(maxsize=1024)
 def affiliation(address: str) -> Affiliation:
     """The institution in `Department, University, Town, Country`, and its country."""
     country = country_of_address(address)
@@ -102,14 +107,21 @@ def _parse_reference(text: str) -> Reference:
     keys = [clean_doi(text)] if "10." in text else []
     years, place = _YEAR.findall(text), _VOLUME_AND_PAGE.search(text)
     volume, page = place.groups() if place else ("", "")
-    return Reference(keys, text[:80], years[-1] if years else "", volume, page, _possible_titles(text))
+    return Reference(
+        keys,
+        text[:80],
+        years[-1] if years else "",
+        volume,
+        page,
+        _possible_titles(text[: place.start()] if place else text),
+    )
 
 
 def _possible_titles(text: str) -> Iterator[str]:
-    parts = re.split(r", | \(\d{4}\) ", text)
-    for start in range(len(parts)):
-        for end in range(start, min(start + _MOST_COMMAS_IN_TITLE + 1, len(parts))):
-            yield "".join(parts[start : end + 1])
+    keys = list(map(spelling_key, _BETWEEN_PARTS.split(text)))
+    return chain.from_iterable(
+        accumulate(keys[start : start + _MOST_PARTS_IN_TITLE]) for start in range(len(keys))
+    )
 
 
 SCOPUS = Database(1, "Scopus", _split_references, _parse_reference)
