@@ -1,4 +1,4 @@
-"""Louvain (Blondel et al. 2008), through python-louvain."""
+"""Louvain (Blondel et al. 2008), through python-louvain, with the first level of a large network done on arrays."""
 
 import networkx as nx
 import numpy as np
@@ -8,6 +8,56 @@ from scipy import sparse
 from topiccrawl.files.sheets import no_garbage_collection
 
 from ..graphs.matrix import contract
+
+_SMALL_MATRIX = 4000
+_SWEEPS = 6
+_BATCHES = 4
+
+
+class Louvain:
+    """Seeded runs on one symmetric matrix."""
+
+    def __init__(self, weights: sparse.csr_array, resolution: float) -> None:
+        self.weights = weights
+        self.resolution = resolution
+
+    def run(self, seed: int, start: np.ndarray | None = None) -> np.ndarray:
+        """Each node's community, from single nodes or from the partition `start`."""
+        if start is None and self.weights.nnz > _SMALL_MATRIX:
+            membership = _move_nodes(self.weights, self.resolution, np.random.default_rng(seed))
+        else:
+            membership = _python_louvain(self.weights, self.resolution, seed, start)
+        # At any resolution but 1, python-louvain stops by another formula than the one that it raises,
+        # and so too early. It always keeps its first level, so it can be made to go on.
+        while True:
+            merged = _python_louvain(contract(self.weights, membership), self.resolution, seed)
+            if merged.max() == membership.max():
+                return membership
+            membership = merged[membership]
+
+
+def _move_nodes(weights: sparse.csr_array, resolution: float, random: np.random.Generator) -> np.ndarray:
+    """The first level, where most of the time goes: a batch of nodes at a time joins its best neighbours."""
+    strength = weights.sum(axis=1)
+    penalty = resolution * strength / strength.sum()
+    links = (weights - sparse.diags_array(weights.diagonal())).tocsr()
+    count = len(strength)
+    membership = random.permutation(count)
+    movable = np.flatnonzero(np.diff(links.indptr))
+    for _ in range(_SWEEPS):
+        for batch in filter(len, np.array_split(random.permutation(movable), _BATCHES)):
+            members = sparse.csr_array((np.ones(count), membership, np.arange(count + 1)), shape=links.shape)
+            ties = links[batch] @ members
+            row = np.repeat(np.arange(len(batch)), np.diff(ties.indptr))
+            node, candidate = batch[row], ties.indices
+            others = np.bincount(membership, strength)[candidate] - strength[node] * (
+                candidate == membership[node]
+            )
+            gain = ties.data - penalty[node] * others
+            best = np.flatnonzero((gain == np.maximum.reduceat(gain, ties.indptr[:-1])[row]) & (gain > 0))
+            best = best[np.unique(row[best], return_index=True)[1]]
+            membership[node[best]] = candidate[best]
+    return np.unique(membership, return_inverse=True)[1]
 
 
 class _PlainGraph(nx.Graph):
@@ -20,34 +70,16 @@ class _PlainGraph(nx.Graph):
         return self._adj[node]
 
 
-class Louvain:
-    """Seeded runs on one symmetric matrix."""
-
-    def __init__(self, weights: sparse.csr_array, resolution: float) -> None:
-        self.weights = weights
-        self.resolution = resolution
-        self.graph = _PlainGraph()
-        self.graph.add_nodes_from(range(weights.shape[0]))
-        upper = sparse.triu(weights, k=1) + sparse.diags_array(weights.diagonal() / 2)
-        links = upper.tocoo()
-        self.graph.add_weighted_edges_from(
+def _python_louvain(
+    weights: sparse.csr_array, resolution: float, seed: int, start: np.ndarray | None = None
+) -> np.ndarray:
+    links = (sparse.triu(weights, k=1) + sparse.diags_array(weights.diagonal() / 2)).tocoo()
+    initial = None if start is None else dict(enumerate(start.tolist()))
+    with no_garbage_collection():
+        graph = _PlainGraph()
+        graph.add_nodes_from(range(weights.shape[0]))
+        graph.add_weighted_edges_from(
             zip(links.row.tolist(), links.col.tolist(), links.data.tolist(), strict=True)
         )
-
-    def run(self, seed: int, start: np.ndarray | None = None) -> np.ndarray:
-        """Each node's community, from single nodes or from the partition `start`."""
-        membership = self._levels(seed, start)
-        # At any resolution but 1, python-louvain stops by another formula than the one that it raises,
-        # and so too early. It always keeps its first level, so it can be made to go on.
-        while self.resolution != 1:
-            merged = Louvain(contract(self.weights, membership), self.resolution)._levels(seed)
-            if merged.max() == membership.max():
-                break
-            membership = merged[membership]
-        return membership
-
-    def _levels(self, seed: int, start: np.ndarray | None = None) -> np.ndarray:
-        initial = None if start is None else dict(enumerate(start.tolist()))
-        with no_garbage_collection():
-            found = best_partition(self.graph, initial, resolution=self.resolution, random_state=seed)
-        return np.array([found[node] for node in self.graph])
+        found = best_partition(graph, initial, resolution=resolution, random_state=seed)
+    return np.array([found[node] for node in graph])

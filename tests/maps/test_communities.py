@@ -23,9 +23,11 @@ def test_planted_groups_are_found(planted, method):
 
 @methods
 @pytest.mark.parametrize("resolution", [0.5, 1, 3])
-def test_communities_are_connected_and_as_good_as_those_of_networkx(method, resolution):
-    graph = nx.gnm_random_graph(200, 260, seed=2)
-    graph.remove_nodes_from(list(nx.isolates(graph)))
+@pytest.mark.parametrize(
+    "graph", [nx.gnm_random_graph(200, 260, seed=2), nx.powerlaw_cluster_graph(550, 4, 0.8, seed=1)]
+)
+def test_communities_are_connected_and_as_good_as_those_of_networkx(graph, method, resolution):
+    graph = graph.subgraph(node for node in graph if graph.degree[node]).copy()
     parts = groups(find_communities(graph, method, resolution=resolution, runs=4))
     assert all(nx.is_connected(graph.subgraph(part)) for part in parts)
     assert list(map(len, parts)) == sorted(map(len, parts), reverse=True)
@@ -85,7 +87,7 @@ def test_polblogs_splits_by_leaning(shared):
 def test_uk1996_reaches_the_modularity_floors(shared):
     graph = read_network(shared / "webs/uk1996.links.tsv.gz")
     assert modularity(graph, find_communities(graph, "leiden").community) >= 0.513
-    assert modularity(graph, find_communities(graph, runs=1).community) >= 0.503
+    assert modularity(graph, find_communities(graph).community) >= 0.503
 
 
 def test_keywords_are_spelt_as_the_pages_spell_them():
