@@ -1,7 +1,9 @@
 """Which member site a URL belongs to."""
 
+from collections.abc import Sequence
+
 from topiccrawl.urls.addresses import page_key
-from topiccrawl.urls.sites import hosts_above, site_host
+from topiccrawl.urls.sites import hosts_above, site_host, site_of
 
 _CACHED_SITES = 100_000
 
@@ -21,16 +23,16 @@ class SiteIndex:
         self._members[name] = member
         if subhosts:
             self._with_subhosts[name] = member
-        host, _, folder = name.partition("/")
-        if folder:
-            folders = self._folders.setdefault(host, [])
+        if folder := name.partition("/")[2]:
+            # By account, where it is in one: a platform can have thousands of members.
+            folders = self._folders.setdefault(site_of(f"http://{name}/"), [])
             folders.append((folder, member))
             folders.sort(key=lambda entry: -len(entry[0]))
         self._host_owners.clear()
 
     def owner(self, url: str, site: str) -> str | None:
         """The member that holds `url`, whose `site_of` is `site`."""
-        if self._folders and (folders := self._folders.get(site.partition("/")[0])):
+        if self._folders and (folders := self._folders_around(site)):
             path = page_key(url).partition("/")[2]
             for folder, member in folders:
                 if path.startswith(folder) and path[len(folder) : len(folder) + 1] in "/?":
@@ -49,7 +51,12 @@ class SiteIndex:
 
     def folder_owners(self, site: str) -> list[str]:
         """The members that hold only a folder of `site`."""
-        return [member for _, member in self._folders.get(site.partition("/")[0], ())]
+        return [member for _, member in self._folders_around(site)]
+
+    def _folders_around(self, site: str) -> Sequence[tuple[str, str]]:
+        if "/" not in site:
+            return self._folders.get(site, ())
+        return [*self._folders.get(site, ()), *self._folders.get(site.partition("/")[0], ())]
 
     def _member_above(self, site: str) -> str | None:
         if not self._with_subhosts:
