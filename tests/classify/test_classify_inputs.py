@@ -1,7 +1,9 @@
 import pytest
 
 from support.texts import examples, write_table
-from topiccrawl.classify.inputs import labelled_texts, read_seed_words, read_texts
+from topiccrawl.classify.inputs import labelled_texts, read_texts
+from topiccrawl.classify.labels import one_spelling
+from topiccrawl.classify.seed_words import read_seed_words
 from topiccrawl.errors import UserError
 
 ROWS = examples(3)
@@ -24,6 +26,18 @@ def test_labels_in_another_case_are_one_class_and_gaps_are_counted(tmp_path, cap
     rows = [("SPORT", ROWS[0][1]), *ROWS[1:], ("", "no label"), ("food", " ")]
     assert labelled_texts(read_texts(write_table(tmp_path / "t.csv", rows), True)) == CLEAN
     assert "Left out 2 of 11" in capsys.readouterr().err
+
+
+def test_spellings_of_a_label():
+    assert one_spelling(["1.0", "1", "1", "Sport.", "ｓｐｏｒｔ"], ["sport"]) == [
+        "1",
+        "1",
+        "1",
+        "sport",
+        "sport",
+    ]
+    distinct = ["1", "-1", "10", "1.5", "A+", "A-", "C", "C++"]
+    assert one_spelling(distinct) == distinct
 
 
 def test_columns_by_name(tmp_path):
@@ -58,6 +72,7 @@ def test_a_folder_for_each_class(tmp_path, capsys):
     [
         "label,word\nsport,goal\nsport,足球\nfood,chef\n",
         "My seeds\n\nClass;Words\nsport;goal, 足球\nfood;chef\n",
+        "Word,Remarks,Label\ngoal,checked,sport\n足球,,\nchef,,food\n",
         "sport,goal,足球\nfood,chef\n",
         "label,words\nsport,goal,足球\nfood,chef\n",
         "sport\tgoal、足球\nfood\tchef\n",

@@ -13,6 +13,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.models.file import load_model, save_model
 from topiccrawl.text.words import Tokenizer
 
+from .labels import label_key
 from .ngrams import Ngrams
 from .vocabulary import Vocabulary
 
@@ -109,10 +110,10 @@ class Classifier:
 
     def scorer(self, wanted: str | Iterable[str]) -> Callable[[str], float]:
         """A page model: the probability that a text is of a `wanted` class. An empty text scores 0."""
-        places = {label.casefold(): place for place, label in enumerate(self.labels)}
+        places = {label_key(label): place for place, label in enumerate(self.labels)}
         columns = set()
         for label in [wanted] if isinstance(wanted, str) else wanted:
-            if (place := places.get(label.strip().casefold())) is None:
+            if (place := places.get(label_key(label))) is None:
                 raise UserError(f"The model has no class {label!r}. It knows {', '.join(self.labels)}.")
             columns.add(place)
 

@@ -1,18 +1,16 @@
 """Reading texts: a table, or a folder of text and HTML files with a subfolder for each class."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
-from topiccrawl.files.tables import Table, header_key, read_rows, read_table
+from topiccrawl.files.tables import Table, read_table
 from topiccrawl.files.text import read_bytes, read_text
-from topiccrawl.text.words import fold
 from topiccrawl.wording import counted
 
 from .classifier import page_text
+from .labels import one_spelling
 from .progress import tracked
 
 LABEL_NAMES: Sequence[str] = ("class", "category", "topic", "labels", "标签", "类别", "分类")
@@ -27,7 +25,6 @@ TEXT_NAMES: Sequence[str] = (
     "正文",
     "评论",
 )
-WORD_NAMES = frozenset({"word", "words", "seed", "seeds", "seedword", "seedwords", "词", "种子词"})
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 TEXT_SUFFIXES = (".txt", ".text", ".md")
 
@@ -52,7 +49,7 @@ def read_texts(
 
 
 def labelled_texts(table: Table) -> tuple[list[str], list[str]]:
-    """The texts and labels of the rows that have both. Labels that differ only in case are one class."""
+    """The texts and labels of the rows that have both. Each class gets one spelling."""
     texts, labels = table.column("text"), table.column("label")
     complete = [row for row in range(len(texts)) if texts[row].strip() and labels[row]]
     if not complete:
@@ -62,16 +59,6 @@ def labelled_texts(table: Table) -> tuple[list[str], list[str]]:
         say(f"Left out {len(texts) - len(complete):,} of {len(texts):,} texts: empty, or without a label.")
     labels = one_spelling([labels[row] for row in complete])
     return [texts[row] for row in complete], labels
-
-
-def one_spelling(labels: Sequence[str], known: Sequence[str] = ()) -> list[str]:
-    """`labels`, each spelt as in `known`, or else as it most often is."""
-    frequency = Counter(labels)
-    spellings: dict[str, str] = {}
-    for label in (*known, *sorted(frequency, key=lambda label: (-frequency[label], label))):
-        spellings.setdefault(fold(label), label)
-    chosen = {label: spellings[fold(label)] for label in frequency}
-    return [chosen[label] for label in labels]
 
 
 def _read_files(folder: Path, paths: Sequence[Path]) -> Table:
@@ -100,25 +87,3 @@ def _file_text(path: Path) -> str | None:
         return page_text(page.title, page.text)
     # Corpora often name their files by number, with no suffix.
     return read_text(path) if suffix in TEXT_SUFFIXES or not suffix.strip(".0123456789") else None
-
-
-def read_seed_words(path: str | Path) -> dict[str, list[str]]:
-    """Each class's seed words, from rows of a label and then one word or several."""
-    rows = [cells for _, cells in read_rows(path)]
-    label_names = {"label", *LABEL_NAMES}
-    place = 0
-    for index, row in enumerate(rows):
-        keys = list(map(header_key, row))
-        if not label_names.isdisjoint(keys) and not WORD_NAMES.isdisjoint(keys) and sum(map(bool, keys)) == 2:
-            place, rows = [key in label_names for key in keys].index(True), rows[index + 1 :]
-            break
-    seeds: dict[str, list[str]] = {}
-    label = ""
-    for row in rows:
-        label = "".join(row[place : place + 1]) or label  # a merged cell stands in its first row only
-        seeds.setdefault(label, []).extend(
-            re.findall(r"[^\s,;，；、]+", " ".join(row[:place] + row[place + 1 :]))
-        )
-    if not seeds or not all(seeds.values()):
-        raise UserError(f"{path} must have rows of a label and its words, such as: sport,match goal coach")
-    return seeds

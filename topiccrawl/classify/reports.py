@@ -10,7 +10,7 @@ from topiccrawl.wording import counted
 
 from .classifier import Classifier
 from .evaluation import Evaluation, evaluate
-from .inputs import one_spelling
+from .labels import one_spelling
 
 WORDS_SHOWN = 15
 CLASSES_SHOWN = 20

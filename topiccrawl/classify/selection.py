@@ -8,10 +8,11 @@ from scipy.sparse import csr_array
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
-from topiccrawl.text.words import Tokenizer, fold
+from topiccrawl.text.words import Tokenizer
 
 from .chi_square import select_by_chi_square
 from .communities import select_by_communities
+from .labels import label_key
 from .options import Features, TrainingOptions
 from .vocabulary import Vocabulary
 
@@ -40,14 +41,14 @@ def selector(vocabulary: Vocabulary, classes: list[str], options: TrainingOption
 def _seed_columns(
     vocabulary: Vocabulary, classes: list[str], options: TrainingOptions
 ) -> dict[int, list[int]]:
-    places = {fold(label): place for place, label in enumerate(classes)}
+    places = {label_key(label): place for place, label in enumerate(classes)}
     seeds: dict[int, list[int]] = {}
     for label, entries in options.community.seed_words.items():
-        if fold(label) not in places:
+        if label_key(label) not in places:
             raise UserError(f"There are seed words for {label!r}, but the classes are {', '.join(classes)}.")
         words = [word for entry in entries for word in vocabulary.tokenizer.tokens(entry)]
         if unknown := [word for word in words if word not in vocabulary.columns]:
             say(f"Left out seed words of {label} that are stop words or in no text: {', '.join(unknown)}")
         known = (vocabulary.columns[word] for word in words if word in vocabulary.columns)
-        seeds.setdefault(places[fold(label)], []).extend(known)
+        seeds.setdefault(places[label_key(label)], []).extend(known)
     return seeds

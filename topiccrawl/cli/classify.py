@@ -81,10 +81,11 @@ def train(
 ) -> None:
     """Learn classes from labelled texts."""
     from topiccrawl.classify import inputs, reports
+    from topiccrawl.classify.seed_words import read_seed_words
     from topiccrawl.models.file import check_destination
     from topiccrawl.text.word_lists import read_tokenizer
 
-    seeds = inputs.read_seed_words(seed_words) if seed_words else {}
+    seeds = read_seed_words(seed_words) if seed_words else {}
     community = CommunityOptions(
         seeds, seeds_per_class, words_per_round, border_share, merge_overlap, published
     )

@@ -1,0 +1,24 @@
+"""Which spellings name the same class."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from topiccrawl.text.words import fold
+
+_IDLE_ENDING = re.compile(r"(?<=\w)[.。]$|(?<=\d)\.0$")
+
+
+def label_key(label: str) -> str:
+    """The same for `Sport` and `sport.`, and for `1` and a spreadsheet's `1.0`."""
+    return _IDLE_ENDING.sub("", " ".join(fold(label).split()))
+
+
+def one_spelling(labels: Sequence[str], known: Sequence[str] = ()) -> list[str]:
+    """`labels`, each spelt as in `known`, or else as it most often is."""
+    frequency = Counter(labels)
+    spellings: dict[str, str] = {}
+    for label in (*known, *sorted(frequency, key=lambda label: (-frequency[label], label))):
+        spellings.setdefault(label_key(label), label)
+    chosen = {label: spellings[label_key(label)] for label in frequency}
+    return [chosen[label] for label in labels]
