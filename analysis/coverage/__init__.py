@@ -1,0 +1,1 @@
+"""How much of a sampled web a collection holds."""

@@ -1,0 +1,57 @@
+"""Writing a coverage report's files."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from topiccrawl.errors import UserError
+from topiccrawl.files.csv_output import write_csv
+from topiccrawl.files.text import FilePath
+
+from ..maps.figure_files import figure_bytes
+from .plot import plot_coverage
+from .report import Coverage, CoverageReport
+
+_FILES = (
+    *("coverage.json", "coverage.svg", "coverage.png", "samples.csv", "pages.csv", "sites.csv"),
+    *("missing-pages.txt", "missing-sites.txt"),
+)
+# A reader of seeds takes this for the punctuation after a URL.
+_LAST_MARK = re.compile(r"[.;,'*]\Z")
+
+
+def check_folder(folder: Path, inputs: Iterable[str]) -> None:
+    """Refuse a folder in which the report would replace a file that no earlier report wrote, or its own input."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Name a folder for the report with --out")
+    read = {Path(source).expanduser().resolve() for source in inputs}
+    for path in (folder / name for name in _FILES):
+        if path.exists() and (path.resolve() in read or not (folder / _FILES[0]).exists()):
+            raise UserError(f"the report would overwrite {path}. Name another folder with --out")
+
+
+def write_coverage(report: CoverageReport, folder: FilePath, missing: int = 1000) -> None:
+    """Write the figures, the plot, the tables, and the `missing` most important absences as seed files."""
+    folder = Path(folder).expanduser()
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "coverage.json").write_text(json.dumps(report.summary(), indent=2) + "\n", encoding="utf-8")
+    _write_table(folder / "samples.csv", report.groups.reset_index())
+    for noun, coverage in (("pages", report.pages), ("sites", report.sites)):
+        _write_table(folder / f"{noun}.csv", coverage.table)
+        (folder / f"missing-{noun}.txt").write_text(_seed_file(coverage, missing), encoding="utf-8")
+    figure = plot_coverage(report)
+    for ending in ("svg", "png"):
+        (folder / f"coverage.{ending}").write_bytes(figure_bytes(figure, ending))
+
+
+def _write_table(path: Path, table: pd.DataFrame) -> None:
+    cells = table.astype(object).where(table.notna(), "")
+    write_csv(path, list(table.columns), cells.to_numpy().tolist())
+
+
+def _seed_file(coverage: Coverage, most: int) -> str:
+    urls = coverage.missing.url[:most]
+    return "".join(_LAST_MARK.sub(lambda mark: f"%{ord(mark[0]):02X}", url) + "\n" for url in urls)

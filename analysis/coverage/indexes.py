@@ -1,0 +1,89 @@
+"""Archive indexes: CDX, CDXJ and JSON. Only a successful capture counts as holding a page."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from topiccrawl.errors import UserError
+
+#: Lines to the URLs in them. A line that is not understood is passed on whole, to be counted as unreadable.
+LineReader = Callable[[list[str]], list[str]]
+
+_CDX_LINE = re.compile(r"\S+ \d{14}\d* (\{)?")
+_CDX_LEGEND = "N b a m s"
+
+
+class _Entry(msgspec.Struct):
+    url: str
+    status: str | int | None = None
+
+
+_decode_entry = msgspec.json.Decoder(_Entry).decode
+
+
+def is_held(status: Any) -> bool:
+    """False for an HTTP status that gave no page. A revisit has `-`, and a list may have none."""
+    code = str(status)[:3]
+    return not (code.isdecimal() and code[0] != "2")
+
+
+def index_reader(first_line: str, name: str) -> LineReader | None:
+    """The reader of a file that begins so, or None if it is no index."""
+    if first_line.startswith(("{", "!")):  # a CDXJ file may open with `!meta`
+        return _json_urls
+    if first_line.startswith("CDX "):
+        return _cdx_reader(first_line.split()[1:], name)
+    if found := _CDX_LINE.match(first_line):
+        if found[1]:
+            return _json_urls
+        if "://" not in first_line.partition(" ")[0]:
+            return _cdx_reader(_CDX_LEGEND.split(), name)
+    return None
+
+
+def _cdx_reader(legend: list[str], name: str) -> LineReader:
+    if "a" not in legend:
+        raise UserError(f"{name} is a CDX index without the original URLs (field a)")
+    url = legend.index("a")
+    status = legend.index("s") if "s" in legend else None
+    needed = max(url, status or 0) + 1
+
+    def read(lines: list[str]) -> list[str]:
+        rows = (line.split(None, needed) for line in lines if not line.startswith((" CDX", "CDX")))
+        return [
+            row[url] if len(row) > url else " ".join(row)
+            for row in rows
+            if status is None or len(row) <= status or row[status] == "200" or is_held(row[status])
+        ]
+
+    return read
+
+
+def _json_urls(lines: list[str]) -> list[str]:
+    urls = []
+    for line in lines:
+        try:
+            entry = _decode_entry(line if line.startswith("{") else line[line.find(" {") :])
+        except msgspec.DecodeError:
+            urls += [] if line.startswith("!") else [line]
+        else:
+            if entry.status == "200" or is_held(entry.status):
+                urls.append(entry.url)
+    return urls
+
+
+def json_rows(lines: Iterable[str], name: str) -> Iterator[list[str]]:
+    """A JSON array of URLs, of rows or of objects as a table. The Wayback Machine's CDX server writes rows."""
+    try:
+        items = msgspec.json.decode("\n".join(lines), type=list[str | list[Any] | dict[str, Any]])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UserError(f"{name} is not a JSON array of URLs: {error}") from None
+    columns = list(items[0]) if items and isinstance(items[0], dict) else []
+    yield columns
+    for item in items:
+        cells = (
+            map(item.get, columns) if isinstance(item, dict) else [item] if isinstance(item, str) else item
+        )
+        yield list(map(str, cells))

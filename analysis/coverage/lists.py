@@ -1,0 +1,129 @@
+"""Lists of URLs, one on a line or in a column of a table."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from topiccrawl.errors import UserError
+from topiccrawl.files.tables import header_key
+from topiccrawl.seeds.seed import parse_seed
+
+from .indexes import is_held
+
+_TOP_ROWS = 200
+_ROWS_IN_A_BLOCK = 20_000
+# Best first.
+URL_HEADERS = (
+    "url",
+    "urls",
+    "original",
+    "pageurl",
+    "address",
+    "uri",
+    "网址",
+    "链接",
+    "link",
+    "page",
+    "sourceurl",
+)
+_STATUS_HEADERS = ("status", "statuscode", "httpstatus", "responsecode")
+_LABELLED = re.compile(r"\S\s+[^\s#]")
+_URL_IN_TEXT = re.compile(r"https?://[^\s<>]+", re.IGNORECASE)
+
+
+def listed_urls(first: list[str], others: Iterable[list[str]], name: str) -> Iterator[list[str]]:
+    """The URLs in blocks of lines. The `first` block shows how they are laid out."""
+    blocks = chain([first], others)
+    top = list(islice((line for line in first if line.strip() and not line.startswith("#")), _TOP_ROWS))
+    try:
+        if separator := _separator(top):
+            lines = chain.from_iterable(blocks)
+            yield from table_urls(csv.reader(lines, **_dialect(separator)))
+        elif 2 * sum(map(bool, map(_LABELLED.search, top))) > len(top):
+            yield from ([url for line in lines for url in _urls_among_words(line)] for lines in blocks)
+        else:
+            yield from blocks
+    except csv.Error as error:
+        raise UserError(
+            f"{name} cannot be read as a table ({error}): is a quotation mark left open?"
+        ) from None
+
+
+def _dialect(separator: str) -> dict[str, Any]:
+    return {"delimiter": separator, "skipinitialspace": True, "strict": separator != "\t"}
+
+
+def _separator(top: list[str]) -> str | None:
+    """URLs hold commas and semicolons too, so a table is a file in which nearly every line has its separator."""
+    with_urls = [line for line in top if "." in line]
+    best, most = None, 0
+    for separator in "\t;,|":
+        rows = list(csv.reader(with_urls, delimiter=separator, skipinitialspace=True))
+        split = [row for row in rows if len(row) > 1 and any(map(_is_url, row))]
+        in_header = any(
+            len(row) > 1 and _rank(row) is not None for row in csv.reader(top[:20], delimiter=separator)
+        )
+        if len(split) > most and (in_header or len(split) >= 0.9 * len(rows)):
+            best, most = separator, len(split)
+    return best
+
+
+def _rank(row: list[str]) -> tuple[int, int] | None:
+    """How well a row names a column of URLs, and which."""
+    names = [header_key(cell) for cell in row]
+    return min(
+        ((URL_HEADERS.index(name), at) for at, name in enumerate(names) if name in URL_HEADERS), default=None
+    )
+
+
+def table_urls(rows: Iterable[list[str]]) -> Iterator[list[str]]:
+    """The column of URLs, less the rows whose HTTP status is a failure."""
+    rows = (row for row in rows if any(row))
+    top = list(islice(rows, _TOP_ROWS))
+    start = next(
+        (
+            at
+            for at, row in enumerate(top)
+            if any("://" in cell or "/" in cell for cell in filter(_is_url, row))
+        ),
+        None,
+    )
+    if start is None:
+        start = next((at for at, row in enumerate(top) if any(map(_is_url, row))), len(top))
+    header = next((row for row in reversed(top[:start]) if _rank(row)), top[start - 1] if start else [])
+    if len(top) == 1:
+        yield top[0]
+        return
+    column = _url_column(header, top[start:])
+    status = next((at for at, cell in enumerate(header) if header_key(cell) in _STATUS_HEADERS), None)
+    rows = chain(top[start:], rows)
+    while block := list(islice(rows, _ROWS_IN_A_BLOCK)):
+        yield [
+            row[column] if column < len(row) else " ".join(row)
+            for row in block
+            if status is None or status >= len(row) or is_held(row[status])
+        ]
+
+
+def _url_column(header: list[str], rows: list[list[str]]) -> int:
+    """The column that the header names, or else the fullest, where whole URLs weigh more than host names."""
+    weights: Counter[int] = Counter()
+    for row in rows:
+        weights.update({at: 1 + ("/" in cell) for at, cell in enumerate(row) if _is_url(cell)})
+    named = _rank(header)
+    return (
+        named[1] if named and weights[named[1]] else max(sorted(weights), key=weights.__getitem__, default=0)
+    )
+
+
+def _is_url(cell: str) -> bool:
+    return parse_seed(cell.strip().replace(" ", "%20") if "://" in cell else cell) is not None
+
+
+def _urls_among_words(line: str) -> list[str]:
+    if line.lstrip().startswith("#"):
+        return []
+    return _URL_IN_TEXT.findall(line) or [next(filter(_is_url, line.split()), line)]

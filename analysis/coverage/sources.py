@@ -1,0 +1,90 @@
+"""The URLs of a collection, whatever form it has, as a stream of blocks."""
+
+import glob
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from topiccrawl.errors import UserError
+from topiccrawl.files.tables import read_rows
+from topiccrawl.study import is_mongodb, is_study, open_study
+from topiccrawl.urls.addresses import web_url, without_port
+from topiccrawl.warc.captures import captures, is_archive_name, seekable
+
+from .indexes import index_reader, is_held, json_rows
+from .lists import listed_urls, table_urls
+from .spellings import at_host
+from .streams import line_blocks, unpacked
+
+_URLS_IN_A_BLOCK = 5000
+_ARCHIVE_START = (b"WARC/", b"filedesc://")
+_WORKBOOK_START = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_LIST_NAME = re.compile(
+    r"(?!\.).*\.(?:cdxj?|txt|csv|tsv|jsonl?)(?:\.(?:gz|xz|bz2))?|cdx-\d+\.gz", re.IGNORECASE
+)
+
+
+def parts_of(collection: str) -> list[str]:
+    """The studies and files that a path, a folder or a pattern names."""
+    path = Path(collection).expanduser()
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.is_file())
+        found = list(filter(is_archive_name, files)) or [
+            file for file in files if _LIST_NAME.fullmatch(file.name)
+        ]
+        if not found:
+            raise UserError(f"the folder {collection} holds no WARC file, CDX index or URL list")
+        return list(map(str, found))
+    if is_mongodb(collection) or path.exists():
+        return [collection]
+    if not (matches := sorted(glob.glob(str(path)))):  # noqa: PTH207
+        raise UserError(f"there is no file {collection}")
+    return [part for match in matches for part in parts_of(match)]
+
+
+def read_urls(source: str, servers: dict[str, set[str]] | None = None) -> Iterator[list[str]]:
+    """What one study or file holds. An entry may be blank, a comment, or no URL at all.
+
+    `servers` has the addresses that were sampled. Where an archive says that a page came from one of them, the
+    page is given under that address too, and its host is added to the address's names.
+    """
+    if is_study(source):
+        with open_study(source) as study:
+            yield from _in_blocks(page.url for page in study.pages())
+        return
+    path = Path(source).expanduser()
+    with unpacked(path) as stream:
+        start = stream.peek(16)
+        if start.startswith(_ARCHIVE_START):
+            yield from _in_blocks(_archived_urls(path, servers or {}))
+        elif start.startswith(_WORKBOOK_START):
+            yield from table_urls(cells for _, cells in read_rows(path))
+        elif start:
+            yield from _text_urls(line_blocks(stream, source), source)
+
+
+def _archived_urls(path: Path, servers: dict[str, set[str]]) -> Iterator[str]:
+    with seekable(path) as readable:
+        for capture in captures(readable):
+            if capture.kind != "failure" and (not capture.status or is_held(capture.status)):
+                yield capture.url
+                if capture.address in servers and (url := web_url(capture.url)):
+                    servers[capture.address].add(without_port(url.split("/")[2]))
+                    yield at_host(url, capture.address)
+
+
+def _text_urls(blocks: Iterator[list[str]], name: str) -> Iterator[list[str]]:
+    first = next(blocks, [])
+    opening = next(filter(None, map(str.strip, first)), "")
+    if re.match(r'\[\s*(?:["\[\]{]|$)', opening):
+        return table_urls(json_rows(chain.from_iterable(chain([first], blocks)), name))
+    if reader := index_reader(opening, name):
+        return map(reader, chain([first], blocks))
+    return listed_urls(first, blocks, name)
+
+
+def _in_blocks(urls: Iterable[str]) -> Iterator[list[str]]:
+    rest = iter(urls)
+    while block := list(islice(rest, _URLS_IN_A_BLOCK)):
+        yield block
