@@ -8,7 +8,8 @@ _RUNS_SHOWN = 5
 
 
 def status(study: StudyArgument) -> None:
-    """Show what a study holds, and how its last runs ended."""
+    """Show what a study holds, how its last runs ended, and a running crawl's workers, rate and queue."""
+    from topiccrawl.cluster.reports import running_lines
     from topiccrawl.expansion.report import verdict_lines
     from topiccrawl.study import open_study
     from topiccrawl.study.runs import runs_of
@@ -27,6 +28,10 @@ def status(study: StudyArgument) -> None:
                 f"{name}={value}" for name, value in run["arguments"].items() if value is not None
             )
             lines.append(f"Run of {run['started']}, {run['outcome']}: {run['spider']} {arguments}")
-        if opened.is_unfinished():
-            lines.append("A crawl is running or was stopped. If it was, run its command again to go on.")
+        if running := running_lines(opened):
+            lines += running
+        elif opened.is_unfinished():
+            lines.append(
+                "A crawl was stopped, or has only just begun. If it was stopped, run its command again."
+            )
     print(printable("\n".join(lines)))

@@ -3,13 +3,14 @@
 It is only a working copy. The study is the checkpoint, and each wave's plan fills the backlog anew.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
 from topiccrawl.crawl.task import Budget, Task
 
 MAX_BATCH = 200
+_RECENT_URLS = 200_000
 
 
 @dataclass(slots=True)
@@ -24,6 +25,22 @@ class Batch:
     tasks: list[Task]
     #: The group's budget, if it has one. The holder of the batch charges it.
     budget: Budget | None
+
+
+class RecentUrls:
+    """Most links of a page were on the last page too; these need never reach the database."""
+
+    def __init__(self) -> None:
+        self._urls: set[str] = set()
+
+    def unmet(self, tasks: Iterable[Task]) -> Iterator[Task]:
+        urls = self._urls
+        for task in tasks:
+            if task.url not in urls:
+                if len(urls) > _RECENT_URLS:
+                    urls.clear()
+                urls.add(task.url)
+                yield task
 
 
 class Backlog(Protocol):

@@ -5,13 +5,12 @@ from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from topiccrawl.crawl.backlog import MAX_BATCH, Batch
+from topiccrawl.crawl.backlog import MAX_BATCH, Batch, RecentUrls
 from topiccrawl.crawl.task import Budget, Task
 from topiccrawl.errors import UserError
 from topiccrawl.study.rows import from_json, to_json
 from topiccrawl.urls.addresses import page_key
 
-_RECENT_URLS = 200_000
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -32000;
@@ -46,8 +45,7 @@ class LocalBacklog:
         self._budgets: dict[str, Budget] = {}
         self._waiting: OrderedDict[str, None] = OrderedDict()
         self._leased: set[str] = set()
-        # Most links of a page were on the last page too; these never reach the database.
-        self._recent: set[str] = set()
+        self._recent = RecentUrls()
         self._queued = 0
 
     def reset(self) -> None:
@@ -68,12 +66,7 @@ class LocalBacklog:
         self._queued += max(0, added.rowcount)
 
     def _new_rows(self, tasks: Iterable[Task]) -> Iterator[tuple[str, int, str, str, str | None]]:
-        for task in tasks:
-            if task.url in self._recent:
-                continue
-            if len(self._recent) > _RECENT_URLS:
-                self._recent.clear()
-            self._recent.add(task.url)
+        for task in self._recent.unmet(tasks):
             if task.group not in self._leased:
                 self._waiting[task.group] = None
             extra = (task.kind, task.headers, task.notes)

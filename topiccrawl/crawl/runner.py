@@ -76,6 +76,8 @@ class Runner:
         finally:
             for worker in self._workers:
                 worker.cancel()
+            await asyncio.gather(*self._workers, return_exceptions=True)
+            self.__post_init__()  # with several workers, a wave that broke off is drained again
 
     def _take_work(self) -> None:
         while self._has_room() and (batch := self.backlog.lease()):

@@ -38,6 +38,18 @@ class WaveLog:
     def close(self) -> None:
         self._open.delete(self._crawl)
 
+    async def plan_next(self, plan: Plan, finish: Callable[[], None], completed: Wave | None) -> Wave | None:
+        """Plan the wave to fetch next: the open one unless it is `completed`, or else a new one. None at the end."""
+        last = self.interrupted()
+        if last and last != completed and await plan(last):
+            return last
+        wave = self.open(after=last)  # an interrupted wave may be complete, and yet never judged
+        if await plan(wave):
+            return wave
+        finish()
+        self.close()
+        return None
+
 
 class Crew(Protocol):
     """Who shares the work of a crawl."""
@@ -61,16 +73,9 @@ class SingleProcess:
         self.allowance = Allowance()
 
     async def run(self, log: WaveLog, plan: Plan, fetch: Fetch, finish: Callable[[], None]) -> None:
-        interrupted = log.interrupted()
-        wave = interrupted or log.open()
-        while True:
-            if await plan(wave):
-                await fetch(wave)
-            elif wave is not interrupted:  # an interrupted wave may be complete, and yet never judged
-                break
-            wave = log.open(after=wave)
-        finish()
-        log.close()
+        wave = None
+        while wave := await log.plan_next(plan, finish, completed=wave):
+            await fetch(wave)
 
     def close(self) -> None:
         self.backlog.close()

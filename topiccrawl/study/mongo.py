@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 from uuid import uuid4
 
-from pymongo import MongoClient, ReplaceOne
+from pymongo import IndexModel, MongoClient, ReplaceOne
 from pymongo.collection import Collection
 from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
 
@@ -67,12 +67,21 @@ class MongoStore:
     def is_study(self) -> bool:
         return DOCUMENTS.name in self._patiently(self._db.list_collection_names)
 
+    def identity(self) -> str:
+        documents = self._patiently(lambda: next(self._db.list_collections(filter={"name": DOCUMENTS.name})))
+        return documents["info"]["uuid"].hex()
+
     def create_tables(self) -> None:
-        with self._explained():
-            self._db[DOCUMENTS.name].create_index([("collection", 1), ("_id", 1)])
-            for table in TABLES:
-                for index in table.indexes:
-                    self._db[table.name].create_index([(_field(table, column), 1) for column in index])
+        self._patiently(self._create_indexes)
+
+    def _create_indexes(self) -> None:
+        # The documents come first: they are what tells a worker that starts at the same time that this is a study.
+        self._db[DOCUMENTS.name].create_index([("collection", 1), ("_id", 1)])
+        for table in TABLES:
+            if indexes := [
+                IndexModel([_field(table, column) for column in index]) for index in table.indexes
+            ]:
+                self._db[table.name].create_indexes(indexes)
 
     def put(self, table: Table, rows: Sequence[Row]) -> None:
         self._write(self._db[table.name], table, rows)

@@ -1,6 +1,7 @@
 """A study in one SQLite file."""
 
 import os
+import socket
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -44,6 +45,9 @@ class SqliteStore:
 
     def is_study(self) -> bool:
         return {table.name for table in TABLES} <= self._table_names()
+
+    def identity(self) -> str:
+        return f"{socket.gethostname()}:{self._path.resolve()}"
 
     def create_tables(self) -> None:
         with self._explained(), self._db:

@@ -56,6 +56,9 @@ class Store(Protocol):
     def is_study(self) -> bool:
         """Whether the database has a study's tables."""
 
+    def identity(self) -> str:
+        """The same however the study's path or URI is spelt, and another for any copy of it."""
+
     def create_tables(self) -> None: ...
 
     def put(self, table: Table, rows: Sequence[Row]) -> None:

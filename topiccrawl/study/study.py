@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
+from topiccrawl.console import without_passwords
 from topiccrawl.study.documents import Documents
 from topiccrawl.study.records import Page, Site, SiteLink
 from topiccrawl.study.rows import page_row, row_page, row_site, site_row
@@ -13,10 +14,11 @@ from topiccrawl.urls.scope import SiteIndex
 class Study:
     """One body of work: its seeds, pages, links, sites and verdicts. Get one from `open_study`."""
 
-    def __init__(self, store: Store, name: str) -> None:
+    def __init__(self, store: Store, location: str) -> None:
         self.store = store
-        #: The path or URI, without any password.
-        self.name = name
+        #: The path or URI. Show only `name`, which has no password.
+        self.location = location
+        self.name = without_passwords(location)
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,48 @@
+"""Copying a study from one store to another."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from topiccrawl.cluster import reports
+from topiccrawl.errors import UserError
+from topiccrawl.study import COPYING_FROM, Study, open_store
+from topiccrawl.study.store import DOCUMENTS, LINKS, PAGES, SITES, Row, Table
+
+_BATCH_ROWS = 1000
+# With the documents last, the copy of a running crawl names no wave older than its pages, and can be resumed.
+_ORDER = (PAGES, SITES, LINKS, DOCUMENTS)
+
+
+def copy_study(source: Study, location: str, progress: Callable[[str, int], None]) -> Counter[str]:
+    """Copy `source` to a new study, and count the rows of each table. An unfinished copy refuses to be opened."""
+    copied: Counter[str] = Counter()
+    with Study(open_store(location, create=True), location) as target:
+        meta = target.documents("meta")
+        if not target.store.is_empty() and not (target.store.is_study() and meta.get(COPYING_FROM)):
+            raise UserError(f"{target.name} exists already, and a copy overwrites nothing: name a new study")
+        target.store.create_tables()
+        meta.put({COPYING_FROM: source.name})
+        _empty(target)
+        for table in _ORDER:
+            rows = _rows(source, table)
+            while batch := list(islice(rows, _BATCH_ROWS)):
+                target.store.put(table, batch)
+                copied[table.name] += len(batch)
+                progress(table.name, copied[table.name])
+        meta.delete(COPYING_FROM)
+    return copied
+
+
+def _empty(target: Study) -> None:
+    """Remove what an unfinished copy has left, except its mark."""
+    for table in (PAGES, SITES, LINKS):
+        target.store.delete(table, {})
+    for row in list(target.store.scan(DOCUMENTS, {}, DOCUMENTS.key)):
+        if row != {"collection": "meta", "key": COPYING_FROM}:
+            target.store.delete(DOCUMENTS, row)
+
+
+def _rows(source: Study, table: Table) -> Iterator[Row]:
+    rows = source.store.scan(table, {}, table.columns)
+    return (row for row in rows if row.get("collection") != reports.COLLECTION)

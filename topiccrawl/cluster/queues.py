@@ -1,0 +1,73 @@
+"""scrapy-redis's priority queue and duplicate filter, taught to take tasks, and many at a time."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from redis import Redis
+from scrapy import Spider
+from scrapy_redis.dupefilter import RFPDupeFilter
+from scrapy_redis.queue import PriorityQueue
+
+from topiccrawl.crawl.task import Task
+from topiccrawl.study.rows import from_json, to_json
+
+
+class SeenKeys(RFPDupeFilter):
+    """Knows a page by its key, in 12 bytes: too many for two keys to collide."""
+
+    def request_fingerprint(self, key: str) -> bytes:
+        return blake2b(key.encode(), digest_size=12).digest()
+
+    def mark(self, keys: Sequence[str]) -> None:
+        self.server.sadd(self.key, *map(self.request_fingerprint, keys))
+
+    def requests_seen(self, keys: Sequence[str]) -> list[int]:
+        """`request_seen` for many distinct keys."""
+        fingerprints = list(map(self.request_fingerprint, keys))
+        seen, _ = (
+            self.server.pipeline().smismember(self.key, fingerprints).sadd(self.key, *fingerprints).execute()
+        )
+        return seen
+
+
+class Entries:
+    """A task as JSON: `["example.org/a ", "https://www."]`, and then its kind, headers and notes, if any.
+
+    Redis orders entries of one depth by their text. The space sorts before any character of a key, so that is
+    the order of the keys. The URL is written out only where it does not end in the key.
+    """
+
+    @staticmethod
+    def dumps(key: str, task: Task) -> str:
+        url = task.url
+        entry: list[object] = [f"{key} ", url[: -len(key)] if url.endswith(key) else [url]]
+        if task.kind or task.headers or task.notes:
+            entry += task.kind, task.headers, task.notes
+        return to_json(entry)
+
+    @staticmethod
+    def loads(entry: bytes, group: str, depth: int) -> Task:
+        key, start, *extra = from_json(entry)
+        return Task(start[0] if isinstance(start, list) else start + key[:-1], group, depth, *extra)
+
+
+class GroupQueue(PriorityQueue):
+    """The tasks of one group, scored by depth."""
+
+    def __init__(self, server: Redis, spider: Spider, prefix: str, group: str) -> None:
+        super().__init__(server, spider, f"{prefix}q:{group}".replace("%", "%%"), Entries)
+        self._group = group
+
+    def push_many(self, tasks: dict[str, Task]) -> None:
+        """Queue `tasks`, which are given by page key."""
+        self.server.zadd(
+            self.key, {self.serializer.dumps(key, task): task.depth for key, task in tasks.items()}
+        )
+
+    def pop_many(self, most: int) -> list[Task]:
+        """The first tasks of the least depth. Only the holder of the group's lease may ask."""
+        found = self.server.zrange(self.key, 0, most - 1, withscores=True, score_cast_func=int)
+        entries = [entry for entry, depth in found if depth == found[0][1]]
+        if entries:
+            self.server.zrem(self.key, *entries)
+        return [self.serializer.loads(entry, self._group, found[0][1]) for entry in entries]
