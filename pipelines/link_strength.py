@@ -1,11 +1,30 @@
-"""Keeps the sites that some member links to strongly enough."""
+"""Keeps the sites that link, or are linked to, strongly enough."""
 
 from topiccrawl.expansion.arguments import Criteria
 from topiccrawl.expansion.filter import CandidateFilter
-from topiccrawl.rules.candidate import Candidate, Check
+from topiccrawl.expansion.steps import BACK, BACK_FORWARD, BACK_STEPS, FORWARD, FORWARD_BACK
+from topiccrawl.rules.back_pages import check_back_pages
+from topiccrawl.rules.candidate import Candidate, Check, Measure
 from topiccrawl.rules.strength import check_strength
+
+_THRESHOLDS = {
+    FORWARD: "min_links",
+    BACK: "min_back_pages",
+    BACK_FORWARD: "min_back_forward_links",
+    FORWARD_BACK: "min_forward_back_pages",
+}
 
 
 class LinkStrengthPipeline(CandidateFilter):
     def check(self, candidate: Candidate, criteria: Criteria) -> Check | None:
-        return check_strength(candidate.sources, criteria.arguments.min_links)
+        if not (threshold := _THRESHOLDS.get(candidate.step)):
+            return None
+        needed = getattr(criteria.arguments, threshold)
+        if candidate.step in BACK_STEPS:
+            found = candidate.linking_pages
+            check = check_back_pages(found, needed, BACK_STEPS[candidate.step], candidate.caveats)
+        else:
+            found = max(candidate.sources.values())
+            check = check_strength(candidate.sources, needed)
+        candidate.measures[threshold] = Measure(check.rule, found, needed)
+        return check

@@ -1,14 +1,11 @@
 """Crawl the seeds, judge the sites that they link to, and crawl the admitted ones."""
 
-from topiccrawl.crawl.task import Wave
+from topiccrawl.expansion.arguments import ForwardArguments
 from topiccrawl.expansion.spider import ExpansionSpider
-from topiccrawl.expansion.verdicts import Verdicts
+from topiccrawl.expansion.steps import FORWARD
 
 
 class ForwardSpider(ExpansionSpider):
     name = "forward"
-
-    async def expand(self, verdicts: Verdicts, wave: Wave) -> None:
-        sources = list(verdicts.members)
-        for hop in range(1, self.arguments.hops + 1):
-            sources = await self.step_forward(verdicts, wave, sources, "forward", hop)
+    arguments_model = ForwardArguments
+    own_steps = (FORWARD,)

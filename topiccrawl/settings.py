@@ -43,6 +43,19 @@ DEPTH_LIMIT = 250
 REDIRECT_MAX_TIMES = 10
 RESPONSE_MAX_ACTIVE_SIZE = 0  # a response is parsed as it arrives, so none pile up
 
+# Backlinks. A provider's address and key are settings too, which default to the variable of the same name.
+BACKLINK_RETRY_TIMES = 6
+BACKLINK_PROVIDERS: dict[str, str | None] = {}
+BACKLINK_PROVIDERS_BASE = {
+    "searxng": "topiccrawl.backlinks.providers.searxng.SearxngProvider",
+    "brave": "topiccrawl.backlinks.providers.brave.BraveProvider",
+    "serper": "topiccrawl.backlinks.providers.serper.SerperProvider",
+    "dataforseo": "topiccrawl.backlinks.providers.dataforseo.DataForSeoProvider",
+    "commoncrawl": "topiccrawl.backlinks.providers.commoncrawl.CommonCrawlProvider",
+    "file": "topiccrawl.backlinks.providers.file.FileProvider",
+    "study": "topiccrawl.backlinks.providers.study.StudyProvider",
+}
+
 # Web archives
 WARC_RECORD = None
 WARC_REPLAY = None
@@ -72,17 +85,21 @@ EXTENSIONS_BASE = {
 DOWNLOADER_MIDDLEWARES_BASE = {
     **_scrapy.DOWNLOADER_MIDDLEWARES_BASE,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "topiccrawl.backlinks.middleware.BacklinkMiddleware": 40,
     "topiccrawl.net.robots.RobotsMiddleware": 100,
     "topiccrawl.warc.recording.RecordMiddleware": 945,
     "topiccrawl.warc.replay.ReplayMiddleware": 950,
+    "topiccrawl.backlinks.middleware.KeyMiddleware": 990,
     # The handler does these two jobs.
     "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
 }
 ITEM_PIPELINES_BASE = {
     "topiccrawl.pipelines.link_strength.LinkStrengthPipeline": 100,
+    "topiccrawl.pipelines.link_coupling.LinkCouplingPipeline": 150,
     "topiccrawl.pipelines.domain_structure.DomainStructurePipeline": 200,
     "topiccrawl.pipelines.keywords.KeywordsPipeline": 300,
+    "topiccrawl.pipelines.link_evaluation.LinkEvaluationPipeline": 600,
     "topiccrawl.pipelines.classify.ClassifyPipeline": 700,
     "topiccrawl.pipelines.scholar.ScholarPipeline": 800,
     "topiccrawl.pipelines.store.StorePipeline": 1000,

@@ -15,17 +15,17 @@ from topiccrawl.console import say
 def demo(
     out: Annotated[Path, typer.Option(help="The folder for the demo's study and map.")] = Path("demo"),
 ) -> None:
-    """Crawl a small synthetic academic web on this machine, and map it."""
-    from topiccrawl.demo.server import PagesHandler, serving
+    """Expand four seeds on a small synthetic academic web on this machine, and map the result."""
+    from topiccrawl.demo.search import SEARCH_URL, SearchHandler
+    from topiccrawl.demo.server import serving
     from topiccrawl.demo.web import demo_web
 
     web = demo_web()
     study = out / "study.sqlite"
-    with serving(type("DemoHandler", (PagesHandler,), {"pages": web.pages})) as proxy:
-        seeds = ",".join(web.seeds)
+    with serving(type("DemoHandler", (SearchHandler,), {"pages": web.pages})) as proxy:
+        settings = ["-s", f"SEARXNG_URL={SEARCH_URL}", "-s", "DOWNLOAD_DELAY=0"]
         _run(
-            ["crawl", "forward", "-a", f"seeds={seeds}", "-a", f"study={study}", "-s", "DOWNLOAD_DELAY=0"],
-            proxy,
+            ["expand", ",".join(web.seeds), "--study", str(study), "--provider", "searxng", *settings], proxy
         )
     _run(["map", str(study), "--out", str(out / "map")])
     say(f"\nThe demo's map: {(out / 'map' / 'map.html').resolve()}")

@@ -22,7 +22,7 @@ def export(
     table: Annotated[
         str,
         typer.Argument(
-            help="sites, links, pages, page-links, skipped, samples, scholars, near-misses or thresholds."
+            help="sites, links, pages, page-links, skipped, samples, scholars, near-misses, thresholds or backlinks."
         ),
     ],
     output_format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.CSV,

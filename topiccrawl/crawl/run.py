@@ -78,6 +78,7 @@ class Run:
             await self.crew.run(WaveLog(spider.study, spider.crawl), self._plan, self._fetch, self._finish)
             self._ending = self._why_it_ended()
             check_seeds_answered(spider.study, spider.seeds)
+            spider.conclude()
         except UserError as error:
             self._error = error
             raise CloseSpider("failed", error=True) from None

@@ -122,6 +122,9 @@ class StudySpider(scrapy.Spider):
         """Bring the study's sites and links up to date, once, after the last wave."""
         refresh_web(self.study, self.crawl)
 
+    def conclude(self) -> None:
+        """Raise `UserError` if the crawl has ended with part of its job undone. Every worker calls this."""
+
     def progress(self) -> str:
         """Words to add to the progress line."""
         return ""

@@ -29,6 +29,8 @@ class Department:
     subject: str
     #: The URLs that each of its pages links to.
     links: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
+    #: A host that its pages name without a link, as a search engine will report all the same.
+    mentions: str = ""
 
 
 @dataclass
@@ -58,10 +60,11 @@ def _field_web(subject: str, places: list[str], dice: random.Random) -> list[Dep
     names = FIELDS[subject][1].split()
     departments = [
         Department(f"{dice.choice(names)}.{places.pop()}.{dice.choice(_SUFFIXES)}", subject)
-        for _ in range(17)
+        for _ in range(18)
     ]
     seed, forward, back = departments[0], departments[1:7], departments[7:12]
-    back_forward, forward_back = departments[12:14], departments[14:]
+    back_forward, forward_back = departments[12:14], departments[14:17]
+    departments[17].mentions = seed.host
     for target in forward:
         _link(seed, target.host, dice.randint(3, 8), dice)
         for source in dice.sample([other for other in forward if other is not target], 3):
@@ -96,7 +99,7 @@ def _pages(department: Department, dice: random.Random) -> dict[str, str]:
     footer = " ".join(f'<a href="http://{address}">{address}</a>' for address in _FOOTER)
     pages = {}
     for number in range(_PAGES):
-        text = " ".join(dice.choices(words + _COMMON_WORDS, k=60))
+        text = " ".join([*dice.choices(words + _COMMON_WORDS, k=60), department.mentions]).strip()
         links = "".join(
             f'<p>See <a href="{url}">{dice.choice(words)}</a>.' for url in department.links[number]
         )

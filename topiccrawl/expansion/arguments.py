@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from topiccrawl.crawl.arguments import CrawlArguments
+from topiccrawl.rules.evaluation import Judges
 from topiccrawl.rules.keywords import Keywords
 from topiccrawl.rules.rollup import takes_subhosts
 from topiccrawl.rules.strength import Counting
@@ -15,14 +16,17 @@ MEMBER_PAGES = 200
 
 
 class SiteArguments(CrawlArguments):
-    hops: int = Field(1, ge=0, le=10, description="forward steps; 0 crawls the seeds only")
-    min_links: int = Field(3, ge=1, description="the link strength that admits a site")
     count: Counting = Field("content", description="what link strength counts")
     profile: Literal["auto", "academic", "open"] = "auto"
     max_sites: int = Field(1000, ge=1, description="sites admitted at most")
     unit: Literal["site", "domain"] = Field("site", description="domain: a seed is its whole institution")
     universities: str | None = Field(None, description="a list of university domains")
     keywords: str | None = Field(None, description="a file of more sites and words to reject")
+
+
+class ForwardArguments(SiteArguments):
+    hops: int = Field(1, ge=0, le=10, description="forward steps; 0 crawls the seeds only")
+    min_links: int = Field(3, ge=1, description="the link strength that admits a site")
 
     @model_validator(mode="after")
     def _refuse_unreachable_threshold(self) -> Self:
@@ -31,11 +35,38 @@ class SiteArguments(CrawlArguments):
         return self
 
 
+class BackArguments(SiteArguments):
+    provider: str | None = Field(None, description="who is asked for backlinks")
+    max_queries: int | None = Field(None, ge=0, description="queries that one crawl may pay for")
+    max_measured: int = Field(500, ge=0, description="linking hosts that a step crawls to count their links")
+    min_back_pages: int = Field(3, ge=1, description="back: pages that link to the seeds")
+    min_country_links: int = Field(21, ge=0, description="academic links to a site under a country code")
+    min_org_links: int = Field(51, ge=0, description="academic links to a site under .org")
+    evaluators: Judges = Field("academic", description="whose links count in link evaluation")
+    full_counts: bool | None = Field(None, description="whether the provider knows all links to any site")
+
+
+class ExpandArguments(ForwardArguments, BackArguments):
+    min_back_forward_links: int = Field(11, ge=1, description="back-forward: strength from one back site")
+    min_coupling: int = Field(5, ge=1, description="back-forward: back sites that link to a site")
+    min_forward_back_pages: int = Field(
+        5, ge=1, description="forward-back: pages that link to the forward set"
+    )
+    colink: bool = Field(False, description="the co-link baseline, in the place of the four steps")
+    min_colinks: int = Field(2, ge=1, description="co-link: members that link to a site")
+
+    @model_validator(mode="after")
+    def _refuse_idle_provider(self) -> Self:
+        if self.colink and self.provider:
+            raise ValueError("the co-link baseline asks no provider: leave out one of the two")
+        return self
+
+
 @dataclass(frozen=True)
 class Criteria:
-    """All that the rules need beside the candidate."""
+    """All that the rules of one step need beside the candidate."""
 
-    arguments: SiteArguments
+    arguments: ExpandArguments
     academic: bool
     seed_suffixes: frozenset[str]
     universities: frozenset[str]

@@ -19,7 +19,7 @@ class CandidateFilter:
         return cls(crawler.spider)
 
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, Candidate) and (check := self.check(item, self._spider.criteria)):
+        if isinstance(item, Candidate) and (check := self.check(item, self._spider.criteria[item.step])):
             item.checks.append(check)
         return item
 

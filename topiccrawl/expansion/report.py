@@ -1,26 +1,81 @@
 """A study's verdicts in a few lines: the candidates of each step, and how many each filter removed."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
 
+from topiccrawl.expansion.judgement import judgements_of
+from topiccrawl.expansion.steps import IN_ORDER
 from topiccrawl.study import Site, Study
+from topiccrawl.survey.curation import CURATION, is_curated
 from topiccrawl.wording import counted, tally
+
+_ADMITTED = ""
+
+
+class StepState(NamedTuple):
+    """How far the provider has answered about the sites whose backlinks a step needs."""
+
+    provider: str
+    targets: int
+    unanswered: int
+    #: How many answers are known to miss something, by cause.
+    gaps: Mapping[str, int]
+
+
+def store_states(study: Study, states: Mapping[str, StepState]) -> None:
+    study.documents("meta").put({"steps": states})
 
 
 def verdict_lines(study: Study) -> list[str]:
-    steps: dict[str, list[Site]] = defaultdict(list)
-    for site in sorted(study.sites(), key=lambda site: site.layer or 0):
-        steps[site.step].append(site)
-    members = [site for sites in steps.values() for site in sites if site.is_member]
+    sites = list(study.sites())
+    members = [site for site in sites if site.is_member]
     if not members:
         return []
-    states = tally(Counter(site.crawl_state for site in members))
-    lines = [
-        f"Sites: {counted(len(members), 'member')} ({states}), of them {counted(len(steps.pop('seed', [])), 'seed')}."
-    ]
-    for step, sites in steps.items():
-        removed = Counter(f"by {site.reason.partition(':')[0]}" for site in sites if not site.is_member)
-        line = f"  {step}: {counted(len(sites), 'candidate')}, {len(sites) - removed.total():,} admitted"
-        lines.append(f"{line}; removed {tally(removed)}." if removed else f"{line}.")
-    if not steps and not next(study.links(), None):
+    seeds = counted(sum(site.status == "seed" for site in members), "seed")
+    crawls = tally(Counter(site.crawl_state for site in members))
+    lines = [f"Sites: {counted(len(members), 'member')} ({crawls}), of them {seeds}."]
+    states = {step: StepState(*state) for step, state in study.documents("meta").get("steps", {}).items()}
+    fates = _fates(sites)
+    for step in dict.fromkeys([*(step for step in IN_ORDER if step in states), *fates]):
+        lines.append(_step_line(step, fates[step]))
+        if step in states and states[step].targets:
+            lines += _provider_lines(states[step])
+    if decided := Counter("included" if site.is_member else "excluded" for site in sites if is_curated(site)):
+        lines.append(f"  curation: {tally(decided)}.")
+    if len(sites) == len(members) and not next(study.links(), None):
         lines.append("  The seeds' pages link to no other site, so there were no candidates.")
+    return lines
+
+
+def _fates(sites: list[Site]) -> dict[str, Counter[str]]:
+    """For each step, its candidates by the rule that removed them. Hosts that rolled up are not counted."""
+    fates: dict[str, Counter[str]] = defaultdict(Counter)
+    for site in sites:
+        if is_curated(site) and site.is_member:
+            continue
+        # Of a site's judgements in several hops of a step, the last counts.
+        steps = {one.step: one.failed for one in judgements_of(site) if one.site == site.site}
+        for step, failed in steps.items():
+            fates[step][next(iter(failed), _ADMITTED if site.is_member else CURATION)] += 1
+        if not steps and site.status == "included":  # found by another kind of crawl
+            fates[site.step][_ADMITTED] += 1
+    return fates
+
+
+def _step_line(step: str, fates: Counter[str]) -> str:
+    line = f"  {step}: {counted(fates.total(), 'candidate')}, {fates[_ADMITTED]:,} admitted"
+    removed = {f"by {rule}": count for rule, count in fates.items() if rule != _ADMITTED}
+    return f"{line}; removed {tally(removed)}." if removed else f"{line}."
+
+
+def _provider_lines(state: StepState) -> list[str]:
+    gaps = f" ({tally(state.gaps)})" if state.gaps else ""
+    answered = f"{state.targets - state.unanswered:,} of {counted(state.targets, 'site')}"
+    lines = [f"    {state.provider} has answered for {answered}{gaps}."]
+    if state.unanswered:
+        provider = state.provider.partition(":")[0]
+        lines.append(
+            f"    The step is incomplete. A run with the provider {provider} goes on, for up to max_queries more."
+        )
     return lines

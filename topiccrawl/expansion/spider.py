@@ -1,32 +1,40 @@
 """The base of spiders that grow seeds into a community: judge, crawl, and judge again until nothing changes."""
 
-from collections.abc import Iterable
+from collections import Counter
 from functools import cached_property
+from typing import ClassVar
 
 from scrapy.exceptions import DropItem
 
+from topiccrawl.backlinks.asker import Asker
+from topiccrawl.backlinks.provider import ApiProvider, load_provider
 from topiccrawl.console import say
-from topiccrawl.crawl.task import Wave
-from topiccrawl.expansion.arguments import Criteria, SiteArguments
-from topiccrawl.expansion.forward import linked_sites
+from topiccrawl.crawl.task import Budget, Kind, Task, Wave
+from topiccrawl.errors import UserError
+from topiccrawl.expansion.arguments import MEMBER_PAGES, BackArguments, Criteria, SiteArguments
+from topiccrawl.expansion.growth import Growth
 from topiccrawl.expansion.member_spider import MemberSpider
-from topiccrawl.expansion.report import verdict_lines
+from topiccrawl.expansion.planning import plan_members
+from topiccrawl.expansion.recipe import Recipe, store_recipes, stored_recipes
+from topiccrawl.expansion.report import StepState, store_states, verdict_lines
+from topiccrawl.expansion.steps import COLINK, FORWARD
 from topiccrawl.expansion.verdicts import Verdicts
-from topiccrawl.files.text import read_text
 from topiccrawl.rules.candidate import Candidate, Check
-from topiccrawl.rules.domains import looks_academic
-from topiccrawl.rules.keywords import Keywords
-from topiccrawl.seeds.registry import stored_seeds, usable_seeds
-from topiccrawl.survey.reading import Reader
+from topiccrawl.seeds.registry import stored_seeds
+from topiccrawl.study import Site
+from topiccrawl.study.study import index_of
+from topiccrawl.survey.curation import CURATED, decisions_of
 from topiccrawl.survey.refresh import SITE_CRAWL
 from topiccrawl.survey.seed_sites import seed_sites
-from topiccrawl.urls.sites import host_parts, site_host
+from topiccrawl.urls.sites import site_of
 
 
 class ExpansionSpider(MemberSpider):
-    """Verdicts are a function of the stored pages and the arguments, so a new threshold needs no download."""
+    """Verdicts are a function of what the study holds and of the arguments: a new threshold needs no download."""
 
-    arguments_model = SiteArguments
+    #: The steps that it runs with its own arguments. It repeats the study's others as they were run.
+    own_steps: ClassVar[tuple[str, ...]]
+
     arguments: SiteArguments
 
     @property
@@ -38,47 +46,55 @@ class ExpansionSpider(MemberSpider):
         return self.arguments.unit == "domain"
 
     def prepare(self) -> None:
-        listed, keywords = self.arguments.universities, self.arguments.keywords
-        self._universities = (
-            frozenset(seed.site for seed in usable_seeds(listed, True)) if listed else frozenset()
-        )
-        self._users_keywords = read_text(keywords) if keywords else ""
+        arguments = self.arguments
+        self.recipe = Recipe.of(arguments)
+        self.asker: Asker | None = None
+        if isinstance(arguments, BackArguments) and arguments.provider:
+            provider = load_provider(arguments.provider.lower(), self.settings)
+            self.asker = Asker(self.crawler, provider, arguments.max_queries)
+            full_counts = provider.full_counts if arguments.full_counts is None else arguments.full_counts
+            self.recipe = self.recipe.with_arguments(provider=provider.name, full_counts=full_counts)
+
+    def recipes(self) -> dict[str, Recipe]:
+        """How each step is run."""
+        return stored_recipes(self.study) | dict.fromkeys(self.own_steps, self.recipe)
 
     @cached_property
-    def criteria(self) -> Criteria:
-        seeds = sorted({seed.site for seed in stored_seeds(self.study)})
-        academic = self.arguments.profile == "academic"
+    def _seed_names(self) -> list[str]:
+        return sorted({seed.site for seed in stored_seeds(self.study)})
+
+    @cached_property
+    def _own_criteria(self) -> Criteria:
+        criteria = self.recipe.criteria(self._seed_names)
         if self.arguments.profile == "auto":
-            academic = looks_academic(seeds, self._universities)
-            share = "at least" if academic else "under"
-            say(
-                f"Profile: {'academic' if academic else 'open'}, as {share} a third of the seeds are academic."
-            )
-        suffixes = frozenset(host_parts(site_host(seed)).suffix for seed in seeds if "/" not in seed)
-        keywords = Keywords.of_profile(academic, self._users_keywords)
-        return Criteria(self.arguments, academic, suffixes, self._universities, keywords)
+            profile, share = ("academic", "at least") if criteria.academic else ("open", "under")
+            say(f"Profile: {profile}, as {share} a third of the seeds are academic.")
+        return criteria
+
+    @cached_property
+    def criteria(self) -> dict[str, Criteria]:
+        """For each step to run."""
+        steps = {step: recipe.criteria(self._seed_names) for step, recipe in self.recipes().items()}
+        if FORWARD in steps and steps[FORWARD].arguments.colink:
+            steps[COLINK] = steps.pop(FORWARD)
+        return steps
 
     async def plan(self, wave: Wave) -> bool:
-        seeds = seed_sites(self.study, self.criteria.takes_subhosts, wave)
-        verdicts = Verdicts(seeds.sites, self.criteria)
-        await self.expand(verdicts, wave)
-        self.crawl_members(wave, verdicts.sites(), seeds.entries, self.arguments.count)
-        return False
+        store_recipes(self.study, self.recipes())
+        takes_subhosts = self._own_criteria.takes_subhosts
+        seeds = seed_sites(self.study, takes_subhosts, wave)
+        verdicts = Verdicts(seeds.sites, decisions_of(self.study), takes_subhosts)
+        growth = Growth(self.study, wave, verdicts, self.criteria, self._filter)
+        await growth.run()
 
-    async def expand(self, verdicts: Verdicts, wave: Wave) -> None:
-        """Run the steps, as far as the stored pages allow."""
-        raise NotImplementedError
+        added = [site for site in verdicts.members.values() if site.step == CURATED]
+        entries = [*seeds.entries, *(_any_scheme(site) for site in added), *growth.entries()]
+        self.crawl_members(wave, verdicts.sites(), entries, self.arguments.count)
+        self._crawl_outsiders(wave, verdicts, growth, entries)
+        store_states(self.study, self._states(growth))
+        return await self._ask(wave, growth)
 
-    async def step_forward(
-        self, verdicts: Verdicts, wave: Wave, sources: Iterable[str], step: str, layer: int
-    ) -> list[str]:
-        """Judge the sites that the members `sources` link to, and return the admitted ones."""
-        reader = Reader(self.study, verdicts.index, wave)
-        candidates = linked_sites(reader, verdicts.index, sources, self.arguments.count, step, layer)
-        await self.filter(candidates)
-        return verdicts.record(candidates)
-
-    async def filter(self, candidates: list[Candidate]) -> None:
+    async def _filter(self, candidates: list[Candidate]) -> None:
         """Pass candidates through the item pipelines. They reach no feed, since each wave judges them again."""
         pipelines = self.crawler.engine.scraper.itemproc
         for candidate in candidates:
@@ -87,6 +103,79 @@ class ExpansionSpider(MemberSpider):
             except DropItem as dropped:
                 candidate.checks.append(Check("pipeline", False, str(dropped)))
 
+    def _crawl_outsiders(self, wave: Wave, verdicts: Verdicts, growth: Growth, entries: list[Task]) -> None:
+        """Queue what the back steps must read of sites that are no members."""
+        pages = self.arguments.pages_per_site or MEMBER_PAGES
+        measured = [site for site in growth.measured.values() if not verdicts.index.host_owner(site.site)]
+        self.study.documents("meta").put({"measured": [site.site for site in measured]})
+        if measured:
+            plan_members(
+                self.study,
+                self.backlog,
+                wave,
+                measured,
+                entries,
+                pages_allowed=lambda _: pages,
+                counting="pages",
+                goes_on=True,
+            )
+        for inlinks in growth.inlinks:
+            if (
+                inlinks.due
+                and not verdicts.index.host_owner(inlinks.site)
+                and inlinks.site not in growth.measured
+            ):
+                budget = Budget.of(pages)
+                for visit in filter(wave.is_done, self.study.visits(site=inlinks.site)):
+                    budget.charge(visit.skip)
+                self.backlog.set_budget(inlinks.site, budget)
+                self.backlog.add(Task(url, inlinks.site) for url in sorted(inlinks.due))
+
+    def begin(self, wave: Wave) -> None:
+        measured = (Site(name, "rejected") for name in self.study.documents("meta").get("measured", ()))
+        self._index = index_of([*self.study.members(), *measured])
+
+    def may_redirect(self, task: Task, url: str) -> bool:
+        site = site_of(url)
+        return (self._index.owner(url, site) or site) == task.group
+
+    async def _ask(self, wave: Wave, growth: Growth) -> bool:
+        """Put the first open question to the provider, unless pages yet to come could make it needless."""
+        if self.asker is None or self.run.crew.allowance.is_spent():
+            return False
+        questions = [
+            (question, targets)
+            for question in growth.questions
+            if question.step in self.own_steps
+            and (targets := self.asker.open_targets(question.targets, growth.answers, wave))
+        ]
+        if not questions:
+            return False
+        # A wave that is planned again after a kill may have fetched pages that are not judged yet.
+        settled = self.backlog.is_drained() and not self.study.count_visits("skip", wave=wave.number)
+        if isinstance(self.asker.provider, ApiProvider):
+            first, targets = questions[0]
+            return (settled or first.is_firm) and await self.asker.ask(self.study, targets, wave)
+        # One pass over a large file serves all steps.
+        targets = list({target.site: target for _, some in questions for target in some}.values())
+        return settled and await self.asker.ask(self.study, targets, wave)
+
+    def _states(self, growth: Growth) -> dict[str, StepState]:
+        states = {}
+        for step, criteria in self.criteria.items():
+            provider = criteria.arguments.provider or ""
+            asked = {target.site for one in growth.questions if one.step == step for target in one.targets}
+            answers = [growth.answers.of(provider, site) for site in asked]
+            gaps = Counter(answer.gap for answer in answers if answer.gap)
+            states[step] = StepState(provider, len(asked), sum(not one.complete for one in answers), gaps)
+        return states
+
+    def conclude(self) -> None:
+        if self.asker and (failure := self.asker.failure()):
+            for line in verdict_lines(self.study):
+                say(line)
+            raise UserError(f"{failure}. Run the same command again to go on: no answer is asked for twice")
+
     def summary(self) -> list[str]:
         return verdict_lines(self.study)
 
@@ -94,5 +183,10 @@ class ExpansionSpider(MemberSpider):
         return [
             "topiccrawl map STUDY --out map",
             "topiccrawl export STUDY sites",
+            "topiccrawl export STUDY near-misses",
             "topiccrawl why STUDY SITE",
         ]
+
+
+def _any_scheme(site: Site) -> Task:
+    return Task(site.url, site.site, kind=Kind.BARE)

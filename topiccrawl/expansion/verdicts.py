@@ -1,50 +1,80 @@
 """The sites of an expansion as its steps admit and reject them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from topiccrawl.expansion.arguments import Criteria
+from topiccrawl.expansion.judgement import Judgement
 from topiccrawl.rules.candidate import Candidate, Check
+from topiccrawl.rules.rollup import lies_below
 from topiccrawl.study import Site
 from topiccrawl.study.study import index_of
+from topiccrawl.survey.curation import CURATION, Decision, curate, is_curated
 from topiccrawl.urls.scope import SiteIndex
-from topiccrawl.urls.sites import hosts_above, site_host
 
 
 class Verdicts:
-    def __init__(self, seeds: dict[str, Site], criteria: Criteria) -> None:
-        self.members = dict(seeds)
+    """The first members are the seeds and the sites that the user has included, less the excluded ones."""
+
+    def __init__(
+        self, seeds: dict[str, Site], decisions: dict[str, Decision], takes_subhosts: Callable[[str], bool]
+    ) -> None:
+        sites = dict(seeds)
+        curate(sites, decisions)
+        for name in sites.keys() - seeds.keys():
+            sites[name].subhosts = takes_subhosts(name)
+        self.members = {name: site for name, site in sites.items() if site.is_member}
         self.rejected: dict[str, Site] = {}
-        self.index: SiteIndex = index_of(seeds.values())
-        self._criteria = criteria
+        self.index: SiteIndex = index_of(self.members.values())
+        self._excluded = {name: site for name, site in sites.items() if not site.is_member}
+        self._excluded_index = index_of(self._excluded.values())
+        self._decisions = decisions
+        self._judgements: list[Judgement] = []
 
     def sites(self) -> list[Site]:
-        return [*self.members.values(), *self.rejected.values()]
+        """Every site, with the judgements of it and of the hosts that rolled up into it."""
+        seeds = {name: site for name, site in self._excluded.items() if site.step == "seed"}
+        sites = self._excluded | self.rejected | seeds | self.members
+        curate(sites, {name: self._decisions[name] for name in self._excluded})
+        for judgement in self._judgements:
+            site = sites[self.index.host_owner(judgement.site) or judgement.site]
+            site.evidence.setdefault("judged", []).append(judgement)
+        return list(sites.values())
 
-    def record(self, candidates: list[Candidate]) -> list[str]:
+    def step_set(self, step: str, found: Iterable[str]) -> list[str]:
+        """A step's set: the members that hold what it `found`, and the near misses that the user let in."""
+        included = (name for name, site in self.members.items() if is_curated(site) and site.step == step)
+        return sorted({*included, *filter(None, map(self.index.host_owner, found))})
+
+    def check_curation(self, candidates: list[Candidate]) -> None:
+        for candidate in candidates:
+            if name := self._excluded_index.owner(candidate.url, candidate.site):
+                candidate.checks.append(Check(CURATION, False, f"{name} is excluded"))
+
+    def record(self, candidates: list[Candidate], criteria: Criteria) -> list[str]:
         """Take one step's judged candidates, and return the names of the new members."""
         passed = [candidate for candidate in candidates if not candidate.failed]
-        takers = {candidate.site for candidate in passed if self._criteria.takes_subhosts(candidate.site)}
-        tops = sorted((c for c in passed if not _lies_below(c.site, takers)), key=Candidate.rank)
-        limit = self._criteria.arguments.max_sites
-        room = limit - sum(member.status != "seed" for member in self.members.values())
+        takers = {candidate.site for candidate in passed if criteria.takes_subhosts(candidate.site)}
+        tops = sorted((c for c in passed if not lies_below(c.site, takers)), key=Candidate.rank)
+        limit = criteria.arguments.max_sites
+        room = limit - sum(not _is_fixed(member) for member in self.members.values())
         admitted = tops[: max(room, 0)]
         for candidate in admitted:
-            self.members[candidate.site] = self._site(candidate)
+            self.members[candidate.site] = _site(candidate, criteria)
         self._roll_up()
         for candidate in candidates:
-            if self.index.host_owner(candidate.site):
-                continue
-            if not candidate.failed:
-                candidate.checks.append(
-                    Check("site limit", False, f"not among the strongest {limit:,} sites")
-                )
-            # It is listed under the first step that finds it, unless it meets only a later one's threshold.
-            earlier = self.rejected.get(candidate.site)
-            if earlier is None or _met_threshold(earlier.evidence["checks"]) < _met_threshold(
-                candidate.checks
-            ):
-                self.rejected[candidate.site] = self._site(candidate)
+            if not self.index.host_owner(candidate.site):
+                self._reject(candidate, criteria)
+            self._judgements.append(Judgement.of(candidate, criteria.takes_subhosts(candidate.site)))
         return [candidate.site for candidate in admitted]
+
+    def _reject(self, candidate: Candidate, criteria: Criteria) -> None:
+        if not candidate.failed:
+            detail = f"not among the strongest {criteria.arguments.max_sites:,} sites"
+            candidate.checks.append(Check("site limit", False, detail))
+        # It is listed under the first step that finds it, unless it meets only a later one's threshold.
+        earlier = self.rejected.get(candidate.site)
+        if earlier is None or _met_threshold(earlier.evidence["checks"]) < _met_threshold(candidate.checks):
+            self.rejected[candidate.site] = _site(candidate, criteria)
 
     def _roll_up(self) -> None:
         """Of two members, one below the other, the shallower stays. A seed always stays."""
@@ -52,32 +82,31 @@ class Verdicts:
         self.members = {
             name: member
             for name, member in self.members.items()
-            if member.status == "seed" or not _lies_below(name, takers)
+            if _is_fixed(member) or not lies_below(name, takers)
         }
         self.index = index_of(self.members.values())
         self.rejected = {
             name: site for name, site in self.rejected.items() if not self.index.host_owner(name)
         }
 
-    def _site(self, candidate: Candidate) -> Site:
-        deciding = candidate.failed or (
-            candidate.checks[0] if candidate.checks else Check("linked", True, "")
-        )
-        return Site(
-            candidate.site,
-            "rejected" if candidate.failed else "included",
-            candidate.step,
-            candidate.layer,
-            f"{deciding.rule}: {deciding.detail}",
-            url=candidate.url,
-            subhosts=self._criteria.takes_subhosts(candidate.site),
-            evidence={"checks": candidate.checks, "sources": candidate.sources},
-        )
+
+def _site(candidate: Candidate, criteria: Criteria) -> Site:
+    deciding = candidate.failed or (candidate.checks[0] if candidate.checks else Check("linked", True, ""))
+    examples = {"examples": candidate.examples} if candidate.examples else {}
+    return Site(
+        candidate.site,
+        "rejected" if candidate.failed else "included",
+        candidate.step,
+        candidate.layer,
+        f"{deciding.rule}: {deciding.detail}",
+        url=candidate.url,
+        subhosts=criteria.takes_subhosts(candidate.site),
+        evidence={"checks": candidate.checks, "sources": candidate.sources, **examples},
+    )
 
 
-def _lies_below(site: str, takers: set[str]) -> bool:
-    host = site_host(site)
-    return any(name in takers and name != site for name in (host, *hosts_above(host)))
+def _is_fixed(member: Site) -> bool:
+    return member.status == "seed" or is_curated(member)
 
 
 def _met_threshold(checks: Iterable[Check]) -> bool:

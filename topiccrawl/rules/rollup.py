@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from topiccrawl.rules.universities import has_academic_suffix, is_general_site
-from topiccrawl.urls.sites import host_parts, site_host
+from topiccrawl.urls.sites import host_parts, hosts_above, site_host
 
 
 def takes_subhosts(site: str, academic: bool, universities: Collection[str] = ()) -> bool:
@@ -19,3 +19,9 @@ def takes_subhosts(site: str, academic: bool, universities: Collection[str] = ()
     if parts.below:
         return True
     return not (academic or has_academic_suffix(host) or is_general_site(site, universities))
+
+
+def lies_below(site: str, takers: Collection[str]) -> bool:
+    """Whether `site` rolls up into another one among `takers`, which all take their subhosts."""
+    host = site_host(site)
+    return any(name in takers and name != site for name in (host, *hosts_above(host)))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from topiccrawl.expansion.tables import backlinks, near_misses, thresholds
 from topiccrawl.sampling.stored import address_names, sampled_pages
 from topiccrawl.study.records import Page
 from topiccrawl.study.study import Study
@@ -98,6 +99,9 @@ EXPORTS: dict[str, Callable[[Study, Selection], Export]] = {
     "pages": _pages,
     "page-links": _page_links,
     "skipped": _skipped,
+    "near-misses": lambda study, _: near_misses(study),
+    "thresholds": lambda study, _: thresholds(study),
+    "backlinks": lambda study, _: backlinks(study),
     "samples": _samples,
     "scholars": _scholars,
 }

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from topiccrawl.errors import UserError
+from topiccrawl.expansion.judgement import judgements_of
 from topiccrawl.seeds.seed import parse_seed
 from topiccrawl.study import Page, Site, SiteLink, Study
 from topiccrawl.urls.addresses import page_key
@@ -76,6 +77,12 @@ def _site_lines(site: Site) -> list[str]:
     lines = [f"{site.site}: {site.status} (step {site.step}, layer {site.layer})", f"  reason: {site.reason}"]
     for rule, passed, detail in site.evidence.get("checks", ()):
         lines.append(f"  {'passed' if passed else 'FAILED'}  {rule}: {detail}")
+    lines += (f"    {example}" for example in site.evidence.get("examples", ()))
+    for other in judgements_of(site):
+        if other.site == site.site and other.step != site.step:
+            lines += (
+                f"  {other.step} step FAILED  {rule}: {detail}" for rule, detail in other.failed.items()
+            )
     if site.is_member:
         skips = site.evidence.get("skips")
         lines.append(f"  crawl: {counted(site.pages, 'page')}, {site.crawl_state}")

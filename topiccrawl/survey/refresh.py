@@ -1,8 +1,11 @@
 """Bringing the `sites` and `links` tables up to date with the pages, without judging anew."""
 
+from collections.abc import Callable, Collection
+
 from topiccrawl.rules.rollup import takes_subhosts
 from topiccrawl.study import Site, SiteLink, Study
 from topiccrawl.study.study import index_of
+from topiccrawl.survey.curation import curate, decisions_of
 from topiccrawl.survey.reading import Reader
 from topiccrawl.survey.seed_sites import seed_sites
 from topiccrawl.survey.state import describe
@@ -20,16 +23,25 @@ def refresh_web(study: Study, crawl: str = SITE_CRAWL, finished: bool = True) ->
             sites[name] = seed
     if crawl != SITE_CRAWL:
         _add_visited_sites(study, crawl, sites)
-    members = [site for site in sites.values() if site.is_member]
+    curate(sites, decisions_of(study))
+    count_web(study, sites.values(), goes_on=not finished)
+
+
+def count_web(
+    study: Study, sites: Collection[Site], *, goes_on: bool, describes: Callable[[str], bool] = lambda _: True
+) -> None:
+    """Store `sites` and their members' links. A member that it `describes` gets its crawl state anew."""
+    members = [site for site in sites if site.is_member]
     index = index_of(members)
     reader = Reader(study, index)
     counting = study.documents("meta").get("counting", "content")
     links: list[SiteLink] = []
     for site in members:
         reading = reader.read(site.site)
-        describe(site, reading, unvisited=any(reading.unvisited()), goes_on=not finished)
+        if describes(site.site):
+            describe(site, reading, unvisited=any(reading.unvisited()), goes_on=goes_on)
         links += (SiteLink(site.site, *link) for link in reading.strengths(index, counting).items())
-    study.replace_web(sites.values(), links)
+    study.replace_web(sites, links)
 
 
 def _add_visited_sites(study: Study, crawl: str, sites: dict[str, Site]) -> None:

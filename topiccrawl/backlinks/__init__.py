@@ -1,0 +1,1 @@
+"""Who links to a site: the providers, and what asks them."""

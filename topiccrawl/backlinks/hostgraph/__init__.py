@@ -1,0 +1,1 @@
+"""Common Crawl's host graph: getting its files, and searching them."""

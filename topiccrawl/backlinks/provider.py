@@ -1,0 +1,174 @@
+"""What a provider is: one small class, named in the setting BACKLINK_PROVIDERS."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from topiccrawl.backlinks.answers import Answer, Backlink, Evidence
+from topiccrawl.errors import UserError
+from topiccrawl.study import Study
+from topiccrawl.urls.addresses import web_url
+from topiccrawl.urls.scope import SiteIndex
+
+
+class Target(NamedTuple):
+    """A site to find the backlinks of."""
+
+    site: str
+    #: Hosts below it are part of it.
+    subhosts: bool = False
+
+    def search_query(self) -> str:
+        """No search engine has an operator for links, so this asks for other sites' pages that name it."""
+        return f'"{self.site}" -site:{self.site}'
+
+
+class ProviderError(Exception):
+    """The provider will answer no query, as after a bad key or a spent quota. The message says what to do."""
+
+
+class PassingError(ProviderError):
+    """The same query may succeed if it is sent again, `wait` seconds later."""
+
+    def __init__(self, message: str, wait: float = 0) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class TargetError(ProviderError):
+    """The provider refuses this query, and may answer others."""
+
+
+@dataclass
+class Reply:
+    """One page of results."""
+
+    links: list[Backlink]
+    #: Whether another page follows. With None, paging stops at the first page that adds nothing.
+    more: bool | None = None
+    #: Seconds to wait before the next query.
+    wait: float = 0
+    #: The provider will answer no further query, for this reason.
+    spent: str = ""
+
+
+class Provider:
+    """`__init__` checks the settings, and raises `UserError` before anything is crawled."""
+
+    #: It counts all links to any site, so link evaluation may reject a site by it.
+    full_counts: ClassVar[bool] = False
+    #: Its answers cost nothing and may change, so each crawl asks anew.
+    renews: ClassVar[bool] = False
+
+    def __init__(self, name: str, settings: BaseSettings) -> None:
+        #: What its answers are stored under; no spaces.
+        self.name = name
+        self.settings = settings
+
+    def setting(self, name: str, default: str | None = None, *, needed: str = "") -> str:
+        """A setting, or else the environment variable of its name. `needed` says what a missing one is."""
+        value = str(self.settings.get(name) or os.environ.get(name) or default or "").strip()
+        if needed and not value:
+            raise UserError(
+                f"the provider {self.name} needs {needed}: set the variable {name}, or add -s {name}=..."
+            )
+        return value
+
+
+class BulkProvider(Provider):
+    """Answers for many targets at once, from data on this machine."""
+
+    async def look_up(self, targets: Sequence[Target], study: Study) -> dict[str, Answer]:
+        """An answer for each target's `site`. `study` is the crawl's. Raise `UserError` if the data cannot be read."""
+        raise NotImplementedError
+
+
+class ApiProvider(Provider):
+    """Builds one request and reads one reply. The middleware does the rest."""
+
+    #: Pages of results for one target, at most.
+    max_pages: ClassVar[int] = 10
+    #: The default of the argument `max_queries`.
+    max_queries: ClassVar[int] = 500
+
+    def __init__(self, name: str, settings: BaseSettings) -> None:
+        super().__init__(name, settings)
+        #: Headers that hold the key. They are added last, so no other component sees them.
+        self.secret_headers: dict[str, str] = {}
+        #: Texts to mask, should a reply repeat them.
+        self.secrets: list[str] = []
+
+    def request(self, target: Target, page: int) -> Request:
+        """The request for a page of results, counted from 1, without the key."""
+        raise NotImplementedError
+
+    def read(self, response: Response) -> Reply:
+        """The results in a response of any status. Raise a `ProviderError` if it holds none."""
+        raise NotImplementedError
+
+    def secret(self, name: str, needed: str) -> str:
+        """A setting that holds a key. A replayed crawl needs none."""
+        value = self.setting(name, needed="" if self.settings.get("WARC_REPLAY") else needed)
+        if not (value.isascii() and value.isprintable()):
+            raise UserError(f"{name} holds a line break or a character outside ASCII; copy it again")
+        self.secrets.append(value)
+        return value
+
+    def address(self, name: str, default: str | None = None, *, needed: str = "") -> str:
+        """A setting that holds the service's URL, without any password and last slash."""
+        if not (url := web_url(self.setting(name, default, needed=needed))):
+            raise UserError(f"{name} must be a URL that starts with http:// or https://")
+        return url.partition("?")[0].rstrip("/")
+
+
+def load_provider(name: str, settings: BaseSettings) -> Provider:
+    known = {name: path for name, path in settings.getwithbase("BACKLINK_PROVIDERS").items() if path}
+    if name not in known:
+        raise UserError(f"there is no provider {name}; the providers are {', '.join(known)}")
+    try:
+        provider_class = load_object(known[name])
+    except (ImportError, NameError, ValueError) as error:
+        raise UserError(f"cannot load the provider {name}: {error}") from error
+    provider: Provider = provider_class(name, settings)
+    return provider
+
+
+def json_of(response: Response) -> dict[str, Any]:
+    """The JSON object in a response. An error page may hold none, but a success must."""
+    try:
+        body = json.loads(response.body)
+    except ValueError:
+        body = None
+    if isinstance(body, dict):
+        return body
+    if response.status == 200:
+        raise PassingError("the reply is not the JSON that this provider sends")
+    return {}
+
+
+def status_error(response: Response, message: object = "") -> ProviderError:
+    """The error for an HTTP status that means nothing special to a provider."""
+    text = f"HTTP {response.status}" + (f": {str(message)[:200]}" if message else "")
+    if response.status in (408, 429) or response.status >= 500:
+        return PassingError(text)
+    if response.status // 100 == 3:
+        return ProviderError(f"{text}, a redirect, which a query never follows: check the provider's address")
+    return TargetError(text) if response.status in (400, 422) else ProviderError(text)
+
+
+def search_hits(urls: Iterable[str | None]) -> list[Backlink]:
+    return [Backlink(url, Evidence.HIT) for written in urls if (url := web_url(written or ""))]
+
+
+def target_index(targets: Iterable[Target]) -> SiteIndex:
+    index = SiteIndex()
+    for target in targets:
+        index.add(target.site, subhosts=target.subhosts)
+    return index

@@ -1,0 +1,72 @@
+"""The Brave Search API."""
+
+from urllib.parse import urlencode
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from topiccrawl.backlinks.provider import (
+    ApiProvider,
+    PassingError,
+    ProviderError,
+    Reply,
+    Target,
+    json_of,
+    search_hits,
+    status_error,
+)
+
+_OPTIONS = {
+    "count": 20,
+    "country": "ALL",
+    "result_filter": "web",
+    "safesearch": "off",
+    "spellcheck": "false",
+    "text_decorations": "false",
+}
+_SPENT = "this month's quota is spent"
+
+
+class BraveProvider(ApiProvider):
+    def __init__(self, name: str, settings: BaseSettings) -> None:
+        super().__init__(name, settings)
+        self._url = self.address("BRAVE_URL", "https://api.search.brave.com") + "/res/v1/web/search"
+        self.secret_headers["X-Subscription-Token"] = self.secret("BRAVE_API_KEY", "an API key")
+
+    def request(self, target: Target, page: int) -> Request:
+        query = {"q": target.search_query(), "offset": page - 1, **_OPTIONS}  # the offset counts pages
+        return Request(f"{self._url}?{urlencode(query)}", headers={"Accept": "application/json"})
+
+    def read(self, response: Response) -> Reply:
+        body = json_of(response)
+        limits, left, resets = (_pair(response, name) for name in ("Limit", "Remaining", "Reset"))
+        wait = (resets[0] or 0) if left[0] == 0 else 0
+        if response.status != 200 or body.get("type") == "ErrorResponse":
+            raise _error(response, body.get("error") or {}, wait)
+        results = (body.get("web") or {}).get("results") or []
+        return Reply(
+            search_hits(result.get("url") for result in results),
+            more=body["query"].get("more_results_available") is True,
+            wait=wait,
+            spent=_SPENT if limits[1] and left[1] == 0 else "",  # a limit of 0 is no limit
+        )
+
+
+def _error(response: Response, error: dict[str, str], wait: float) -> ProviderError:
+    code = error.get("code")
+    if code == "SUBSCRIPTION_TOKEN_INVALID" or response.status == 401:
+        return ProviderError("it refuses the key: check BRAVE_API_KEY")
+    if code == "QUOTA_LIMITED" or response.status == 402:
+        return ProviderError(_SPENT)
+    if code == "OPTION_NOT_IN_PLAN":
+        return ProviderError(f"the key's plan does not cover this search: {error.get('detail')}")
+    if response.status == 429:
+        return PassingError("HTTP 429: too many queries a second", wait)
+    return status_error(response, error.get("detail") or code)
+
+
+def _pair(response: Response, name: str) -> list[int | None]:
+    """A rate header's values for the second and for the month."""
+    parts = (response.headers.get(f"X-RateLimit-{name}") or b"").split(b",")
+    return [int(part) if part.strip().isdigit() else None for part in [*parts, b""][:2]]

@@ -1,0 +1,37 @@
+"""The links on the pages that a study has stored."""
+
+from collections.abc import Sequence
+
+from scrapy.settings import BaseSettings
+
+from topiccrawl.backlinks.answers import Answer, Backlink, Evidence
+from topiccrawl.backlinks.provider import BulkProvider, Target, target_index
+from topiccrawl.study import Study, open_study
+
+
+class StudyProvider(BulkProvider):
+    """Reads the study that BACKLINK_STUDY names, or else the crawl's own."""
+
+    renews = True
+
+    def __init__(self, name: str, settings: BaseSettings) -> None:
+        super().__init__(name, settings)
+        self._other = self.setting("BACKLINK_STUDY")
+        if self._other:
+            open_study(self._other).close()
+
+    async def look_up(self, targets: Sequence[Target], study: Study) -> dict[str, Answer]:
+        if not self._other:
+            return _linking_pages(study, targets)
+        with open_study(self._other) as other:
+            return _linking_pages(other, targets)
+
+
+def _linking_pages(study: Study, targets: Sequence[Target]) -> dict[str, Answer]:
+    owner = target_index(targets).owner
+    answers = {target.site: Answer() for target in targets}
+    for page in study.pages(links=True):
+        for target in {owner(url, site) for url, site, _ in page.links}:
+            if target and target != owner(page.url, page.site):
+                answers[target].links.append(Backlink(page.url, Evidence.PAGE))
+    return answers

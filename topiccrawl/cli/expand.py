@@ -1,0 +1,44 @@
+"""`topiccrawl expand`: all four expansions, into one study."""
+
+from typing import Annotated
+
+import typer
+
+from topiccrawl.cli.crawl import run_spider
+
+
+def expand(
+    seeds: Annotated[
+        str | None,
+        typer.Argument(help="URLs or hosts, separated by commas, or a file of them. Default: the study's."),
+    ] = None,
+    study: Annotated[
+        str | None, typer.Option(help="An SQLite file or a mongodb:// URI. Default: study.sqlite.")
+    ] = None,
+    provider: Annotated[
+        str | None,
+        typer.Option(
+            help="Who knows the backlinks: searxng, brave, serper, dataforseo, commoncrawl, file or study."
+        ),
+    ] = None,
+    colink: Annotated[
+        bool, typer.Option("--colink", help="The baseline instead: keep what two or more members link to.")
+    ] = False,
+    arguments: Annotated[
+        list[str] | None,
+        typer.Option("-a", metavar="NAME=VALUE", help="A spider argument, such as min_links=2."),
+    ] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("-s", "--set", metavar="NAME=VALUE", help="A Scrapy setting.")
+    ] = None,
+) -> None:
+    """Grow seeds into a community: forward, back, back-forward and forward-back."""
+    named = {"seeds": seeds, "study": study, "provider": provider, "colink": colink or None}
+    given = [f"{name}={value}" for name, value in named.items() if value is not None]
+    line = ["expand"]
+    for option, values in (("-a", [*given, *(arguments or ())]), ("-s", settings or [])):
+        for value in values:
+            if "=" not in value:
+                raise typer.BadParameter("it takes the form NAME=VALUE", param_hint=option)
+            line += [option, value]
+    run_spider(line)

@@ -1,0 +1,136 @@
+"""The candidates of a back step: the sites whose pages link to a set of members."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from topiccrawl.backlinks.answers import Answers, Backlink, Evidence
+from topiccrawl.crawl.task import Kind, Task, Wave
+from topiccrawl.expansion.hits import read_hits
+from topiccrawl.rules.candidate import Candidate
+from topiccrawl.study import Site, Study
+from topiccrawl.survey.reading import Reading
+from topiccrawl.urls.addresses import page_key
+from topiccrawl.urls.scope import SiteIndex
+from topiccrawl.urls.sites import front_page, site_of
+from topiccrawl.wording import counted
+
+_EXAMPLES_KEPT = 3
+
+
+@dataclass
+class Inlinks:
+    """What is known of one site's links to the set."""
+
+    site: str
+    fronts: Counter[str] = field(default_factory=Counter)
+    #: For each member, the keys of the pages that link to it.
+    pages: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    #: Providers' counts of linking pages, by member, name asked for and host.
+    counts: dict[tuple[str, str, str], int] = field(default_factory=dict)
+    #: The members that it is said to link to, with no count.
+    uncounted: set[str] = field(default_factory=set)
+    mentions: set[str] = field(default_factory=set)
+    unread: set[str] = field(default_factory=set)
+    #: Where its crawl starts, should it be crawled.
+    entries: list[Task] = field(default_factory=list)
+    #: Hits to fetch in any case.
+    due: set[str] = field(default_factory=set)
+    #: How many of its pages were read, if it was crawled.
+    pages_read: int | None = None
+
+    @property
+    def url(self) -> str:
+        return min(self.fronts, key=lambda url: (-self.fronts[url], url))
+
+    def add_reading(self, reading: Reading, index: SiteIndex, members: Collection[str]) -> None:
+        """Count the links on the site's crawled pages."""
+        self.pages_read = len(reading.pages())
+        for member, outlinks in reading.by_target(index).items():
+            if member in members:
+                self.pages[member].update(source for outlink in outlinks for source in outlink.sources)
+
+    def candidate(self, step: str, layer: int) -> Candidate:
+        reported: Counter[str] = Counter()
+        for (member, _, _), count in self.counts.items():
+            reported[member] += count
+        members = sorted({*self.pages, *reported, *self.uncounted})
+        sources = {member: max(len(self.pages.get(member, ())), reported[member]) for member in members}
+        linking = sorted(set().union(*self.pages.values()))
+        candidate = Candidate(self.site, step, layer, self.url, sources, caveats=self._caveats())
+        # Counts do not say which pages they count, so those for several members can only be added.
+        candidate.linking_pages = max(len(linking), reported.total())
+        candidate.examples = [f"links: {key}" for key in linking[:_EXAMPLES_KEPT]]
+        candidate.examples += [f"only mentions: {url}" for url in sorted(self.mentions)[:_EXAMPLES_KEPT]]
+        return candidate
+
+    def _caveats(self) -> list[str]:
+        caveats = []
+        if self.mentions:
+            caveats.append(f"{counted(len(self.mentions), 'bare mention')}")
+        if self.unread:
+            caveats.append(f"{counted(len(self.unread), 'search hit')} could not be read")
+        if self.uncounted and self.pages_read is None:
+            caveats.append("a linking host that was not crawled to count its links")
+        elif self.uncounted:
+            caveats.append(f"counted in {counted(self.pages_read or 0, 'crawled page')}")
+        return caveats
+
+
+class LinkingSites:
+    """Gathers the providers' answers about `targets` by linking site. The sites in `passed_over` are left out."""
+
+    def __init__(self, index: SiteIndex, targets: Iterable[Site], passed_over: Collection[str]) -> None:
+        self.found: dict[str, Inlinks] = {}
+        self._index = index
+        self._targets = {target.site: target for target in targets}
+        self._passed_over = passed_over
+
+    def gather(self, study: Study, answers: Answers, wave: Wave) -> None:
+        hits = []
+        for member, target in self._targets.items():
+            for name in (member, *target.aliases):
+                for link in answers.links_to(name):
+                    if (inlinks := self._of(link.url)) and link.evidence == Evidence.HIT:
+                        hits.append(link.url)
+                    elif inlinks:
+                        _add_report(inlinks, link, member, name)
+        for hit in read_hits(study, self._index, hits, wave).values():
+            if inlinks := self._of(hit.url):
+                linked = (hit.members or set()) & self._targets.keys()
+                for member in linked:
+                    inlinks.pages[member].add(page_key(hit.url))
+                if not linked:
+                    (inlinks.unread if hit.members is None else inlinks.mentions).add(hit.url)
+                if hit.due:
+                    inlinks.due.add(hit.url)
+
+    def add_member(self, member: Site, reading: Reading) -> None:
+        """A member of an earlier step is crawled in any case, so its own pages are evidence too."""
+        inlinks = self.found.get(member.site) or Inlinks(member.site, Counter([member.url]))
+        inlinks.add_reading(reading, self._index, self._targets)
+        if inlinks.pages:
+            self.found[member.site] = inlinks
+
+    def _of(self, url: str) -> Inlinks | None:
+        site = site_of(url)
+        site = self._index.owner(url, site) or site
+        if site in self._passed_over:
+            return None
+        inlinks = self.found.get(site) or self.found.setdefault(site, Inlinks(site))
+        inlinks.fronts[front_page(url)] += 1
+        return inlinks
+
+
+def _add_report(inlinks: Inlinks, link: Backlink, member: str, asked: str) -> None:
+    if link.evidence == Evidence.PAGE:
+        inlinks.pages[member].add(page_key(link.url))
+    elif link.evidence == Evidence.COUNT:
+        key = member, asked, link.url
+        inlinks.counts[key] = max(inlinks.counts.get(key, 0), link.pages)
+    else:
+        inlinks.uncounted.add(member)
+    # A provider that names hosts does not say which scheme they answer under.
+    inlinks.entries.append(
+        Task(link.url, "", kind=Kind.PAGE if link.evidence == Evidence.PAGE else Kind.BARE)
+    )
