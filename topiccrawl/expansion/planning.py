@@ -1,6 +1,7 @@
 """What is left to fetch of a set of member sites."""
 
-from collections import defaultdict
+import heapq
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -13,6 +14,10 @@ from topiccrawl.study.study import index_of
 from topiccrawl.survey.reading import Reader, Reading
 from topiccrawl.survey.state import describe
 from topiccrawl.urls.addresses import origin_of, page_key
+
+#: Links from a site's own or a later layer are known only after its crawl. Every host would stand idle while a few
+#: worked off long lists of them, so only the most linked URLs are added then.
+LATE_ENTRIES = 5
 
 
 @dataclass
@@ -44,14 +49,18 @@ def plan_members(
     wanted: dict[str, list[Task]] = defaultdict(list)
     for task in entries:
         wanted[task.group].append(task)
+    layers = {site.site: site.layer or 0 for site in members}
+    late: dict[str, Counter[str]] = defaultdict(Counter)
     budgets: dict[str, Budget] = {}
     done: set[str] = set()
     for site in members:
         reading = reader.read(site.site)
         plan.links += (SiteLink(site.site, *link) for link in reading.strengths(index, counting).items())
         for url, outlink in reading.outlinks.items():
-            if owner := index.owner(url, outlink.site):
+            if (owner := index.owner(url, outlink.site)) and layers[owner] > layers[site.site]:
                 wanted[owner].append(Task(url, owner))
+            elif owner:
+                late[owner][url] += len(outlink.sources)
         budget = budgets[site.site] = Budget.of(pages_allowed(site))
         for visit in filter(wave.is_done, reading.visits):
             budget.charge(visit.skip)
@@ -65,6 +74,7 @@ def plan_members(
     backlog.mark_seen(done)
     for site in members:
         budget = budgets[site.site]
+        wanted[site.site] += (Task(url, site.site) for url in _most_linked(late[site.site]))
         tasks = sorted((task for task in wanted.pop(site.site) if page_key(task.url) not in done), key=_order)
         if tasks:
             site.crawl_state = "pending" if budget.room and goes_on else "capped"
@@ -73,6 +83,10 @@ def plan_members(
             backlog.add(tasks)
             plan.pages_left[site.site] = budget.pages
     return plan
+
+
+def _most_linked(urls: Counter[str]) -> list[str]:
+    return heapq.nsmallest(LATE_ENTRIES, urls, key=lambda url: (-urls[url], url))
 
 
 def _order(task: Task) -> tuple[int, int, str]:

@@ -1,0 +1,105 @@
+"""On the UK web of 1996: are link strengths exact, and does a polite crawl keep every free host busy?"""
+
+import argparse
+import csv
+import gzip
+import random
+from collections import Counter, defaultdict
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from harness import FULL_SPEED, measure, replay, topiccrawl
+
+from topiccrawl.study import open_study
+from topiccrawl.urls.addresses import host_of, web_url
+from topiccrawl.urls.sites import site_of
+
+MOST_PAGES = 60
+LATENCY = 0.2
+
+
+def crawl(study: Path, seeds: list[str], proxy: str, *options: str) -> None:
+    listed = study.with_suffix(".txt")
+    listed.write_text("\n".join(f"http://{host}/" for host in seeds))
+    measure(topiccrawl("crawl", "forward", "-a", f"seeds={listed}", "-a", f"study={study}", *options), proxy)
+
+
+def compare_strengths(study: Path, table: list[tuple[str, str, int]]) -> None:
+    """Page k of a host links to the hosts that it linked to k times, so a host counts its strongest link."""
+    with open_study(study) as opened:
+        index, fetched = opened.site_index(), {page.url.split("/")[2] for page in opened.pages()}
+        links = list(opened.links())
+        whole = {site.site for site in opened.members() if site.crawl_state == "complete"}
+    # Where the recording has different pages under both `www.` forms of a host, the table has no one answer.
+    forms = Counter(site_of(f"http://{source}/") for source in {source for source, _, _ in table})
+    doubled = whole & {index.host_owner(site) for site, count in forms.items() if count > 1}
+    whole -= doubled
+    found = {(link.source, link.target): link.weight for link in links if link.source in whole}
+
+    def member(host: str) -> str | None:
+        url = web_url(f"http://{host}/")
+        return url and (index.owner(url, site_of(url)) or site_of(url))
+
+    strongest: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for source, target, weight in table:
+        if source in fetched and member(source) in whole and member(target) not in (None, member(source)):
+            strongest[member(source), member(target)] |= {
+                site_of(f"http://{source}/"): min(weight, MOST_PAGES)
+            }
+    expected = {pair: hosts.total() for pair, hosts in strongest.items()}
+    wrong = sorted(pair for pair in found.keys() | expected.keys() if found.get(pair) != expected.get(pair))
+    print(f"Strengths: {len(expected):,} links from {len(whole):,} complete sites, {len(wrong):,} differ")
+    print(f"  left out: {len(doubled)} sites recorded under both www. forms")
+    for pair in wrong[:10]:
+        print(f"  {pair}: found {found.get(pair)}, table {expected.get(pair)}")
+
+
+def compare_time(name: str, log: Path, study: Path) -> None:
+    """The least time: the busiest seed's host, and then the busiest admitted host, at a request a second."""
+    with open_study(study) as opened:
+        index, seeds = opened.site_index(), {site.site for site in opened.sites(status="seed")}
+        members = len(opened.members())
+    times: dict[str, list[float]] = defaultdict(list)
+    for line in log.read_text().splitlines():
+        moment, _, _, url = line.split("\t")
+        times[host_of(url)].append(float(moment))
+    busiest = Counter()
+    for host, moments in times.items():
+        busiest |= {index.host_owner(host) in seeds: len(moments) - 1 + LATENCY}
+    taken = max(map(max, times.values())) + LATENCY - min(map(min, times.values()))
+    gap = min(later - earlier for moments in times.values() for earlier, later in pairwise(moments))
+    print(
+        f"Polite, {name}: {members:,} sites, {sum(map(len, times.values())):,} requests in {taken:.0f} s, "
+        f"{taken / busiest.total():.2f} times the least ({busiest.total():.0f} s); smallest gap {gap:.3f} s"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("../shared"))
+    parser.add_argument("--only", choices=["strengths", "time"])
+    options = parser.parse_args()
+    with gzip.open(options.data / "webs" / "uk1996.links.tsv.gz", "rt") as file:
+        table = [
+            (row["source"], row["target"], int(row["weight"])) for row in csv.DictReader(file, delimiter="\t")
+        ]
+    sources = Counter(source for source, _, weight in table if weight >= 3)
+    drawn = random.Random(0).sample(sorted({source for source, _, _ in table}), 600)
+    hubs = [host for host, _ in sources.most_common(10)]
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        if options.only != "time":
+            with replay(options.data, "uk1996.warc.gz") as proxy:
+                crawl(folder / "exact.sqlite", drawn[:300], proxy, *FULL_SPEED)
+            compare_strengths(folder / "exact.sqlite", table)
+        if options.only != "strengths":
+            for label, seeds, hops in (("600 seeds", drawn, 0), ("10 hubs and what they admit", hubs, 1)):
+                log, study = folder / f"{hops}.tsv", folder / f"{hops}.sqlite"
+                with replay(options.data, "uk1996.warc.gz", "--latency", LATENCY, "--log", log) as proxy:
+                    crawl(study, seeds, proxy, "-a", f"hops={hops}")
+                compare_time(label, log, study)
+
+
+if __name__ == "__main__":
+    main()
