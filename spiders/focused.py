@@ -2,32 +2,37 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from topiccrawl.backlinks.asker import Asker
+from topiccrawl.backlinks.provider import load_provider
 from topiccrawl.components import extension
 from topiccrawl.console import say
 from topiccrawl.crawl.runner import IsFree
 from topiccrawl.crawl.spider import StudySpider
 from topiccrawl.crawl.task import Kind, Task, Visit, Wave
-from topiccrawl.focus import revisits
 from topiccrawl.focus.arguments import FocusedArguments
-from topiccrawl.focus.turns import Turns
+from topiccrawl.focus.outline import keep_outline
+from topiccrawl.focus.parents import parent_tasks
+from topiccrawl.focus.revisits import keep_validators
+from topiccrawl.focus.topic import Topic
 from topiccrawl.net.guard import AddressGuard
 from topiccrawl.urls.addresses import host_of, page_key
 from topiccrawl.urls.sites import site_of
 from topiccrawl.wording import counted, duration
 
 if TYPE_CHECKING:  # these load NumPy, which `scrapy list` should not wait for
+    from topiccrawl.focus.dispatch import Dispatcher
     from topiccrawl.focus.memory import Memory
     from topiccrawl.focus.monitor import Monitor
 
-_LEAST_BATCH, _BATCH_SHARE = 10, 0.05  # for workers that share a crawl
 _RECENT_PAGES = 100
 
 
 class FocusedSpider(StudySpider):
+    """Alone, it learns from each page as it comes. Of several workers, the planner learns from the study."""
+
     name = "focused"
     arguments_model = FocusedArguments
     arguments: FocusedArguments
@@ -36,36 +41,45 @@ class FocusedSpider(StudySpider):
         from topiccrawl.focus.inputs import load_inputs
 
         self._inputs = load_inputs(self.arguments, self.settings.get("LINK_SCORER"))
-        if self.arguments.seeds is None:
-            examples = [
-                seed.url.partition("://")[2] if seed.bare else seed.url
-                for seed in self._inputs.topic.examples
-            ]
-            seeds = "\n".join(self._inputs.listed_urls or examples) or None
-            self.arguments = self.arguments.model_copy(update={"seeds": seeds})
+        if self.arguments.seeds is None and self._inputs.default_seeds:
+            self.arguments = self.arguments.model_copy(
+                update={"seeds": "\n".join(self._inputs.default_seeds)}
+            )
+        self._asker = None
+        if self.arguments.provider:
+            provider = load_provider(self.arguments.provider.lower(), self.settings)
+            self._asker = Asker(self.crawler, provider, self.arguments.max_queries)
         self._patience = 0.5 + 2 * self.settings.getfloat("DOWNLOAD_DELAY")
-        self._turns = Turns(self._patience)
-        #: Handed out and not yet learned from, by key.
-        self._pending: dict[str, Task] = {}
-        self._pending_sites: Counter[str] = Counter()
+        self._wave: Wave | None = None
+        #: Whether this process has read the study, which it does after any revisits.
+        self._has_learned = False
         self._examples_due: set[str] = set()
         self._waits_until = 0.0
-        self._wave: Wave | None = None
-        self._read_wave: int | None = None
 
     @cached_property
-    def memory(self) -> "Memory":
-        from topiccrawl.focus.memory import Memory
-        from topiccrawl.focus.topic import Topic
-
+    def _topic(self) -> Topic:
+        """The one given, or else the study's, or else the seeds as examples."""
         topic = self._inputs.topic or Topic.stored(self.study)
         if (topic.from_seeds or not topic) and not self._inputs.page_model:
-            topic = Topic(examples=self.seeds, from_seeds=True)
+            return Topic(examples=self.seeds, from_seeds=True)
+        return topic
+
+    @cached_property
+    def _memory(self) -> "Memory":
+        from topiccrawl.focus.memory import Memory
+
+        arguments, topic = self.arguments, self._topic
         topic.store(self.study)
-        stays = self.arguments.scope == "seeds"
-        return Memory(
-            self.study, self._inputs.new_guide(topic), topic, self.seeds, stays, self._inputs.page_model
-        )
+        strategy = None if self.settings.get("LINK_SCORER") else arguments.strategy
+        self.study.documents("focused").put({"crawl": {"strategy": strategy, "scope": arguments.scope}})
+        guide, page_model = self._inputs.new_guide(topic), self._inputs.page_model
+        return Memory(self.study, guide, topic, self.seeds, arguments.scope == "seeds", page_model)
+
+    @cached_property
+    def _dispatcher(self) -> "Dispatcher":
+        from topiccrawl.focus.dispatch import Dispatcher
+
+        return Dispatcher(self._memory, self._patience, self.arguments.pages_per_site)
 
     @cached_property
     def _monitor(self) -> "Monitor | None":
@@ -75,12 +89,13 @@ class FocusedSpider(StudySpider):
         return None if interval is None else Monitor(self.study, self.run.writer, interval)
 
     def spent_visits(self) -> dict[str, int]:
+        """A monitoring run has a budget of its own, or it could never store a new page."""
         if self.arguments.revisit is None or self._wave is None:
             return super().spent_visits()
-        waves = range(self._wave.first, self._wave.number + 1)
-        return sum(
-            (Counter(self.study.count_visits("skip", wave=n, crawl=self.crawl)) for n in waves), Counter()
-        )
+        spent: Counter[str] = Counter()
+        for wave in range(self._wave.first, self._wave.number + 1):
+            spent.update(self.study.count_visits("skip", wave=wave, crawl=self.crawl))
+        return spent
 
     async def plan(self, wave: Wave) -> bool:
         self._wave = wave
@@ -91,147 +106,110 @@ class FocusedSpider(StudySpider):
             self.backlog.mark_seen(page.key for page in self.study.pages())
             return False
         budget = self.run.budget_left()
+        assert budget
         self.run.crew.allowance.reset(budget)  # only now is it known which waves count
-        if self._read_wave is None and budget and budget.room:
+        entries = self._entries()
+        if not self._has_learned and budget.room:
             self._announce(budget.pages)
-        self._catch_up(wave)
-        self.backlog.mark_seen(self.memory.known)
-        self.backlog.add(self._entries())
+            if self._asker:
+                most = self.arguments.max_pages // 5
+                entries += await parent_tasks(self.study, self._asker, self._topic.examples, wave, most)
+        self._learn_from_study(wave)
+        self.backlog.mark_seen(self._memory.known)
+        self.backlog.add(entries)
         if self.run.crew.alone:
-            return bool(self.memory.guide.queue)
-        self.memory.store_verdicts(tolerance=1)
-        self._queue_batch(budget.room if budget else None)
+            return bool(self._memory.guide.queue)
+        self._memory.store_verdicts(tolerance=1)
+        self.backlog.add(self._dispatcher.next_batch(budget.room))
         return False
 
     def begin(self, wave: Wave) -> None:
         self._wave = wave
         self._waits_until = time.monotonic() + 4 * self._patience
-        for example in self._inputs.topic.examples:
-            for host in example.hosts():
-                extension(self.crawler, AddressGuard).allow_seed(host)
+        for host in {host for example in self._topic.examples for host in example.hosts()}:
+            extension(self.crawler, AddressGuard).allow_seed(host)
         if self._monitor:
             self._monitor.begin(wave)
 
     def top_up(self, is_free: IsFree) -> Task | None:
-        if self._read_wave is None or (self._examples_due and time.monotonic() < self._waits_until):
+        # Until the examples are in, or have stopped coming, a choice would be blind.
+        if not self._has_learned or (self._examples_due and time.monotonic() < self._waits_until):
             return None
-        while task := self._next_task(lambda url: is_free(host_of(url))):
+        while task := self._dispatcher.next_task(is_free):
             if self.backlog.claim(key := page_key(task.url)):
-                self._turns.start(task.group)
                 return task
-            self._settle(key)  # a redirect has led there
+            self._dispatcher.settle(key)  # it is a seed, or a redirect has led there
         return None
 
     def may_redirect(self, task: Task, url: str) -> bool:
-        if task.depth == 0 or not self.run.crew.alone or self._read_wave is None:
-            return task.depth == 0 or self.arguments.scope == "web" or host_of(url) == task.group
         site = site_of(url)
-        return self.memory.in_scope(url, site) and (site == site_of(task.url) or self._has_room(site))
+        if task.depth == 0 or site == site_of(task.url):
+            return True
+        # Otherwise it is kept as a link, which is then chosen or not like any other.
+        return self.arguments.scope == "web" and self.arguments.pages_per_site is None
 
     def visited(self, visit: Visit) -> None:
-        from topiccrawl.focus.memory import keep_outline
-
-        key = page_key(visit.task.url)
         keep_outline(visit)
-        revisits.keep_validators(visit)
+        keep_validators(visit)
         if self._monitor:
             self._monitor.visited(visit)
-        self._turns.end(visit.task.group)
-        self._settle(key)
-        if self.run.crew.alone and self._read_wave is not None:
-            self.memory.learn(visit.page)
-            if key in self._examples_due:
-                self._examples_due.remove(key)
-                self._waits_until = time.monotonic() + 4 * self._patience
-                if not self._examples_due:
-                    self.memory.guide.relearn()
-                    self.memory.check_examples()
+        if not (self.run.crew.alone and self._has_learned):
+            return
+        key = page_key(visit.task.url)
+        self._dispatcher.settle(key)
+        self._memory.learn(visit.page)
+        if key in self._examples_due:
+            self._examples_due.remove(key)
+            self._waits_until = time.monotonic() + 4 * self._patience
+            if not self._examples_due:
+                self._memory.guide.relearn()
+                self._memory.check_examples()
 
     def finish(self) -> None:
-        if self._wave:
-            self._catch_up(self._wave)
-        self.memory.guide.relearn()
-        self.memory.store_verdicts()
+        assert self._wave
+        self._learn_from_study(self._wave)
+        self._memory.guide.relearn()
+        self._memory.store_verdicts()
         super().finish()
 
     def progress(self) -> str:
-        if self._read_wave is None:
+        if not self._has_learned or not self._memory.site_pages:
             return ""
-        (found, pages), (lately, recent) = self.memory.harvest(), self.memory.harvest(_RECENT_PAGES)
-        return (
-            f"{found:,} relevant, harvest {found / max(pages, 1):.0%} (lately {lately / max(recent, 1):.0%})"
-        )
+        (found, pages), (lately, recent) = self._memory.harvest(), self._memory.harvest(_RECENT_PAGES)
+        return f"{found:,} relevant, harvest rate {found / pages:.0%} (lately {lately / recent:.0%})"
 
     def summary(self) -> list[str]:
         lines = self._monitor.summary() if self._monitor else []
-        if self._read_wave is None:
+        if not self._has_learned or not self._memory.site_pages:
             return lines
-        found, pages = self.memory.harvest()
+        found, pages = self._memory.harvest()
         lines.append(
-            f"Relevant: {found:,} of {counted(pages, 'page')}, a harvest rate of {found / max(pages, 1):.0%}."
+            f"Relevant: {found:,} of {counted(pages, 'page')}, a harvest rate of {found / pages:.0%}."
         )
         if not found:
-            lines.append(
-                "No page matched the topic. Try other keywords, in the pages' language, or example pages."
-            )
-        return lines + self.memory.guide.scorer.summary()
+            lines.append("No page matched. Try other keywords, in the pages' language, or example pages.")
+        return lines + self._memory.guide.scorer.summary()
 
     def next_steps(self) -> list[str]:
         since = f" --since {self._monitor.started}" if self._monitor else ""
-        return [
-            f"topiccrawl export STUDY pages{since}",
-            "topiccrawl why STUDY URL",
-            "topiccrawl map STUDY --out map",
-        ]
+        return [f"topiccrawl export STUDY pages{since}", "topiccrawl why STUDY URL"]
 
     def _announce(self, pages: int) -> None:
         seconds = pages * self.settings.getfloat("DOWNLOAD_DELAY")
         took = f"about {duration(seconds)} if one host has them all" if seconds else "with no delay"
         say(f"Looking for the topic in up to {counted(pages, 'page')}, {took}.")
 
-    def _catch_up(self, wave: Wave) -> None:
-        """Learn from the visits that earlier runs, or other workers, have stored."""
-        self.memory.read(wave, self._read_wave)
-        self._read_wave = wave.number
-        for key in self._pending.keys() & self.memory.known:
-            self._settle(key)
+    def _learn_from_study(self, wave: Wave) -> None:
+        self._memory.read(wave)
+        self._memory.check_examples()
+        self._has_learned = True
+        self._examples_due = {page_key(example.url) for example in self._topic.examples} - self._memory.known
 
     def _entries(self) -> list[Task]:
-        examples = self.memory.topic.examples
-        self._examples_due = {page_key(example.url) for example in examples} - self.memory.known
-        if not self._examples_due:
-            self.memory.check_examples()
         return [
             Task(
                 seed.url, host_of(seed.url), kind=Kind.BARE if seed.bare else Kind.ENTRY, notes={"why": [why]}
             )
-            for seeds, why in ((examples, "it is an example"), (self.seeds, "it is a seed"))
+            for seeds, why in ((self._topic.examples, "it is an example"), (self.seeds, "it is a seed"))
             for seed in seeds
         ]
-
-    def _queue_batch(self, room: int | None) -> None:
-        size = max(_LEAST_BATCH, int(_BATCH_SHARE * len(self.memory.known)))
-        while len(self._pending) < min(size, size if room is None else room) and self._next_task(
-            lambda _: True
-        ):
-            pass
-        self.backlog.add(self._pending.values())
-
-    def _next_task(self, is_free: Callable[[str], bool]) -> Task | None:
-        guide = self.memory.guide
-        while url := guide.take(is_free, lambda url: self._turns.is_prompt(host_of(url))):
-            key, site = page_key(url), site_of(url)
-            if key not in self.memory.known and self._has_room(site):
-                depth = int(guide.web.targets["depth"][guide.web.numbers[key]])
-                self._pending[key] = Task(url, host_of(url), depth, notes={"why": guide.explain(key)})
-                self._pending_sites[site] += 1
-                return self._pending[key]
-        return None
-
-    def _has_room(self, site: str) -> bool:
-        most = self.arguments.pages_per_site
-        return most is None or self.memory.site_pages[site] + self._pending_sites[site] < most
-
-    def _settle(self, key: str) -> None:
-        if task := self._pending.pop(key, None):
-            self._pending_sites[site_of(task.url)] -= 1

@@ -16,7 +16,7 @@ def _listed(value: Any) -> Any:
 
 
 class FocusedArguments(CrawlArguments):
-    max_pages: int | None = Field(10_000, ge=1, description="pages stored in all; with revisit, in each run")
+    max_pages: int = Field(10_000, ge=1, description="pages stored in all; with revisit, in each run")
     topic: str | None = Field(None, description="keywords")
     examples: str | None = Field(None, description="URLs, saved pages, a folder of them, or a list of URLs")
     directory: str | None = Field(None, description="a DMOZ dump or Curlie's download")
@@ -35,6 +35,9 @@ class FocusedArguments(CrawlArguments):
     text_weights: Annotated[tuple[Weight, Weight, Weight, Weight] | None, BeforeValidator(_listed)] = None
     meaning_share: float | None = Field(None, ge=0, le=1, description="of word meaning in each cosine")
     min_similarity: float | None = Field(None, gt=0, le=1, description="at which a link matches a node")
+
+    provider: str | None = Field(None, description="a backlink provider, to find the examples' parents")
+    max_queries: int = Field(20, ge=0, description="requests to the provider's API")
 
     revisit: float | None = Field(None, ge=0, description="how long until a page is first due again")
 

@@ -9,7 +9,7 @@ from .evidence import EVIDENCE, Evidence
 from .meaning import Meaning
 from .relevance import TopicModel, logistic
 from .scorers import LinkScorer
-from .web import NO_PARENT, Web
+from .web import Web
 
 FIRMNESS = 20  # how strongly the weights are held to their starting values
 RECENT_PAGES = 3000  # the choices learned from
@@ -52,17 +52,19 @@ class AutoScorer(LinkScorer):
             firmness = np.append(np.full(len(EVIDENCE), FIRMNESS), 1)
             self.weights = fit_logistic(centred, self.evidence.pages["worth"][pages], _START, firmness)
 
-    def update(self, page: int) -> np.ndarray:
-        target = self.web.pages["target"][page]
-        host = int(self.web.targets["host"][target])
-        self._pages[host] += 1
-        if self.web.targets["parent"][target] != NO_PARENT:
-            evidence = self.evidence.of(np.array([target]))
-            self._choices.append(1, page=page, evidence=evidence)
+    def update(self, pages: np.ndarray) -> np.ndarray:
+        web = self.web
+        self._pages.update(web.targets["host"][web.pages["target"][pages]].tolist())
+        # A page may have come by a link so new that no evidence was ever drawn from it.
+        chosen = web.chosen(pages[web.pages["target"][pages] < len(self.evidence)])
+        targets = web.pages["target"][chosen]
+        evidence = self.evidence.of(targets)
+        self._choices.append(len(chosen), page=chosen, evidence=evidence)
+        outcomes = web.targets["host"][targets], web.pages["relevance"][chosen], self._probability(evidence)
+        for host, relevance, probability in zip(*(column.tolist() for column in outcomes), strict=True):
             found, expected = self._since_relearning.get(host, (0.0, 0.0))
-            found += self.web.pages["relevance"][page]
-            self._since_relearning[host] = (found, expected + self._probability(evidence)[0])
-        return self.evidence.update(page)
+            self._since_relearning[host] = (found + relevance, expected + probability)
+        return self.evidence.update(pages)
 
     def priorities(self, targets: np.ndarray) -> np.ndarray:
         probability = self._probability(self.evidence.of(targets))

@@ -8,7 +8,7 @@ from .meaning import Meaning
 from .relevance import TopicModel, contrast
 from .texts import EMPTY
 from .tgraph import node_links
-from .web import NO_PARENT, Web
+from .web import Web
 
 #: Each kind of evidence, with its weight in the log-odds before the crawl has taught any.
 #: The first kinds belong to a link, and a URL gets their mean over all the links to it.
@@ -55,18 +55,20 @@ class Evidence:
         self._targets = Columns(sums=(np.float32, len(LINK_EVIDENCE) + 1))
         self._groups = Columns(found=np.float32, tried=np.float32)
 
+    def __len__(self) -> int:
+        """How many targets have evidence."""
+        return len(self._targets)
+
     def relearn(self) -> None:
         web = self.web
         self._grow()
         self.pages["worth"][:] = self._worth()
-        # Seeds and examples were given, not chosen, so they say nothing about what links yield.
-        chosen = web.targets["parent"][web.pages["target"]] != NO_PARENT
+        chosen = web.chosen(np.arange(len(web.pages)))
         targets, worth = web.pages["target"][chosen], self.pages["worth"][chosen]
         self._rate = (worth.sum() + 0.5) / (len(worth) + 2)
         self._share = (web.pages["relevance"].sum() + 1) / (len(web.pages) + 2)
-        groups = np.concatenate([web.targets[kind][targets] for kind in _GROUPS])
-        self._groups["found"][:] = np.bincount(groups, np.tile(worth, len(_GROUPS)), len(self._groups))
-        self._groups["tried"][:] = np.bincount(groups, minlength=len(self._groups))
+        self._groups["found"][:] = self._groups["tried"][:] = 0
+        self._count_groups(chosen)
         self._word_weights = self._weigh_words(targets, worth)
         self._texts_scored = 0
         self._score_new_texts()
@@ -78,24 +80,25 @@ class Evidence:
             )
             self._targets["sums"][:] = incidence.T @ values
 
-    def update(self, page: int) -> np.ndarray:
-        """Take in a new page. Returns the targets of its links and of its first parent's, which it bears on."""
+    def update(self, pages: np.ndarray) -> np.ndarray:
+        """Take in new pages. Returns the targets that they bear on: of their links and their parents'."""
         web = self.web
         self._grow()
         self._score_new_texts()
-        self.pages["worth"][page] = worth = web.pages["relevance"][page]
-        target = web.pages["target"][page]
-        pages = [page]
-        if (parent := web.targets["parent"][target]) != NO_PARENT:
-            pages.append(web.targets["page"][parent])
-            groups = [web.targets[kind][target] for kind in _GROUPS]
-            self._groups["found"][groups] += worth
-            self._groups["tried"][groups] += 1
-        links = np.concatenate([web.links_of(page) for page in pages])
+        self.pages["worth"][pages] = web.pages["relevance"][pages]
+        chosen = web.chosen(pages)
+        self._count_groups(chosen)
+        parents = web.targets["page"][web.targets["parent"][web.pages["target"][chosen]]]
+        links = web.links_of(np.union1d(pages, parents))
         targets = web.links["target"][links]
         if len(links):
             values = self._link_values(links)
-            np.add.at(self._targets["sums"], targets, values - self._links["values"][links])
+            cells = targets[:, None] * np.int64(values.shape[1]) + np.arange(
+                values.shape[1]
+            )  # flat is quicker
+            np.add.at(
+                self._targets["sums"].ravel(), cells.ravel(), (values - self._links["values"][links]).ravel()
+            )
             self._links["values"][links] = values
         return targets
 
@@ -127,6 +130,11 @@ class Evidence:
             (self._groups, web.groups),
         ):
             own.grow_to(len(shared))
+
+    def _count_groups(self, pages: np.ndarray) -> None:
+        groups = np.concatenate([self.web.targets[kind][self.web.pages["target"][pages]] for kind in _GROUPS])
+        np.add.at(self._groups["found"], groups, np.tile(self.pages["worth"][pages], len(_GROUPS)))
+        np.add.at(self._groups["tried"], groups, np.float32(1))
 
     def _worth(self) -> np.ndarray:
         web = self.web

@@ -24,8 +24,8 @@ MOST_DIRECTORY_SEEDS = 100
 @dataclass
 class Inputs:
     topic: Topic
-    #: Some of the directory's URLs, for a crawl that names no seeds.
-    listed_urls: list[str]
+    #: For a crawl that names no seeds: some of the directory's URLs, or else the examples.
+    default_seeds: list[str]
     page_model: Callable[[str], float] | None
     new_guide: Callable[[Topic], Guide]
 
@@ -49,6 +49,8 @@ def load_inputs(arguments: FocusedArguments, own_scorer: object = None) -> Input
         topic.description += [f"{entry.title} {entry.description}" for entry in entries]
         spread = entries[:: -(-len(entries) // MOST_DIRECTORY_SEEDS)]
         listed = [entry.url for entry in spread if parse_seed(entry.url)]
+
+    listed = listed or [seed.url.partition("://")[2] if seed.bare else seed.url for seed in topic.examples]
 
     scorer = _scorer(arguments, own_scorer)
     vectors = {None: None, "crawl": True, "none": False}.get(arguments.vectors, arguments.vectors)

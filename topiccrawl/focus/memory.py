@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from topiccrawl.crawl.task import Visit, Wave
+from topiccrawl.crawl.task import Wave
 from topiccrawl.errors import UserError
 from topiccrawl.seeds.seed import Seed
 from topiccrawl.study import Page, Study
@@ -13,23 +13,12 @@ from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.scope import SiteIndex
 
 from .guide import Guide
-from .outline import outline
+from .outline import NO_BLOCK
 from .topic import Topic
-from .web import NO_BLOCK, Document, OutLink
+from .web import Document, OutLink
 
 _BATCH = 200
-_REPLAY_GROWTH = 0.3  # no URL is chosen while stored pages are read, so relearning can be rarer
-
-
-def keep_outline(visit: Visit) -> None:
-    """Cut the page's text down to its own blocks, and note what is needed to learn from it."""
-    page = visit.page
-    if visit.redirects:
-        page.notes["via"] = [redirect.key for redirect in visit.redirects]
-    if visit.parsed:
-        found = outline(visit.parsed)
-        page.text = "\n".join(found.blocks)
-        page.notes |= {"headings": found.headings, "link_blocks": found.link_blocks}
+_REPLAY_STEP, _REPLAY_GROWTH = 5, 0.3  # no URL is chosen while stored pages are read, so scoring can be rarer
 
 
 def visits_since(study: Study, first: int | None, last: int, text: bool = False) -> Iterator[Page]:
@@ -54,6 +43,7 @@ class Memory:
     site_pages: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
+        self._read_wave: int | None = None
         self._seed_keys = {page_key(seed.url) for seed in self.seeds}
         self._example_keys = {page_key(seed.url) for seed in self.topic.examples}
         self._seed_sites = SiteIndex()
@@ -70,29 +60,36 @@ class Memory:
     def in_scope(self, url: str, site: str) -> bool:
         return not self.stays_at_seeds or self._seed_sites.owner(url, site) is not None
 
-    def read(self, wave: Wave, since: int | None = None) -> None:
-        """Learn from the visits stored from the wave `since` on, in the order in which they were made."""
-        visits = visits_since(self.study, since, wave.number)
+    def read(self, wave: Wave) -> None:
+        """Learn from the visits stored since the last call, in the order in which they were made."""
+        visits = visits_since(self.study, self._read_wave, wave.number)
+        self._read_wave = wave.number
         new = [visit for visit in visits if visit.key not in self.known and wave.is_done(visit)]
         followed = {key for visit in new for key in visit.notes.get("via", ())}
         new = [visit for visit in new if visit.key not in followed or not visit.skip]
         new.sort(key=lambda visit: (visit.depth > 0, visit.wave, visit.notes.get("turn", 0), visit.depth))
-        for page in self._whole([visit.key for visit in new]):
-            self._learn(page, _REPLAY_GROWTH)
+        for number, page in enumerate(self._whole([visit.key for visit in new]), 1):
+            self._learn(page)
+            if number % _REPLAY_STEP == 0:
+                self.guide.catch_up(_REPLAY_GROWTH)
         if new:
             self.guide.relearn()
 
     def learn(self, page: Page) -> None:
         """Learn from a visit that is about to be stored, and give it its verdict."""
         page.notes["turn"] = len(self.known)
-        self._learn(page, 0)
+        self._learn(page)
         if not page.skip:
             self._judge(page)
 
     def check_examples(self) -> None:
-        """Call when every example has been asked for. Without any text the crawl would be blind."""
-        if self.topic.examples and not self.topic.from_seeds and not self.guide.topic.query.any():
-            raise UserError("no example gave a page with text; `topiccrawl why` tells what became of each")
+        """Stop the crawl if every example has been asked for and the topic is still empty."""
+        if self._example_keys <= self.known and not (
+            self.topic.from_seeds or self.page_model or self.guide.topic.query.any()
+        ):
+            raise UserError(
+                "no example gave a page with text; `topiccrawl why STUDY URL` tells what became of each"
+            )
 
     def store_verdicts(self, tolerance: float = 0.002) -> None:
         """Bring the study's verdicts up to date, where one has turned or a relevance has moved by `tolerance`."""
@@ -124,7 +121,7 @@ class Memory:
         page.relevant = bool(columns["relevant"][number])
         self._stored[page.key] = (number, page.relevance, page.relevant)
 
-    def _learn(self, page: Page, growth: float) -> None:
+    def _learn(self, page: Page) -> None:
         names = [*page.notes.get("via", ()), page.key]
         self.known.update(names)
         if page.skip in FREE_SKIPS:
@@ -151,11 +148,11 @@ class Memory:
             document.links = [
                 OutLink(page_key(url), url, anchor, block)
                 for (url, site, anchor), block in zip(page.links, holders, strict=True)
-                if self.in_scope(url, site)
+                if self.in_scope(url, site) or page_key(url) in self._example_keys
             ]
         if self.page_model:
             document.verdict = self.page_model(f"{page.title}\n{page.text}") if blocks else 0.0
-        number = self.guide.add(document, growth)
+        number = self.guide.add(document)
         if not page.skip:
             self._stored[page.key] = (number, page.relevance, page.relevant)
             self.site_pages[page.site] += 1

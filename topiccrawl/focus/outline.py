@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from turbohtml import PlainText, Text
 
+from topiccrawl.crawl.task import Visit
 from topiccrawl.pages.parse import ParsedPage
 
-from .web import NO_BLOCK
-
+NO_BLOCK = -1
 _NAMES = ["nav", "navbar", "navigation", "menu", "sidebar", "header", "footer", "breadcrumb", "breadcrumbs"]
 _FURNITURE = ",".join(
     ["nav,menu,header,footer,aside,select,[role=navigation],[role=banner],[role=contentinfo]"]
@@ -52,3 +52,14 @@ def outline(page: ParsedPage) -> Outline:
                 found.link_blocks[mark] = len(found.blocks)
         found.blocks.append(block)
     return found
+
+
+def keep_outline(visit: Visit) -> None:
+    """Cut the page's text down to its own blocks, and note what is needed to learn from it."""
+    page = visit.page
+    if visit.redirects:
+        page.notes["via"] = [redirect.key for redirect in visit.redirects]
+    if visit.parsed:
+        found = outline(visit.parsed)
+        page.text = "\n".join(found.blocks)
+        page.notes |= {"headings": found.headings, "link_blocks": found.link_blocks}

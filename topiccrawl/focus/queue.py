@@ -10,6 +10,8 @@ from .columns import Columns
 _TARGET_BITS = 0xFFFF_FFFF
 NOTABLE_CHANGE = 0.03
 
+HostTest = Callable[[int], bool]
+
 
 def _entries(targets: np.ndarray, priorities: np.ndarray) -> np.ndarray:
     """Integers that sort by falling priority, then by target. A heap of them is small and quick."""
@@ -69,14 +71,12 @@ class LinkQueue:
         for host in improved:
             self._list_host(host)
 
-    def take(
-        self, is_free: Callable[[int], bool], sets_bar: Callable[[int], bool], good_enough: float
-    ) -> int | None:
-        """Remove and return the best target for which `is_free` holds, or None.
+    def take(self, is_free: HostTest, sets_bar: HostTest, good_enough: float) -> int | None:
+        """Remove and return the best target of a host that `is_free`, or None.
 
-        A better target that is not free, and for which `sets_bar` holds, is waited for unless the free one
-        has the share `good_enough` of its priority. Otherwise spare slots would spend the budget on the
-        worst links while the best hosts were being treated politely.
+        A better target whose host is busy and `sets_bar` is waited for, unless the free one has the share
+        `good_enough` of its priority. Otherwise spare slots would spend the budget on the worst links while
+        the best hosts were being treated politely.
         """
         passed_over, bar, taken = [], -np.inf, None
         while self._hosts and taken is None and -self._hosts[0][0] >= bar:
@@ -84,16 +84,18 @@ class LinkQueue:
             _, target, host = listed
             if self._host_entries.get(host) is not listed:
                 continue
-            if listed != self._host_entry(host):
+            free = is_free(host)
+            if not free and (bar > -np.inf or not sets_bar(host)):
+                passed_over.append(listed)
+            elif listed != self._host_entry(host):
                 self._list_host(host)
-            elif is_free(target):
+            elif free:
                 taken = target
                 self.close(target)
                 self._list_host(host)
             else:
                 passed_over.append(listed)
-                if bar == -np.inf and sets_bar(target):
-                    bar = -listed[0] - (1 - good_enough) * abs(listed[0])
+                bar = -listed[0] - (1 - good_enough) * abs(listed[0])
         for listed in passed_over:
             heappush(self._hosts, listed)
         return taken

@@ -50,9 +50,9 @@ class LinkScorer:
         self._best["scored"][:] = False
         self._rate(np.arange(len(self.web.links)))
 
-    def update(self, page: int) -> np.ndarray:
-        """Take in a new page, and return the targets whose priority may have changed."""
-        return self._rate(self.web.links_of(page))
+    def update(self, pages: np.ndarray) -> np.ndarray:
+        """Take in new pages, and return the targets whose priority may have changed."""
+        return self._rate(self.web.links_of(pages))
 
     def priorities(self, targets: np.ndarray) -> np.ndarray:
         return self._best["score"][targets]

@@ -1,6 +1,6 @@
 """Every text that a crawl has read (titles, blocks, anchors, URLs), as numbered words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,6 +11,7 @@ from .columns import Columns
 
 EMPTY = 0  # the number of the text with no words
 _END = "qqendoftextqq"
+_TYPOGRAPHY = "’‘“”–—…·»«©\xa0"  # words beside these would be split the slow way
 
 
 def singular(word: str) -> str:
@@ -22,17 +23,18 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("sses", "xes", "ches", "shes", "oes")) else word[:-1]
 
 
-class Vocabulary(dict[str, int]):
-    """Gives each word a number when it is first looked up. A plural shares its singular's."""
+class Numbering(dict[str, int]):
+    """Gives each name a number when it is first looked up. Names with one `stem` share a number."""
 
-    def __init__(self) -> None:
-        #: The first spelling met of each word, at its number.
+    def __init__(self, stem: Callable[[str], str] = str) -> None:
+        self._stem = stem
+        #: The first name that got each number.
         self.spellings: list[str] = []
 
-    def __missing__(self, word: str) -> int:
-        number = self[word] = self.setdefault(singular(word), len(self.spellings))
+    def __missing__(self, name: str) -> int:
+        number = self[name] = self.setdefault(self._stem(name), len(self.spellings))
         if number == len(self.spellings):
-            self.spellings.append(word)
+            self.spellings.append(name)
         return number
 
 
@@ -41,7 +43,7 @@ class Texts:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
-        self.vocabulary = Vocabulary()
+        self.vocabulary = Numbering(singular)
         self._end = self.vocabulary[_END]
         self._tokens = Columns(word=np.int32, one=np.float32)
         self._bounds = Columns(start=np.int32)
@@ -51,12 +53,15 @@ class Texts:
         return len(self._bounds) - 1
 
     def add(self, texts: Sequence[str]) -> int:
-        """Store `texts` and return the number of the first. One call splits them all, which is far quicker."""
+        """Store `texts` and return the number of the first. One call splits them all, which is quicker."""
         first = len(self)
         joined = f" {_END} ".join([*texts, ""])
-        words = np.array(list(map(self.vocabulary.__getitem__, self.tokenizer.words(joined))), np.int32)
+        for mark in "" if joined.isascii() else _TYPOGRAPHY:
+            joined = joined.replace(mark, " ")
+        found = self.tokenizer.words(joined)
+        words = np.fromiter(map(self.vocabulary.__getitem__, found), np.int32, len(found))
         is_end = words == self._end
-        ends = np.flatnonzero(is_end)
+        ends = is_end.nonzero()[0]
         if len(ends) != len(texts):  # a page that holds the marker itself
             return self.add([" ".join(set(self.tokenizer.words(text)) - {_END}) for text in texts])
         self._bounds.append(len(ends), start=len(self._tokens) + ends - np.arange(len(ends)))

@@ -1,7 +1,6 @@
 """The part of the web that a crawl has seen, in columns that scorers can compute on."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -15,10 +14,10 @@ from topiccrawl.text.words import Tokenizer
 from topiccrawl.urls.addresses import host_of
 
 from .columns import Columns
-from .texts import EMPTY, Texts
+from .outline import NO_BLOCK
+from .texts import EMPTY, Numbering, Texts
 
 NOT_FETCHED = -1
-NO_BLOCK = -1
 NO_PARENT = -1
 TEMPLATE_PAGES, TEMPLATE_SHARE = 3, 0.5
 PROSE_WORDS = 30
@@ -65,7 +64,7 @@ class Web:
         self.numbers: dict[str, int] = {}
         self.urls: list[str] = []
         #: Hosts, folders and URL shapes such as `~a/0.a`, numbered in one series.
-        self.groups: dict[str, int] = defaultdict(count().__next__)
+        self.groups = Numbering()
         self.targets = Columns(
             host=np.int32,
             folder=np.int32,
@@ -185,8 +184,16 @@ class Web:
         first, last = self.pages["first_text"][page], self.pages["last_block"][page]
         return self.texts.word_numbers(first, last + 1)
 
-    def links_of(self, page: int) -> np.ndarray:
-        return self.pages["first_link"][page] + np.arange(self.pages["links"][page])
+    def chosen(self, pages: np.ndarray) -> np.ndarray:
+        """Those of `pages` that a link led to. Seeds and examples were given, and say nothing about links."""
+        return pages[self.targets["parent"][self.pages["target"][pages]] != NO_PARENT]
+
+    def links_of(self, pages: np.ndarray) -> np.ndarray:
+        """The rows in `links` of these pages' links."""
+        sizes = self.pages["links"][pages]
+        return np.repeat(self.pages["first_link"][pages] - sizes.cumsum() + sizes, sizes) + np.arange(
+            sizes.sum()
+        )
 
     def link_texts(self, links: np.ndarray) -> list[np.ndarray]:
         """The four texts around these links: main heading, section heading, sub-heading and block."""

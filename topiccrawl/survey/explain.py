@@ -70,7 +70,12 @@ def _unvisited_lines(study: Study, url: str) -> list[str]:
         for link in page.links
         if link.site == site and page_key(link.url) == key
     )
-    return list(islice(linking, _EXAMPLES_SHOWN))
+    lines = list(islice(linking, _EXAMPLES_SHOWN))
+    if lines and study.documents("focused").get("crawl"):
+        from topiccrawl.focus.waiting import explain_waiting
+
+        lines += [f"  {line}" for line in explain_waiting(study, key)]
+    return lines
 
 
 def _site_lines(site: Site) -> list[str]:

@@ -1,0 +1,82 @@
+"""Turning a guide's choices into tasks, and keeping count of those that are under way."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+
+from topiccrawl.crawl.task import Task
+from topiccrawl.urls.addresses import host_of, page_key
+from topiccrawl.urls.sites import site_of
+
+from .memory import Memory
+
+#: URLs chosen before their pages are seen. More would spend the budget on guesses, so they are a share of it.
+LEAST_WINDOW, WINDOW_SHARE, MOST_PENDING = 8, 0.03, 200
+
+
+class Dispatcher:
+    """A host is slow while its present or its last task has taken over `patience` seconds.
+
+    Nothing waits for a slow host, and a late task leaves its place in the window to another.
+    """
+
+    def __init__(self, memory: Memory, patience: float, pages_per_site: int | None = None) -> None:
+        self._memory, self._patience, self._pages_per_site = memory, patience, pages_per_site
+        #: The tasks under way, by page key.
+        self.pending: dict[str, Task] = {}
+        self._pending_sites: Counter[str] = Counter()
+        self._started: dict[str, float] = {}  # of those not yet late, oldest first
+        self._prompt_hosts: Counter[str] = Counter()
+        self._slow_hosts: set[str] = set()
+
+    def next_task(self, is_free: Callable[[str], bool]) -> Task | None:
+        """The best task for a free host, if the window has room."""
+        self._note_late()
+        if len(self._started) >= self._window() or len(self.pending) >= MOST_PENDING:
+            return None
+        guide = self._memory.guide
+        while url := guide.take(is_free, self._is_prompt):
+            key, site, host = page_key(url), site_of(url), host_of(url)
+            if key not in self._memory.known and self.has_room(site):
+                depth = int(guide.web.targets["depth"][guide.web.numbers[key]])
+                task = self.pending[key] = Task(url, host, depth, notes={"why": guide.explain(key)})
+                self._pending_sites[site] += 1
+                self._prompt_hosts[host] += 1
+                self._started[key] = time.monotonic()
+                return task
+        return None
+
+    def next_batch(self, most: int) -> list[Task]:
+        """A window of tasks for workers to share, with those of the last batch that gave no visit."""
+        for key in self.pending.keys() & self._memory.known:
+            self.settle(key)
+        while len(self.pending) < min(most, self._window()) and self.next_task(lambda _: True):
+            pass
+        return list(self.pending.values())
+
+    def settle(self, key: str) -> None:
+        """Note that the task for this page is over."""
+        self._note_late()
+        if task := self.pending.pop(key, None):
+            self._pending_sites[site_of(task.url)] -= 1
+            if self._started.pop(key, None) is not None:
+                self._prompt_hosts[task.group] -= 1
+                self._slow_hosts.discard(task.group)
+
+    def has_room(self, site: str) -> bool:
+        pages = self._memory.site_pages[site] + self._pending_sites[site]
+        return self._pages_per_site is None or pages < self._pages_per_site
+
+    def _window(self) -> int:
+        return max(LEAST_WINDOW, int(WINDOW_SHARE * len(self._memory.known)))
+
+    def _is_prompt(self, host: str) -> bool:
+        return self._prompt_hosts[host] > 0 and host not in self._slow_hosts
+
+    def _note_late(self) -> None:
+        limit = time.monotonic() - self._patience
+        while self._started and self._started[oldest := next(iter(self._started))] < limit:
+            del self._started[oldest]
+            host = self.pending[oldest].group
+            self._prompt_hosts[host] -= 1
+            self._slow_hosts.add(host)
