@@ -105,3 +105,22 @@ def test_any_bytes_give_a_page_with_web_links_only(body):
     page = parse(body, None)
     assert all(link.url.startswith(("http://", "https://")) for link in page.links)
     (page.title + page.text).encode()
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "hz-gb-2312",
+        "x-user-defined",
+        "iso-2022-jp",
+        "utf-16be",
+        "gbk",
+        "utf-7",
+        "x-mac-cyrillic",
+        "euc-kr",
+        "iso-8859-8-i",
+    ],
+)
+def test_no_declared_encoding_breaks_a_link_with_a_query(label):
+    page = parse(b'<a href="/x?q=\xe9\xe9&#x1F600;">x</a>', f"text/html; charset={label}")
+    assert all(link.url.isascii() for link in page.links)

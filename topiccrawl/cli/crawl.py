@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import typer
 
@@ -20,6 +21,7 @@ def run_spider(arguments: list[str]) -> None:
     from scrapy.cmdline import execute
 
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "topiccrawl.settings")
+    sys.path.append(str(Path.cwd()))  # for the user's own components; last, so that they shadow nothing
     try:
         execute(["topiccrawl", "crawl", *arguments])
     except SystemExit as ending:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
 from scrapy.exceptions import CloseSpider
+from twisted.python.failure import Failure
 
 from topiccrawl.cluster.reports import Figures, Reporter
 from topiccrawl.components import extension
@@ -39,7 +40,7 @@ class Run:
         #: This process's visits by skip; stored pages are under ``""``.
         self.counts: Counter[str] = Counter()
         self.bad_links = 0
-        self._wave = Wave(0, 0)
+        self.wave = Wave(0, 0)
         self._fetcher = Fetcher(spider.crawler, self._may_enter)
         settings = spider.settings
         self.runner = Runner(
@@ -57,7 +58,7 @@ class Run:
         self._ending: str | None = None
         self._error: UserError | None = None
         spider.crawler.signals.connect(self._note_dropped, signals.item_dropped)
-        spider.crawler.signals.connect(self._note_dropped, signals.item_error)
+        spider.crawler.signals.connect(self._note_pipeline_error, signals.item_error)
 
     def _choose_crew(self) -> Crew:
         if not self._spider.settings["REDIS_URL"]:
@@ -97,13 +98,14 @@ class Run:
         return budget
 
     async def _plan(self, wave: Wave) -> bool:
+        self.wave = wave
         self.crew.backlog.reset()
         self.crew.allowance.reset(self.budget_left())
         tops_up = await self._spider.plan(wave)
         return not self.crew.allowance.is_spent() and (tops_up or not self.crew.backlog.is_drained())
 
     async def _fetch(self, wave: Wave) -> None:
-        self._wave = wave
+        self.wave = wave
         self._spider.begin(wave)
         await self.runner.drain()
         self.writer.flush()
@@ -130,7 +132,7 @@ class Run:
             raise asyncio.CancelledError  # the failures of a shutdown are not the host's
         page = visit.page
         for record in (page, *visit.redirects):
-            record.crawl, record.wave = self._spider.crawl, self._wave.number
+            record.crawl, record.wave = self._spider.crawl, self.wave.number
         self._spider.visited(visit)
         self.bad_links += visit.parsed.bad_links if visit.parsed else 0
         visit.parsed = None  # a tree takes megabytes, and hundreds of visits may wait for the pipelines
@@ -138,6 +140,8 @@ class Run:
             self.writer.add(page)
         else:
             await self._crawler.engine.scraper.start_itemproc_async(page, response=visit.response)
+            if self._error:
+                raise self._error
         for redirect in visit.redirects:
             self.writer.add(redirect)
         self.crew.backlog.add(self._spider.follow(visit))
@@ -151,6 +155,10 @@ class Run:
         if isinstance(item, Page):
             item.skip, item.text, item.links = Skip.DROPPED, "", []
             self.writer.add(item)
+
+    def _note_pipeline_error(self, failure: Failure) -> None:
+        """Scrapy would carry on without the page. Stopping leaves it to the next run."""
+        self._error = UserError(f"an item pipeline failed: {failure.getErrorMessage()}")
 
     def _why_it_ended(self) -> str:
         budget = self.budget_left()

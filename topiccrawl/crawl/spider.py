@@ -15,6 +15,7 @@ from topiccrawl.crawl.task import Task, Visit, Wave
 from topiccrawl.seeds.registry import open_with_seeds
 from topiccrawl.seeds.seed import Seed
 from topiccrawl.study import Study
+from topiccrawl.study.records import PASSING_SKIPS
 from topiccrawl.survey.refresh import refresh_web
 
 # The fetcher does these jobs for a study's pages; other spiders in the project keep Scrapy's.
@@ -86,8 +87,12 @@ class StudySpider(scrapy.Spider):
         return self.run.crew.backlog
 
     def spent_visits(self) -> dict[str, int]:
-        """The visits that count against `max_pages`, by skip."""
-        return self.study.count_visits("skip", crawl=self.crawl)
+        """The visits that count against `max_pages`, by skip. Failures that are tried again do not."""
+        spent = self.study.count_visits("skip", crawl=self.crawl)
+        for skip in spent.keys() & PASSING_SKIPS:
+            by_wave = self.study.count_visits("wave", crawl=self.crawl, skip=str(skip))
+            spent[skip] = sum(count for wave, count in by_wave.items() if wave >= self.run.wave.first)
+        return spent
 
     def prepare(self) -> None:
         """Check and load what the arguments name, before the study is touched. Raise `UserError` to refuse."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from topiccrawl.errors import UserError
 from topiccrawl.seeds.seed import Seed
 from topiccrawl.study import Study
+from topiccrawl.study.records import PASSING_SKIPS
 from topiccrawl.wording import counted, duration, tally
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ def closing_lines(spider: "StudySpider", ending: str | None, reason: str, second
         lines.append(f"Skipped links: {counted(spider.run.bad_links, 'malformed URL')}.")
     if not ending:
         return [*lines, "Run the same command again to go on from here."]
+    if passing := sum(skips.get(skip, 0) for skip in PASSING_SKIPS):
+        lines.append(f"The same command would try {counted(passing, 'failed URL')} again.")
     study = shlex.quote(spider.study.name)
     steps = [f"  {step.replace('STUDY', study)}" for step in spider.next_steps()]
     return [*lines, *spider.summary(), "Next:", *steps]

@@ -10,8 +10,10 @@ from topiccrawl.study.records import Link
 from topiccrawl.urls.addresses import web_url
 from topiccrawl.urls.sites import site_of
 
-#: The anchor of a link that leads to another sitemap.
-SITEMAP_ANCHOR = "(sitemap)"
+#: The anchor of a link that leads to another sitemap. No page can give it, since anchors are trimmed.
+SITEMAP_ANCHOR = " sitemap"
+#: Of an index's sitemaps. They cost requests, and give no pages themselves.
+MAX_SITEMAPS = 10
 
 _LOCATION = re.compile(r"<loc>\s*(?:<!\[CDATA\[)?([^<>\s]+?)(?:\]\]>)?\s*</loc>")
 
@@ -29,7 +31,7 @@ def sitemap_links(body: bytes, max_size: int) -> list[Link]:
     addresses = [
         re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), url) for url in _LOCATION.findall(text)
     ]
-    return as_links(addresses, anchor)
+    return as_links(addresses[:MAX_SITEMAPS] if anchor else addresses, anchor)
 
 
 def as_links(addresses: list[str], anchor: str) -> list[Link]:
