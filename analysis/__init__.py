@@ -27,6 +27,8 @@ _MODULES = {
     "make_map": "maps.making",
     "map_source": "maps.making",
     "write_map": "maps.folder",
+    "measure_coverage": "coverage.measuring",
+    "write_coverage": "coverage.folder",
     "build_networks": "institutions.networks",
     "compare_networks": "institutions.comparison",
     "write_comparison": "institutions.folder",

@@ -7,6 +7,7 @@ Method = Literal["louvain", "leiden"]
 Layout = Literal["clustered", "linlog"]
 Network = Literal["direct", "co-inlink", "co-outlink"]
 
+DEFAULT_RUNS = 10
 MAX_DRAWN = 5000
 
 

@@ -7,7 +7,7 @@ import typer
 
 from topiccrawl.console import say
 
-from ..options import Layout, MapOptions, Method, Network
+from ..options import DEFAULT_RUNS, Layout, MapOptions, Method, Network
 
 if TYPE_CHECKING:
     from ..maps.network_map import NetworkMap
@@ -30,9 +30,7 @@ def map_command(
     resolution: Annotated[
         float, typer.Option(help="Higher gives smaller communities.")
     ] = MapOptions.resolution,
-    runs: Annotated[
-        int | None, typer.Option(help="Runs to take the best of.", show_default="10, or 5 if large")
-    ] = None,
+    runs: Annotated[int, typer.Option(help="Runs to take the best of.")] = DEFAULT_RUNS,
     seed: Annotated[int, typer.Option(help="Seed of the runs and the layout.")] = MapOptions.seed,
     layout: Annotated[
         Layout, typer.Option(help="LinLog with room for each community, or plain.")
@@ -44,7 +42,9 @@ def map_command(
     ] = None,
     names: Annotated[Path | None, typer.Option(help="Your own names: a table of community, name.")] = None,
     title: Annotated[str, typer.Option(help="A title for the pictures.")] = "",
-    formats: Annotated[list[str] | None, typer.Option("--format", help="Also write png or pdf.")] = None,
+    formats: Annotated[
+        list[str] | None, typer.Option("--format", metavar="png,pdf", help="Also write png or pdf.")
+    ] = None,
 ) -> None:
     """Find a network's communities, and write its map, figure and tables."""
     from .. import map_source, read_judgements, read_labels, write_map

@@ -14,11 +14,11 @@ from scipy.sparse.csgraph import connected_components
 from topiccrawl.errors import UserError
 
 from ..graphs.matrix import LinkMatrix, contract, inner_links, link_matrix
-from ..options import Method
+from ..options import DEFAULT_RUNS, Method
 from .quality import membership_modularity, stability
 
 MAX_RUNS = 1000
-_LARGE_NETWORK_EDGES = 50_000
+_SLOW_LINKS = 100_000
 
 
 def find_communities(
@@ -26,21 +26,20 @@ def find_communities(
     method: str = "louvain",
     *,
     resolution: float = 1,
-    runs: int | None = None,
+    runs: int = DEFAULT_RUNS,
     seed: int = 0,
     progress: Callable[[str], object] = lambda _: None,
 ) -> pd.DataFrame:
     """The `community` and `stability` of every linked node, indexed by name.
 
     Communities are numbered from 1, the largest first, and a higher `resolution` makes them smaller.
-    Stability is the share of a node's fellow members that it stays with, averaged over the runs: 10,
-    or 5 on a large network. The result does not depend on the order of the graph's nodes or edges.
+    Stability is the share of a node's fellow members that it stays with, averaged over the runs.
+    The result does not depend on the order of the graph's nodes or edges.
 
     >>> find_communities(nx.barbell_graph(3, 0)).community.tolist()
     [1, 1, 1, 2, 2, 2]
     """
     matrix = link_matrix(graph)
-    runs = default_runs(matrix) if runs is None else runs
     _check(method, resolution, runs, seed)
     algorithm = getattr(import_module(f".{method}", __package__), method.capitalize())
     # Up to resolution 1, a node with one neighbour is always best placed with it.
@@ -50,7 +49,7 @@ def find_communities(
     seeds = np.random.SeedSequence(seed).generate_state(runs).tolist()
     found = []
     for number, run_seed in enumerate(seeds, 1):
-        if number == 1 or _is_large(matrix):
+        if number == 1 or matrix.links.nnz > _SLOW_LINKS:
             progress(f"Finding communities: run {number} of {runs}" if number > 1 else "Finding communities")
         found.append(_connected(weights, search.run(run_seed)))
 
@@ -67,14 +66,6 @@ def find_communities(
         },
         index=matrix.names,
     )
-
-
-def default_runs(matrix: LinkMatrix) -> int:
-    return 5 if _is_large(matrix) else 10
-
-
-def _is_large(matrix: LinkMatrix) -> bool:
-    return matrix.undirected.nnz // 2 > _LARGE_NETWORK_EDGES
 
 
 def _check(method: str, resolution: float, runs: int, seed: int) -> None:

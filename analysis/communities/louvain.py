@@ -23,8 +23,8 @@ class Louvain:
 
     def run(self, seed: int, start: np.ndarray | None = None) -> np.ndarray:
         """Each node's community, from single nodes or from the partition `start`."""
-        if start is None and self.weights.nnz > _SMALL_MATRIX:
-            membership = _move_nodes(self.weights, self.resolution, np.random.default_rng(seed))
+        if self.weights.nnz > _SMALL_MATRIX:
+            membership = _move_nodes(self.weights, self.resolution, seed, start)
         else:
             membership = _python_louvain(self.weights, self.resolution, seed, start)
         # At any resolution but 1, python-louvain stops by another formula than the one that it raises,
@@ -36,13 +36,16 @@ class Louvain:
             membership = merged[membership]
 
 
-def _move_nodes(weights: sparse.csr_array, resolution: float, random: np.random.Generator) -> np.ndarray:
+def _move_nodes(
+    weights: sparse.csr_array, resolution: float, seed: int, start: np.ndarray | None
+) -> np.ndarray:
     """The first level, where most of the time goes: a batch of nodes at a time joins its best neighbours."""
     strength = weights.sum(axis=1)
     penalty = resolution * strength / strength.sum()
     links = (weights - sparse.diags_array(weights.diagonal())).tocsr()
     count = len(strength)
-    membership = random.permutation(count)
+    random = np.random.default_rng(seed)
+    membership = random.permutation(count) if start is None else start.copy()
     movable = np.flatnonzero(np.diff(links.indptr))
     for _ in range(_SWEEPS):
         for batch in filter(len, np.array_split(random.permutation(movable), _BATCHES)):

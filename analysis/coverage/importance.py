@@ -11,7 +11,7 @@ from scipy import sparse
 
 from topiccrawl.study import open_study
 
-from ..measures.rankings import _pagerank as pagerank
+from ..measures.rankings import pagerank
 from .samples import Pool
 
 Ranking = Literal["pagerank", "indegree"]

@@ -1,12 +1,14 @@
 """Networks made from another: cut to a layer, or linked by the neighbours that nodes share."""
 
+from itertools import pairwise
+
 import networkx as nx
 import numpy as np
 from scipy import sparse
 
 from topiccrawl.errors import UserError
 
-from .matrix import link_matrix, place_in_row, unweighted
+from .matrix import link_matrix, unweighted
 
 MAX_COLINKS = 500_000
 _MAX_SHARED_PAIRS = 2 * 10**9
@@ -53,19 +55,33 @@ def _shared_neighbours(neighbours: sparse.csr_array) -> tuple[sparse.coo_array, 
             f"The co-link network would count {work[-1]:,.0f} shared links; the limit is "
             f"{_MAX_SHARED_PAIRS:,}. Remove the directories and portals that link to nearly everything."
         )
-    degree = neighbours.sum(axis=1)
     per_row = max(5, MAX_COLINKS // len(work))
+    # Below 1 and different for each node: it settles ties in favour of the better linked.
+    tie_break = np.argsort(np.argsort(neighbours.sum(axis=1), kind="stable")) / len(work)
     starts = np.unique(work // _BLOCK_PAIRS, return_index=True)[1]
     complete, strongest, entries = [], [], 0
-    for start, end in zip(starts, [*starts[1:], len(work)], strict=True):
-        block = (neighbours[start:end] @ transposed).tocoo()
-        block.data[block.row + start == block.col] = 0
+    for start, end in pairwise([*starts, len(work)]):
+        block = neighbours[start:end] @ transposed
+        block.data[block.indices == np.repeat(np.arange(start, end), np.diff(block.indptr))] = 0
         block.eliminate_zeros()
         if (entries := entries + block.nnz) <= 2 * MAX_COLINKS:
-            complete.append(block.copy())
-        block.data *= place_in_row(block, degree) < per_row
-        block.eliminate_zeros()
-        strongest.append(block)
+            complete.append(block)
+        strongest.append(_strongest_of_rows(block, per_row, tie_break))
     trimmed = entries > 2 * MAX_COLINKS
     counts = sparse.vstack(strongest if trimmed else complete).tocsr()
     return sparse.triu(counts.maximum(counts.T)).tocoo(), per_row if trimmed else None
+
+
+def _strongest_of_rows(block: sparse.csr_array, count: int, tie_break: np.ndarray) -> sparse.csr_array:
+    """The `count` largest entries of each row. Rows can be too long to sort."""
+    score = block.data + tie_break[block.indices]
+    kept = [
+        start + np.argpartition(score[start:end], -count)[-count:]
+        if end - start > count
+        else np.arange(start, end)
+        for start, end in pairwise(block.indptr.tolist())
+    ]
+    places = np.concatenate(kept)
+    return sparse.csr_array(
+        (block.data[places], block.indices[places], np.cumsum([0, *map(len, kept)])), block.shape
+    )

@@ -22,7 +22,7 @@ _ROW = 21
 _LEGEND_SIZE = 13
 _CAPTION_SIZE = 11.5
 _MARKERS: dict[str, Any] = {"circle": "o", "square": (4, 0, 45), "diamond": (4, 0, 0)}
-_TEXT_STYLE: dict[str, Any] = {"color": INK, "ha": "left", "zorder": 5, "parse_math": False}
+_TEXT_STYLE: dict[str, Any] = {"color": INK, "ha": "left", "zorder": 5, "parse_math": False, "usetex": False}
 
 
 class _Canvas:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 
 from topiccrawl import __version__
 
-from ..communities.detection import default_runs, find_communities
+from ..communities.detection import find_communities
 from ..communities.names import name_communities
 from ..graphs.derived import colink_network, cut_to_layer
 from ..graphs.matrix import LinkMatrix, inner_links, link_matrix, whole
@@ -19,7 +18,7 @@ from ..graphs.studies import Texts
 from ..measures.labels import consistency, consistency_figures, match_labels
 from ..measures.rankings import rank_nodes
 from ..measures.summary import summary_figures
-from ..options import MapOptions, Network
+from ..options import DEFAULT_RUNS, MapOptions, Network
 from .layout import check_layout, lay_out
 from .network_map import NetworkMap
 
@@ -46,12 +45,12 @@ def make_map(
     matrix = link_matrix(graph, options.noun)
     if labels is not None:
         labels = match_labels(labels, matrix.names)
-    options = replace(options, runs=default_runs(matrix) if options.runs is None else options.runs)
+    runs = DEFAULT_RUNS if options.runs is None else options.runs
     found = find_communities(
         matrix,
         options.method,
         resolution=options.resolution,
-        runs=options.runs,
+        runs=runs,
         seed=options.seed,
         progress=progress,
     )
@@ -69,6 +68,7 @@ def make_map(
     communities = name_communities(nodes, texts).join(_community_figures(matrix, found))
     isolated = attributes.drop(index=matrix.names)
     summary |= _provenance(graph, matrix, options) | {
+        "runs": runs,
         "drawn": int((nodes.radius > 0).sum()),
         "isolated": len(isolated),
     }
@@ -137,7 +137,7 @@ def _provenance(graph: nx.Graph, matrix: LinkMatrix, options: MapOptions) -> dic
         "directed": matrix.directed,
         "network": graph.graph.get("network", "direct"),
         **{key: graph.graph[key] for key in ("layer", "strongest_colinks") if key in graph.graph},
-        **{key: getattr(options, key) for key in ("method", "resolution", "runs", "seed", "layout")},
+        **{key: getattr(options, key) for key in ("method", "resolution", "seed", "layout")},
         "format": FORMAT_VERSION,
         "topiccrawl": __version__,
     }

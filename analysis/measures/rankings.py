@@ -31,7 +31,7 @@ def rank_nodes(graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping | No
             "in_degree": whole(links.sum(axis=0)),
             "out_degree": whole(links.sum(axis=1)),
             "weighted_degree": whole(matrix.strength),
-            "pagerank": _pagerank(matrix.links).round(10),
+            "pagerank": pagerank(matrix.links).round(10),
             "hub": hub.round(10),
             "authority": authority.round(10),
         },
@@ -50,7 +50,8 @@ def rank_nodes(graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping | No
     return table
 
 
-def _pagerank(links: sparse.csr_array) -> np.ndarray:
+def pagerank(links: sparse.csr_array) -> np.ndarray:
+    """The weighted PageRank of each row. Nodes without links out pass their score to all alike."""
     outgoing = links.sum(axis=1)
     outgoing[outgoing == 0] = 1
     score = np.full(len(outgoing), 1 / len(outgoing))
