@@ -46,7 +46,10 @@ def test_predict_keeps_every_row_and_column_in_order(tmp_path, model):
     ]
     assert rows(done)[2]["text"].startswith("'=")
     (tmp_path / "again.csv").write_text(done.stdout, "utf-8")
-    assert topiccrawl("classify", "predict", tmp_path / "again.csv", "-m", model).stdout == done.stdout
+    again = topiccrawl(
+        "classify", "predict", tmp_path / "again.csv", "-m", model, env={"PYTHONIOENCODING": "ascii"}
+    )
+    assert again.stdout == done.stdout
 
 
 def test_a_crawl_a_study_and_a_file_give_a_page_the_same_class(tmp_path, model):

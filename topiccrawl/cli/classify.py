@@ -1,6 +1,8 @@
 """`topiccrawl classify`."""
 
+import io
 import sys
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from shlex import quote
@@ -33,6 +35,14 @@ LabelColumn = Annotated[str | None, typer.Option(help="The column of labels.", s
 
 def _community_option(text: str, **limits: float) -> typer.models.OptionInfo:
     return typer.Option(help=text, rich_help_panel=_COMMUNITY, min=limits.get("min"), max=limits.get("max"))
+
+
+def _print_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    from topiccrawl.files.csv_output import write_csv
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    write_csv(sys.stdout, header, rows)
 
 
 @app.command()
@@ -130,20 +140,18 @@ def predict(
 
 def _predict_table(classifier: "Classifier", table: "Table") -> list[str]:
     from topiccrawl.classify.predictions import classify_texts
-    from topiccrawl.files.csv_output import write_csv
 
     predictions = list(classify_texts(classifier, table.column("text"), len(table.rows)))
     # An earlier run's verdicts give way to these. Files' texts are not repeated: their names say enough.
     hidden = _ADDED_COLUMNS * ("predicted" in table.header) + ["text"] * (not table.line_numbers)
     kept = [place for place, name in enumerate(table.header) if name not in hidden]
     rows = ([*map(row.__getitem__, kept), *added] for row, added in zip(table.rows, predictions, strict=True))
-    write_csv(sys.stdout, [*map(table.header.__getitem__, kept), *_ADDED_COLUMNS], rows)
+    _print_csv([*map(table.header.__getitem__, kept), *_ADDED_COLUMNS], rows)
     return [prediction.label for prediction in predictions]
 
 
 def _predict_study(classifier: "Classifier", location: str) -> list[str]:
     from topiccrawl.classify.predictions import classify_study
-    from topiccrawl.files.csv_output import write_csv
     from topiccrawl.study import open_study
 
     with open_study(location) as study:
@@ -152,7 +160,7 @@ def _predict_study(classifier: "Classifier", location: str) -> list[str]:
             (page.url, index.owner(page.url, page.site) or page.site, page.title, *added)
             for page, added in classify_study(classifier, study)
         ]
-    write_csv(sys.stdout, ["url", "site", "title", *_ADDED_COLUMNS], rows)
+    _print_csv(["url", "site", "title", *_ADDED_COLUMNS], rows)
     return [row[3] for row in rows]
 
 
@@ -165,25 +173,21 @@ def evaluate(
     from topiccrawl.classify.classifier import Classifier
     from topiccrawl.classify.evaluation import ClassScore
     from topiccrawl.classify.predictions import classify_texts
-    from topiccrawl.files.csv_output import write_csv
 
     classifier = Classifier.load(model)
     texts = inputs.read_texts(table, True, text_column, label_column)
     predicted = [label for label, _ in classify_texts(classifier, texts.column("text"), len(texts.rows))]
     scores = reports.evaluate_table(classifier, texts, predicted).classes
     rows = ([label, *(round(figure, 4) for figure in figures)] for label, *figures in scores)
-    write_csv(sys.stdout, ClassScore._fields, rows)
+    _print_csv(ClassScore._fields, rows)
 
 
 @app.command("words")
 def class_words(model: Model) -> None:
     """Print the words that were selected for each class, best first, as CSV."""
     from topiccrawl.classify.classifier import Classifier
-    from topiccrawl.files.csv_output import write_csv
 
     selected = Classifier.load(model).class_words
     if not selected:
         raise UserError(f"{model} selected no words. Train it with --features community or chi2.")
-    write_csv(
-        sys.stdout, ["label", "word"], ((label, word) for label in selected for word in selected[label])
-    )
+    _print_csv(["label", "word"], ((label, word) for label in selected for word in selected[label]))
