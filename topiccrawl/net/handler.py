@@ -1,6 +1,8 @@
 """The download handler for HTTP and HTTPS: aiohttp, behind the address guard, the pacer and the limits."""
 
+import asyncio
 import ssl
+import sys
 import time
 from email.utils import parsedate_to_datetime
 from typing import Self
@@ -45,6 +47,8 @@ class HttpHandler(BaseDownloadHandler):
         self._pacer = extension(crawler, Pacer)
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        # Scrapy applies this limit only to requests that go through its scheduler.
+        self._slots = asyncio.Semaphore(crawler.settings.getint("CONCURRENT_REQUESTS") or sys.maxsize)
         self._tls: ssl.SSLContext | bool = False
         if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
             self._tls = ssl.create_default_context()
@@ -80,7 +84,7 @@ class HttpHandler(BaseDownloadHandler):
             host = (url.raw_host or "").rstrip(".")
             if not options.trusted:
                 self._guard.check_host(host)
-            async with self._pacer.turn(without_www(host), options.crawl_delay) as clock:
+            async with self._pacer.turn(without_www(host), options.crawl_delay) as clock, self._slots:
                 try:
                     reply = await self._send(request, url, options.trusted or self._guard.trusts(host))
                 except Exception:
