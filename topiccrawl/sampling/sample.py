@@ -1,6 +1,7 @@
 """One sample: a strict breadth-first walk that takes each level in a seeded random order."""
 
 import heapq
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
@@ -76,7 +77,8 @@ class Sample:
                     first = dict(heapq.nsmallest(size, first.items()))
                     last_place = max(first)
         self._level_is_drawn = len(first) < size
-        self.leads.extend(Lead(first[place]) for place in sorted(first)[:size])
+        # Samples overlap, and can share their strings.
+        self.leads.extend(Lead(sys.intern(first[place])) for place in sorted(first)[:size])
 
     def _untried(self, links_of: LinksOf, admits: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
         recent: set[str] = set()  # most links of a page were on the last pages too

@@ -4,6 +4,7 @@ What a round picks depends only on what the earlier rounds found. So a process t
 rounds that the study already answers, and arrives at the very same samples.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from topiccrawl.urls.sites import site_of
 
 #: Pages that other samples have paid for are free, until a sample is this many times its share.
 MAX_OVERLAP = 10
+# Bounds the memory, and leaves a crawl that is stopped with most of its rounds whole.
+_PAGES_IN_A_ROUND = 10_000
 _PAGES_IN_A_READ = 200
 
 
@@ -33,8 +36,6 @@ class Limits:
 
 
 class _Outcome(NamedTuple):
-    #: The one copy of the key that all samples share.
-    key: str
     is_page: bool
     redirect: Link | None
 
@@ -76,7 +77,7 @@ class Sampler:
             if not hungry or not self._budget.room:
                 return False
             for sample, share in hungry:
-                self._pick(sample, share)
+                self._pick(sample, share, most=1 + _PAGES_IN_A_ROUND // len(hungry))
         self._log.add_round((pick.sample.name, pick.sample.level, pick.key) for pick in self._picks)
         return True
 
@@ -98,24 +99,22 @@ class Sampler:
     def _largest_size(self, share: int) -> int:
         return self._limits.pages_per_sample or MAX_OVERLAP * max(share, 1)
 
-    def _pick(self, sample: Sample, share: int) -> None:
+    def _pick(self, sample: Sample, share: int, most: int) -> None:
         """Take leads of one level, as many as are sure to fit if every one gives a page."""
         sample.descend_if_done()
-        to_pay = min(share - sample.paid, self._budget.room - len(self._awaited))
+        to_pay = min(most, share - sample.paid, self._budget.room - len(self._awaited))
         to_take = self._largest_size(share) - sample.size
         held_back: list[Lead] = []
         while to_pay and to_take:
             if not sample.leads and not held_back:
-                sample.draw(min(to_pay, to_take), self._links_of, self._admits)
+                sample.draw(min(share - sample.paid, to_take), self._links_of, self._admits)
             if not sample.leads:
                 break
             lead = sample.leads.popleft()
-            key = page_key(lead.url)
+            key = sys.intern(page_key(lead.url))
             if key in sample.tried:
                 continue
-            if known := self._outcomes.get(key):
-                key = known.key
-            elif key not in self._awaited:
+            if key not in self._outcomes and key not in self._awaited:
                 if not self._reserve_on_site(lead, held_back):
                     continue
                 self._awaited[key] = _Pick(sample, key, lead)
@@ -155,7 +154,7 @@ class Sampler:
             for visit in visits:
                 sample, key, _ = self._awaited.pop(visit.key)
                 target = redirects[key].links[0] if key in redirects else None
-                self._outcomes[key] = _Outcome(key, not visit.skip, target)
+                self._outcomes[key] = _Outcome(not visit.skip, target)
                 self._budget.charge(visit.skip)
                 if not visit.skip:
                     sample.paid += 1
@@ -167,7 +166,7 @@ class Sampler:
 
     def _close_round(self) -> None:
         for sample, key, lead in self._picks:
-            _, is_page, target = self._outcomes[key]
+            is_page, target = self._outcomes[key]
             if is_page:
                 sample.add_page(key)
             elif target and self._may_follow(target, sample, lead):
