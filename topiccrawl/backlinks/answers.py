@@ -1,7 +1,7 @@
 """What providers have answered. The study keeps it page by page, so that no query is paid for twice."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -77,17 +77,27 @@ class Answers:
     def pages_since(self, provider: str, wave: int) -> int:
         return sum(came >= wave for _, name, answer in self if name == provider for came in answer.waves)
 
-    def add(self, provider: str, target: str, page: Answer, wave: int) -> None:
-        """Store the next page of an answer."""
-        number = len(self.of(provider, target).waves) + 1
-        stored = {"wave": wave, "links": page.links, "complete": page.complete, "gap": page.gap}
-        self._documents.put({f"{provider} {target} {number:04}": stored})
-        self._extend(provider, target, stored)
+    def add(self, provider: str, target: str, pages: Sequence[Answer], wave: int) -> None:
+        """Store the next pages of an answer, at one stroke."""
+        numbered = enumerate(pages, len(self.of(provider, target).waves) + 1)
+        stored = {
+            f"{provider} {target} {number:04}": {
+                "wave": wave,
+                "links": page.links,
+                "complete": page.complete,
+                "gap": page.gap,
+            }
+            for number, page in numbered
+        }
+        self._documents.put(stored)
+        for page in stored.values():
+            self._extend(provider, target, page)
 
     def replace(self, provider: str, target: str, answer: Answer, wave: int) -> None:
         """Store a whole answer in the place of any earlier one."""
         self._by_target[target].pop(provider, None)
-        for start in range(0, len(answer.links) or 1, _LINKS_IN_A_PAGE):
-            end = start + _LINKS_IN_A_PAGE
-            page = Answer(answer.links[start:end], complete=end >= len(answer.links), gap=answer.gap)
-            self.add(provider, target, page, wave)
+        starts = range(0, len(answer.links) or 1, _LINKS_IN_A_PAGE)
+        pages = [
+            Answer(answer.links[at : at + _LINKS_IN_A_PAGE], at == starts[-1], answer.gap) for at in starts
+        ]
+        self.add(provider, target, pages, wave)

@@ -64,7 +64,7 @@ class Inquiry:
         elif more:
             page.complete = False
             self._waiting.append(target)
-        self._answers.add(self.provider.name, target.site, page, self._wave)
+        self._answers.add(self.provider.name, target.site, [page], self._wave)
         self.answered += 1
         self.failures.stop, self.failures.in_a_row = reply.spent, 0
 

@@ -67,13 +67,15 @@ class Inlinks:
     def _caveats(self) -> list[str]:
         caveats = []
         if self.mentions:
-            caveats.append(f"{counted(len(self.mentions), 'bare mention')}")
+            caveats.append(counted(len(self.mentions), "bare mention"))
         if self.unread:
             caveats.append(f"{counted(len(self.unread), 'search hit')} could not be read")
         if self.uncounted and self.pages_read is None:
             caveats.append("a linking host that was not crawled to count its links")
+        elif self.uncounted and self.pages_read:
+            caveats.append(f"counted in {counted(self.pages_read, 'crawled page')}")
         elif self.uncounted:
-            caveats.append(f"counted in {counted(self.pages_read or 0, 'crawled page')}")
+            caveats.append("a linking host whose pages could not be read")
         return caveats
 
 
@@ -91,10 +93,11 @@ class LinkingSites:
         for member, target in self._targets.items():
             for name in (member, *target.aliases):
                 for link in answers.links_to(name):
-                    if (inlinks := self._of(link.url)) and link.evidence == Evidence.HIT:
+                    if link.evidence != Evidence.HIT:
+                        if inlinks := self._of(link.url):
+                            _add_report(inlinks, link, member, name)
+                    elif self._site_at(link.url) not in self._passed_over:
                         hits.append(link.url)
-                    elif inlinks:
-                        _add_report(inlinks, link, member, name)
         for hit in read_hits(study, self._index, hits, wave).values():
             if inlinks := self._of(hit.url):
                 linked = (hit.members or set()) & self._targets.keys()
@@ -112,10 +115,12 @@ class LinkingSites:
         if inlinks.pages:
             self.found[member.site] = inlinks
 
-    def _of(self, url: str) -> Inlinks | None:
+    def _site_at(self, url: str) -> str:
         site = site_of(url)
-        site = self._index.owner(url, site) or site
-        if site in self._passed_over:
+        return self._index.owner(url, site) or site
+
+    def _of(self, url: str) -> Inlinks | None:
+        if (site := self._site_at(url)) in self._passed_over:
             return None
         inlinks = self.found.get(site) or self.found.setdefault(site, Inlinks(site))
         inlinks.fronts[front_page(url)] += 1

@@ -10,6 +10,7 @@ from topiccrawl.errors import UserError
 
 # Small enough for a block and its arrays to stay in the processor's cache.
 BLOCK_BYTES = 2**20
+_LONGEST_LINE = 1000
 
 
 class GraphFiles(NamedTuple):
@@ -45,7 +46,7 @@ def blocks(path: Path) -> Iterator[bytes]:
     try:
         with igzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
             while block := stream.read(BLOCK_BYTES):
-                block += stream.readline(BLOCK_BYTES)
+                block += stream.readline(_LONGEST_LINE)
                 yield block if block.endswith(b"\n") else block + b"\n"
     except (OSError, EOFError, igzip_lib.IsalError) as error:
         raise UserError(f"cannot read {path}, which may be damaged or cut off: {error}") from error
