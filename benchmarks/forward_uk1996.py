@@ -5,6 +5,7 @@ import csv
 import gzip
 import random
 from collections import Counter, defaultdict
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,33 +27,39 @@ def crawl(study: Path, seeds: list[str], proxy: str, *options: str) -> None:
 
 
 def compare_strengths(study: Path, table: list[tuple[str, str, int]]) -> None:
-    """Page k of a host links to the hosts that it linked to k times, so a host counts its strongest link."""
+    """Page k of a host links to the hosts that it linked to at least k times."""
     with open_study(study) as opened:
-        index, fetched = opened.site_index(), {page.url.split("/")[2] for page in opened.pages()}
-        links = list(opened.links())
-        whole = {site.site for site in opened.members() if site.crawl_state == "complete"}
-    # Where the recording has different pages under both `www.` forms of a host, the table has no one answer.
-    forms = Counter(site_of(f"http://{source}/") for source in {source for source, _, _ in table})
-    doubled = whole & {index.host_owner(site) for site, count in forms.items() if count > 1}
-    whole -= doubled
-    found = {(link.source, link.target): link.weight for link in links if link.source in whole}
+        index, fetched = opened.site_index(), {page.url for page in opened.pages()}
+        complete = {site.site for site in opened.members() if site.crawl_state == "complete"}
+        found = {(link.source, link.target): link.weight for link in opened.links()}
 
+    @cache
     def member(host: str) -> str | None:
         url = web_url(f"http://{host}/")
         return url and (index.owner(url, site_of(url)) or site_of(url))
 
-    strongest: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    hosts: dict[str, set[str]] = defaultdict(set)
+    linking: dict[tuple[str, str], set[str]] = defaultdict(set)
     for source, target, weight in table:
-        if source in fetched and member(source) in whole and member(target) not in (None, member(source)):
-            strongest[member(source), member(target)] |= {
-                site_of(f"http://{source}/"): min(weight, MOST_PAGES)
-            }
-    expected = {pair: hosts.total() for pair, hosts in strongest.items()}
-    wrong = sorted(pair for pair in found.keys() | expected.keys() if found.get(pair) != expected.get(pair))
-    print(f"Strengths: {len(expected):,} links from {len(whole):,} complete sites, {len(wrong):,} differ")
-    print(f"  left out: {len(doubled)} sites recorded under both www. forms")
-    for pair in wrong[:10]:
-        print(f"  {pair}: found {found.get(pair)}, table {expected.get(pair)}")
+        if member(source) in complete:
+            hosts[member(source)].add(source)
+            if member(target) not in (None, member(source)):
+                pages = {f"http://{source}/{k}.html" for k in range(1, min(weight, MOST_PAGES) + 1)}
+                linking[member(source), member(target)] |= pages
+    # The recording does not link a site's hosts or `www.` forms to each other, so a crawl reaches only some.
+    for label, sites, count in (
+        ("of one host, against the table", {name for name in hosts if len(hosts[name]) == 1}, len),
+        (
+            "of several hosts, against the table for the pages reached",
+            {name for name in hosts if len(hosts[name]) > 1},
+            lambda pages: len(pages & fetched),
+        ),
+    ):
+        pairs = [pair for pair in found.keys() | linking.keys() if pair[0] in sites]
+        wrong = sorted(pair for pair in pairs if found.get(pair, 0) != count(linking[pair]))
+        print(f"Strengths from {len(sites):,} sites {label}: {len(pairs):,} links, {len(wrong):,} differ")
+        for pair in wrong[:10]:
+            print(f"  {pair}: found {found.get(pair)}, table {count(linking[pair])}")
 
 
 def compare_time(name: str, log: Path, study: Path) -> None:
