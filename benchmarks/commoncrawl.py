@@ -18,6 +18,7 @@ REAL_VERTICES, REAL_EDGES = 247e6, 6.3e9
 FIRST_ID = 100_000_000
 EDGES_IN_A_PART = 5_000_000
 TARGETS = 200
+GZIP_LEVEL = 6
 
 
 def host_name(number: int) -> str:
@@ -31,14 +32,16 @@ def targets_of(vertices: int) -> range:
 def write_graph(folder: Path, edges: int, vertices: int) -> None:
     """Edges are sorted within each part, as in a release, and a few hosts get most of them."""
     import numpy as np
-    from isal import igzip
+    from zlib_ng import gzip_ng
 
     dice = np.random.default_rng(0)
     for kind in ("vertices", "edges"):
         (folder / kind).mkdir(parents=True)
     for part, numbers in enumerate(np.array_split(np.arange(vertices), 4)):
         lines = (f"{FIRST_ID + number}\torg.site{number:08}.dept\n" for number in numbers.tolist())
-        (folder / f"vertices/part-{part:05}.txt.gz").write_bytes(igzip.compress("".join(lines).encode()))
+        (folder / f"vertices/part-{part:05}.txt.gz").write_bytes(
+            gzip_ng.compress("".join(lines).encode(), GZIP_LEVEL)
+        )
     for part, start in enumerate(range(0, edges, EDGES_IN_A_PART)):
         size = min(EDGES_IN_A_PART, edges - start)
         popular = (vertices * dice.random(size) ** 3).astype(np.int64) * 7919 % vertices
@@ -48,7 +51,7 @@ def write_graph(folder: Path, edges: int, vertices: int) -> None:
             for digit in range(9):
                 text[:, column + digit] = ids // 10 ** (8 - digit) % 10 + ord("0")
         text[:, 9], text[:, 19] = ord("\t"), ord("\n")
-        (folder / f"edges/part-{part:05}.txt.gz").write_bytes(igzip.compress(text.tobytes()))
+        (folder / f"edges/part-{part:05}.txt.gz").write_bytes(gzip_ng.compress(text.tobytes(), GZIP_LEVEL))
 
 
 def search_with_topiccrawl(folder: Path, vertices: int) -> list[tuple[str, str]]:

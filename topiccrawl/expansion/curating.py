@@ -34,10 +34,9 @@ def decide(study: Study, choices: list[Choice], include: bool) -> list[str]:
     for name in () if include else unknown:
         if (owner := index.owner(decisions[name].was["url"], name)) and owner not in decisions:
             raise UserError(f"{name} is part of the member {owner}, which can be excluded only as a whole")
-    changed = [name for name in decisions if name not in sites or sites[name].is_member != include]
     curate(sites, decisions)
     store_decisions(study, decisions)
-    _recount(study, sites, changed)
+    count_web(study, sites.values(), goes_on=True, keep_states=True)
     lines = [f"{'Included' if include else 'Excluded'} {_listed(decisions)}."]
     if unknown:
         lines.append(f"New to the study, so check the spelling of {_listed(unknown)}.")
@@ -56,7 +55,7 @@ def withdraw(study: Study, choices: list[Choice]) -> list[str]:
         if sites[name].step == CURATED:
             del sites[name]
         study.documents(CURATION).delete(name)
-    _recount(study, sites, undone)
+    count_web(study, sites.values(), goes_on=True, keep_states=True)
     return [f"Left to the rules again: {_listed(undone)}."]
 
 
@@ -70,10 +69,6 @@ def _names(sites: dict[str, Site]) -> dict[str, str]:
 def _name(choice: Choice, names: dict[str, str]) -> str:
     """The study's name for a choice: that of a known folder if it is one, else the site that it would seed."""
     return names.get(page_key(choice.seed.url).rstrip("/")) or names.get(choice.seed.site, choice.seed.site)
-
-
-def _recount(study: Study, sites: dict[str, Site], changed: Collection[str]) -> None:
-    count_web(study, sites.values(), goes_on=True, describes=changed.__contains__)
 
 
 def _listed(names: Collection[str]) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from topiccrawl.expansion.judgement import judgements_of
-from topiccrawl.expansion.steps import IN_ORDER
 from topiccrawl.study import Site, Study
 from topiccrawl.survey.curation import CURATION, is_curated
 from topiccrawl.wording import counted, tally
@@ -37,7 +36,7 @@ def verdict_lines(study: Study) -> list[str]:
     lines = [f"Sites: {counted(len(members), 'member')} ({crawls}), of them {seeds}."]
     states = {step: StepState(*state) for step, state in study.documents("meta").get("steps", {}).items()}
     fates = _fates(sites)
-    for step in dict.fromkeys([*(step for step in IN_ORDER if step in states), *fates]):
+    for step in dict.fromkeys([*states, *fates]):
         lines.append(_step_line(step, fates[step]))
         if step in states and states[step].targets:
             lines += _provider_lines(states[step])

@@ -17,7 +17,7 @@ from topiccrawl.expansion.member_spider import MemberSpider
 from topiccrawl.expansion.planning import plan_members
 from topiccrawl.expansion.recipe import Recipe, store_recipes, stored_recipes
 from topiccrawl.expansion.report import StepState, store_states, verdict_lines
-from topiccrawl.expansion.steps import COLINK, FORWARD
+from topiccrawl.expansion.steps import COLINK, FORWARD, IN_ORDER
 from topiccrawl.expansion.verdicts import Verdicts
 from topiccrawl.rules.candidate import Candidate, Check
 from topiccrawl.seeds.registry import stored_seeds
@@ -60,28 +60,27 @@ class ExpansionSpider(MemberSpider):
         return stored_recipes(self.study) | dict.fromkeys(self.own_steps, self.recipe)
 
     @cached_property
-    def _seed_names(self) -> list[str]:
-        return sorted({seed.site for seed in stored_seeds(self.study)})
-
-    @cached_property
-    def _own_criteria(self) -> Criteria:
-        criteria = self.recipe.criteria(self._seed_names)
-        if self.arguments.profile == "auto":
-            profile, share = ("academic", "at least") if criteria.academic else ("open", "under")
-            say(f"Profile: {profile}, as {share} a third of the seeds are academic.")
-        return criteria
-
-    @cached_property
     def criteria(self) -> dict[str, Criteria]:
-        """For each step to run."""
-        steps = {step: recipe.criteria(self._seed_names) for step, recipe in self.recipes().items()}
+        """For each step to run, in order."""
+        seeds = sorted({seed.site for seed in stored_seeds(self.study)})
+        steps = {step: recipe.criteria(seeds) for step, recipe in self.recipes().items()}
+        if self.arguments.profile == "auto":
+            profile, share = (
+                ("academic", "at least") if steps[self.own_steps[0]].academic else ("open", "under")
+            )
+            say(f"Profile: {profile}, as {share} a third of the seeds are academic.")
         if FORWARD in steps and steps[FORWARD].arguments.colink:
             steps[COLINK] = steps.pop(FORWARD)
-        return steps
+        return {step: steps[step] for step in IN_ORDER if step in steps}
 
     async def plan(self, wave: Wave) -> bool:
         store_recipes(self.study, self.recipes())
-        takes_subhosts = self._own_criteria.takes_subhosts
+        # What holds for all steps follows the first, so that adding a later one leaves it as it was.
+        first = next(iter(self.criteria.values()))
+        takes_subhosts = first.takes_subhosts
+        counting = (
+            self.arguments.count if "count" in self.arguments.model_fields_set else first.arguments.count
+        )
         seeds = seed_sites(self.study, takes_subhosts, wave)
         verdicts = Verdicts(seeds.sites, decisions_of(self.study), takes_subhosts)
         growth = Growth(self.study, wave, verdicts, self.criteria, self._filter)
@@ -89,7 +88,7 @@ class ExpansionSpider(MemberSpider):
 
         added = [site for site in verdicts.members.values() if site.step == CURATED]
         entries = [*seeds.entries, *(_any_scheme(site) for site in added), *growth.entries()]
-        self.crawl_members(wave, verdicts.sites(), entries, self.arguments.count)
+        self.crawl_members(wave, verdicts.sites(), entries, counting)
         self._crawl_outsiders(wave, verdicts, growth, entries)
         store_states(self.study, self._states(growth))
         return await self._ask(wave, growth)

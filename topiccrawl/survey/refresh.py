@@ -1,6 +1,6 @@
 """Bringing the `sites` and `links` tables up to date with the pages, without judging anew."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from topiccrawl.rules.rollup import takes_subhosts
 from topiccrawl.study import Site, SiteLink, Study
@@ -27,10 +27,8 @@ def refresh_web(study: Study, crawl: str = SITE_CRAWL, finished: bool = True) ->
     count_web(study, sites.values(), goes_on=not finished)
 
 
-def count_web(
-    study: Study, sites: Collection[Site], *, goes_on: bool, describes: Callable[[str], bool] = lambda _: True
-) -> None:
-    """Store `sites` and their members' links. A member that it `describes` gets its crawl state anew."""
+def count_web(study: Study, sites: Collection[Site], *, goes_on: bool, keep_states: bool = False) -> None:
+    """Store `sites` and their members' links. With `keep_states`, only new members get a crawl state."""
     members = [site for site in sites if site.is_member]
     index = index_of(members)
     reader = Reader(study, index)
@@ -38,7 +36,7 @@ def count_web(
     links: list[SiteLink] = []
     for site in members:
         reading = reader.read(site.site)
-        if describes(site.site):
+        if not (keep_states and site.crawl_state):
             describe(site, reading, unvisited=any(reading.unvisited()), goes_on=goes_on)
         links += (SiteLink(site.site, *link) for link in reading.strengths(index, counting).items())
     study.replace_web(sites, links)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from isal import igzip, igzip_lib
+from zlib_ng import gzip_ng, zlib_ng
 
 from topiccrawl.errors import UserError
 
 # Small enough for a block and its arrays to stay in the processor's cache.
-BLOCK_BYTES = 2**20
+BLOCK_BYTES = 2**18
 _LONGEST_LINE = 1000
 
 
@@ -44,9 +44,9 @@ def listed_parts(listing: Path) -> list[str]:
 def blocks(path: Path) -> Iterator[bytes]:
     """The file's content in blocks of whole lines, each line with its line feed."""
     try:
-        with igzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+        with gzip_ng.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
             while block := stream.read(BLOCK_BYTES):
                 block += stream.readline(_LONGEST_LINE)
                 yield block if block.endswith(b"\n") else block + b"\n"
-    except (OSError, EOFError, igzip_lib.IsalError) as error:
+    except (OSError, EOFError, zlib_ng.error) as error:
         raise UserError(f"cannot read {path}, which may be damaged or cut off: {error}") from error

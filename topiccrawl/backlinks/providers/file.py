@@ -20,7 +20,7 @@ from topiccrawl.wording import counted
 _COLUMNS = {
     "source_url": (
         *("referring page url", "url from", "from url", "linking page", "source page", "source", "from"),
-        *("src", "source site", "source host", "referring domain", "domain from", "来源", "源"),
+        *("src", "source site", "source host", "referring domain", "domain from", "url", "来源", "源"),
     ),
     "target_url": (
         *("url to", "to url", "destination url", "target page", "target", "to", "dst", "destination"),
@@ -70,7 +70,7 @@ class FileProvider(BulkProvider):
 
     def _evidence(self, source: Seed) -> Evidence:
         """A row is about one page, unless its source is only a site's name or has a count."""
-        if page_key(source.url) != page_key(source.front):
+        if page_key(source.url).rstrip("/") != page_key(source.front).rstrip("/"):
             return Evidence.PAGE
         if self._weights:
             return Evidence.COUNT
