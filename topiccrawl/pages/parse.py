@@ -15,6 +15,8 @@ from topiccrawl.urls.sites import site_of
 MAX_ANCHOR_LENGTH = 200
 MAX_TITLE_LENGTH = 500
 MAX_URL_LENGTH = 8000
+_ANCHOR_SOURCE_LENGTH = 1000
+_CACHED_HREF_LENGTH = 500
 
 _LINK_ATTRIBUTE = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 # As tables, these would be drawn as a grid, which flattens the pages that use them for layout.
@@ -96,33 +98,37 @@ def _add_links(
             continue
         if encoding != "utf-8" and not href.isascii():
             href = _with_encoded_query(href, encoding)
-        if len(href) > MAX_URL_LENGTH:
-            target = None
-        elif href.startswith(("http://", "https://")):
-            target = _absolute_target(href)
+        text = element.text[:_ANCHOR_SOURCE_LENGTH]
+        if len(href) > _CACHED_HREF_LENGTH:
+            link = _link(href, text, base) if len(href) <= MAX_URL_LENGTH else None
         elif href[0] == "/" and href[1:2] not in ("/", "\\", "\t", "\n", "\r"):
-            target = _absolute_target(origin + href)
+            link = _cached_link(origin + href, text)
+        elif href.startswith(("http://", "https://")):
+            link = _cached_link(href, text)
         else:
-            target = _target(href, base)
-        if target is None:
+            link = _cached_link(href, text, origin if href.startswith("//") else base)
+        if link is None:
             page.bad_links += not _OTHER_SCHEME.match(href)  # `mailto:` is no web link, but no fault
             continue
-        link = Link(target[0], target[1], _one_line(element.text, MAX_ANCHOR_LENGTH) or _label(element))
+        url, site, anchor = link
+        if not anchor:
+            if element.tag == "meta":
+                page.refresh = url
+            elif label := _label(element):
+                link = Link(url, site, label)
         page.link_elements.append((link, element))
-        if link.url not in links or not links[link.url].anchor:
-            links[link.url] = link
-        if not link.anchor and element.tag == "meta":
-            page.refresh = link.url
+        if (first := links.setdefault(url, link)) is not link and not first.anchor:
+            links[url] = link
     page.links = list(links.values())
 
 
-def _target(href: str, base: str | None = None) -> tuple[str, str] | None:
+def _link(href: str, text: str, base: str | None = None) -> Link | None:
     url = web_url(href, base)
-    return (url, site_of(url)) if url else None
+    return Link(url, site_of(url), _one_line(text, MAX_ANCHOR_LENGTH)) if url else None
 
 
 # Menus repeat on every page of a site.
-_absolute_target = lru_cache(maxsize=30_000)(_target)
+_cached_link = lru_cache(maxsize=30_000)(_link)
 
 
 def _with_encoded_query(href: str, encoding: str) -> str:

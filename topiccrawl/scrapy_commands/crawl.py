@@ -2,9 +2,11 @@
 
 import argparse
 import gc
+import logging
 import sys
 from contextlib import suppress
 
+from scrapy import Spider, signals
 from scrapy.commands import crawl
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.project import get_project_settings
@@ -27,6 +29,8 @@ class Command(crawl.Command):
         _prepare_process()
         crawler = self._create_crawler(spidercls)
         crawling = process.crawl(crawler, **opts.spargs)
+        # Scrapy filters only in its handler, after each debug record has been built.
+        crawler.signals.connect(_skip_hidden_log_records, signals.spider_opened)
         process.start()
         if crawling.done() and not crawling.cancelled() and (error := crawling.exception()):
             if not isinstance(error, UserError | OSError):
@@ -52,6 +56,10 @@ def _setting_that_is_no_number(settings: Settings) -> str | None:
             except ValueError:
                 return name
     return None
+
+
+def _skip_hidden_log_records(spider: Spider) -> None:
+    logging.getLogger("scrapy").setLevel(spider.settings["LOG_LEVEL"])
 
 
 def _prepare_process() -> None:

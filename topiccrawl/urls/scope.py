@@ -37,7 +37,10 @@ class SiteIndex:
             for folder, member in folders:
                 if path.startswith(folder) and path[len(folder) : len(folder) + 1] in "/?":
                     return member
-        return self.host_owner(site)
+        try:
+            return self._host_owners[site]  # asked for every link, so spare the call
+        except KeyError:
+            return self.host_owner(site)
 
     def host_owner(self, site: str) -> str | None:
         """The member that holds `site` as a whole."""
