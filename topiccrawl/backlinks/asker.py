@@ -21,7 +21,14 @@ class Asker:
         self.provider = provider
         self._crawler = crawler
         self._max_queries = max_queries
-        self._failures = Failures()
+
+    @property
+    def _failures(self) -> Failures:
+        """In the crew's memo, since the next plan may be another worker's."""
+        memo = self._crawler.spider.run.crew.memo  # type: ignore[union-attr]
+        if isinstance(failures := memo.get("provider failures", {}), dict):
+            failures = memo["provider failures"] = Failures(**failures)
+        return failures
 
     def open_targets(self, targets: Iterable[Target], answers: Answers, wave: Wave) -> list[Target]:
         """Those that there is more to ask about, and that have not failed in this run."""

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from topiccrawl.cluster.allowance import SharedAllowance
 from topiccrawl.cluster.backlog import RedisBacklog
@@ -37,6 +37,7 @@ class RedisCrew:
         self.board = Board(settings, spider.study.store.identity(), spider.crawl)
         self.backlog = RedisBacklog(self.board, spider, store_pages)
         self.allowance = SharedAllowance(self.board)
+        self.memo: dict[str, Any] = {}
         self._store_pages = store_pages
         arguments = spider.arguments.model_dump(mode="json", exclude={"seeds", "study"})
         job = from_json(without_passwords(to_json({"spider": spider.name, **arguments})))
@@ -53,6 +54,8 @@ class RedisCrew:
             self.backlog.begin_round()
             self.allowance.begin_round()
             try:
+                if order in ("plan", "finished"):
+                    self.memo.update(from_json(self.board.call("memo")))
                 if order == "finished":
                     return
                 if order == "failed":
@@ -82,11 +85,12 @@ class RedisCrew:
             message = str(error) if isinstance(error, UserError) else f"a worker's plan failed: {error!r}"
             await self._membership.report("failed", "error", without_passwords(message))
             raise
+        memo = "memo", to_json(self.memo)
         if wave is None:
-            return ("finished",)
+            return "finished", *memo
         self.backlog.exchange()
         stall = max(_LEAST_STALL_SECONDS, _STALL_IN_PLANS * (time.monotonic() - started))
-        return "fetching", "wave", to_json([wave.number, wave.first]), "stall_seconds", stall
+        return "fetching", "wave", to_json([wave.number, wave.first]), "stall_seconds", stall, *memo
 
     def close(self) -> None:
         self._membership.leave()

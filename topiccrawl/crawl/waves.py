@@ -1,7 +1,7 @@
 """A crawl as a series of waves: plan from the study, fetch, and plan again until nothing is left."""
 
 from collections.abc import Awaitable, Callable
-from typing import Protocol
+from typing import Any, Protocol
 
 from topiccrawl.crawl.allowance import Allowance
 from topiccrawl.crawl.backlog import Backlog
@@ -58,6 +58,8 @@ class Crew(Protocol):
     allowance: Allowance
     #: Whether this process is the only one.
     alone: bool
+    #: What a plan tells later plans of this run, and every worker at the end. It travels as JSON.
+    memo: dict[str, Any]
 
     async def run(self, log: WaveLog, plan: Plan, fetch: Fetch, finish: Callable[[], None]) -> None:
         """Go through the waves, and have `finish` called once after the last."""
@@ -71,6 +73,7 @@ class SingleProcess:
     def __init__(self) -> None:
         self.backlog: Backlog = LocalBacklog()
         self.allowance = Allowance()
+        self.memo: dict[str, Any] = {}
 
     async def run(self, log: WaveLog, plan: Plan, fetch: Fetch, finish: Callable[[], None]) -> None:
         wave = None

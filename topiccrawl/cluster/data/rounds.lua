@@ -102,6 +102,8 @@ function op.report(job, timeout_ms, broke, phase, ...)
     return {'plan', completed}
 end
 
+function op.memo() return get('memo') or '{}' end
+
 function op.leave()
     call('DEL', ALIVE .. me)
     drop_the_dead()
