@@ -82,6 +82,17 @@ def test_workers_die_freeze_leave_and_join_and_redis_restarts_empty(workers, exp
     assert results(study) == expected
 
 
+def test_max_pages_is_exact_when_a_worker_is_killed(workers, redis_url, tmp_path):
+    study = tmp_path / "study.sqlite"
+    with serve(slow_web) as web:
+        killed, survivor = workers.start(2, "forward", study, web.url, redis_url, **ARGUMENTS, max_pages=100)
+        workers.wait_until_joined()
+        workers.wait_until(lambda: len(web.log) > 40)
+        killed.kill()
+        [message] = workers.finish([survivor])
+    assert "max_pages=100 is reached" in message and "Pages: 100 stored" in message
+
+
 @contextmanager
 def cable(uri):
     """A TCP relay to MongoDB. Gives the study's URI through it, and an event that cuts it while it is set."""

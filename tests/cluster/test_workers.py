@@ -130,6 +130,16 @@ def test_a_single_process_loads_no_redis(tmp_path):
     assert re.search(r"\| +scrapy$", imports, re.M) and not re.search(r"\| +redis$", imports, re.M)
 
 
+def test_a_worker_writes_in_mid_read_after_another_has_written(tmp_path):
+    with open_study(tmp_path / "study", create=True) as mine, open_study(tmp_path / "study") as theirs:
+        mine.documents("numbers").put({"a": 1, "b": 2, "c": 3})
+        for key, number in mine.documents("numbers").items():
+            theirs.documents("numbers").put({"theirs": number})
+            mine.documents("doubles").put({key: 2 * number})
+            assert mine.documents("numbers").get("theirs") == number
+        assert dict(theirs.documents("doubles").items()) == {"a": 2, "b": 4, "c": 6}
+
+
 @pytest.mark.parametrize("store", ["sqlite", "mongodb"])
 def test_workers_that_start_together_create_one_study(store, request, tmp_path):
     location = request.getfixturevalue("mongodb_uri") if store == "mongodb" else tmp_path / "study.sqlite"

@@ -20,14 +20,19 @@ class SqliteStore:
         self._path = path
         # In a folder that takes no journal files, such as an archive, a closed study can still be read.
         frozen = path.exists() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        self._uri = path.resolve().as_uri() + ("?immutable=1" if frozen else "")
+        self._connections: list[sqlite3.Connection] = []
+        self._idle_readers: list[sqlite3.Connection] = []
         with self._explained():
-            self._db = sqlite3.connect(
-                path.resolve().as_uri() + ("?immutable=1" if frozen else ""),
-                uri=True,
-                timeout=_WAIT_FOR_WRITER_SECONDS,
-                isolation_level="IMMEDIATE",
-            )
+            self._db = self._connect()
             self._db.execute("PRAGMA synchronous = NORMAL")
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self._uri, uri=True, timeout=_WAIT_FOR_WRITER_SECONDS, isolation_level="IMMEDIATE"
+        )
+        self._connections.append(connection)
+        return connection
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -88,9 +93,16 @@ class SqliteStore:
     def _select(
         self, table: Table, columns: Sequence[str], condition: str, values: Sequence[Any]
     ) -> Iterator[Row]:
+        """On a connection of its own: one that is in mid-read cannot write once another process has."""
         with self._explained():
-            for row in self._db.execute(f"SELECT {', '.join(columns)} FROM {table.name} {condition}", values):
-                yield dict(zip(columns, row, strict=True))
+            reader = self._idle_readers.pop() if self._idle_readers else self._connect()
+            try:
+                for row in reader.execute(
+                    f"SELECT {', '.join(columns)} FROM {table.name} {condition}", values
+                ):
+                    yield dict(zip(columns, row, strict=True))
+            finally:
+                self._idle_readers.append(reader)
 
     def count(self, table: Table, by: str, where: Where) -> dict[Any, int]:
         query = f"SELECT {by}, COUNT(*) FROM {table.name} {_condition(where)} GROUP BY {by}"
@@ -102,7 +114,8 @@ class SqliteStore:
             self._db.execute(f"DELETE FROM {table.name} {_condition(where)}", list(where.values()))
 
     def close(self) -> None:
-        self._db.close()
+        for connection in reversed(self._connections):
+            connection.close()
 
 
 def _condition(where: Where) -> str:
