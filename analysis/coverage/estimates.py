@@ -53,12 +53,13 @@ def _effective_size(held: np.ndarray, clusters: np.ndarray) -> float:
     count, total, share = len(sizes), len(held), held.mean()
     if count == 1:
         return total
+    equal_clusters = float(total**2 / (sizes**2).sum())  # Kish's count: small sites add little
     if share in (0, 1):  # no variance shows, yet each site may have been one toss of a coin
-        return float(total**2 / (sizes**2).sum())
+        return equal_clusters
     without_each = (held.sum() - np.bincount(numbers, held)) / (total - sizes)
     variance = (count - 1) / count * ((without_each - share) ** 2).sum()
     independent = min(total, share * (1 - share) / variance) if variance else total
-    return float(independent * (ndtri(_TAIL) / stdtrit(count - 1, _TAIL)) ** 2)
+    return float(independent * (ndtri(_TAIL) / stdtrit(min(count - 1, equal_clusters), _TAIL)) ** 2)
 
 
 def fit_groups(sampled: np.ndarray, covered: np.ndarray) -> Fit:

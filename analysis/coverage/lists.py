@@ -16,19 +16,7 @@ from .indexes import is_held
 _TOP_ROWS = 200
 _ROWS_IN_A_BLOCK = 20_000
 # Best first.
-URL_HEADERS = (
-    "url",
-    "urls",
-    "original",
-    "pageurl",
-    "address",
-    "uri",
-    "网址",
-    "链接",
-    "link",
-    "page",
-    "sourceurl",
-)
+URL_HEADERS = "url urls original pageurl address uri 网址 链接 link page sourceurl".split()
 _STATUS_HEADERS = ("status", "statuscode", "httpstatus", "responsecode")
 _LABELLED = re.compile(r"\S\s+[^\s#]")
 _URL_IN_TEXT = re.compile(r"https?://[^\s<>]+", re.IGNORECASE)
@@ -57,48 +45,38 @@ def _dialect(separator: str) -> dict[str, Any]:
 
 
 def _separator(top: list[str]) -> str | None:
-    """URLs hold commas and semicolons too, so a table is a file in which nearly every line has its separator."""
-    with_urls = [line for line in top if "." in line]
+    """URLs hold commas and semicolons too, so without a header nearly every line must have the separator."""
     best, most = None, 0
     for separator in "\t;,|":
-        rows = list(csv.reader(with_urls, delimiter=separator, skipinitialspace=True))
+        rows = list(csv.reader(top, delimiter=separator, skipinitialspace=True))
         split = [row for row in rows if len(row) > 1 and any(map(_is_url, row))]
-        in_header = any(
-            len(row) > 1 and _rank(row) is not None for row in csv.reader(top[:20], delimiter=separator)
-        )
-        if len(split) > most and (in_header or len(split) >= 0.9 * len(rows)):
+        has_header = any(len(row) > 1 and _is_header(row) for row in rows)
+        is_regular = len(split) >= 0.9 * sum("." in line for line in top)
+        is_plausible = separator == "\t" or sum(map(_is_url, chain.from_iterable(split))) > 1
+        if len(split) > most and (has_header or (is_regular and is_plausible)):
             best, most = separator, len(split)
     return best
 
 
-def _rank(row: list[str]) -> tuple[int, int] | None:
-    """How well a row names a column of URLs, and which."""
-    names = [header_key(cell) for cell in row]
-    return min(
-        ((URL_HEADERS.index(name), at) for at, name in enumerate(names) if name in URL_HEADERS), default=None
-    )
+def _is_header(row: list[str]) -> bool:
+    return _column(row, URL_HEADERS) is not None and not any(map(_is_url, row))
+
+
+def _column(header: list[str], names: Iterable[str]) -> int | None:
+    keys = list(map(header_key, header))
+    return next((keys.index(name) for name in names if name in keys), None)
 
 
 def table_urls(rows: Iterable[list[str]]) -> Iterator[list[str]]:
     """The column of URLs, less the rows whose HTTP status is a failure."""
     rows = (row for row in rows if any(row))
     top = list(islice(rows, _TOP_ROWS))
-    start = next(
-        (
-            at
-            for at, row in enumerate(top)
-            if any("://" in cell or "/" in cell for cell in filter(_is_url, row))
-        ),
-        None,
-    )
-    if start is None:
-        start = next((at for at, row in enumerate(top) if any(map(_is_url, row))), len(top))
-    header = next((row for row in reversed(top[:start]) if _rank(row)), top[start - 1] if start else [])
     if len(top) == 1:
         yield top[0]
         return
-    column = _url_column(header, top[start:])
-    status = next((at for at, cell in enumerate(header) if header_key(cell) in _STATUS_HEADERS), None)
+    start = next((at for at, row in enumerate(top) if any(map(_is_url, row))), 0)
+    header = next(filter(_is_header, reversed(top[:start])), top[start - 1] if start else [])
+    column, status = _url_column(header, top[start:]), _column(header, _STATUS_HEADERS)
     rows = chain(top[start:], rows)
     while block := list(islice(rows, _ROWS_IN_A_BLOCK)):
         yield [
@@ -113,10 +91,9 @@ def _url_column(header: list[str], rows: list[list[str]]) -> int:
     weights: Counter[int] = Counter()
     for row in rows:
         weights.update({at: 1 + ("/" in cell) for at, cell in enumerate(row) if _is_url(cell)})
-    named = _rank(header)
-    return (
-        named[1] if named and weights[named[1]] else max(sorted(weights), key=weights.__getitem__, default=0)
-    )
+    if (named := _column(header, URL_HEADERS)) is not None and weights[named]:
+        return named
+    return max(sorted(weights), key=weights.__getitem__, default=0)
 
 
 def _is_url(cell: str) -> bool:

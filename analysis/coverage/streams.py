@@ -13,7 +13,7 @@ import chardet
 from topiccrawl.errors import UserError
 from topiccrawl.files.text import _DECOMPRESSORS, _ENCODINGS
 
-HEAD_BYTES = 2**18
+_HEAD_BYTES = 2**18
 MAX_LINE_CHARACTERS = 2**24
 _BLOCK_CHARACTERS = 2**20
 
@@ -24,17 +24,21 @@ def unpacked(path: Path) -> Iterator[io.BufferedReader]:
     try:
         with path.open("rb") as file:
             opener = next((opener for sign, opener in _DECOMPRESSORS if sign.match(file.peek(16))), None)
-            yield io.BufferedReader(opener(file) if opener else file, HEAD_BYTES)  # type: ignore[arg-type]
+            yield io.BufferedReader(opener(file) if opener else file, _HEAD_BYTES)  # type: ignore[arg-type]
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise UserError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def line_blocks(stream: io.BufferedReader, name: str) -> Iterator[list[str]]:
     """The lines, without their ends, many thousands at a time."""
-    encoding = chardet.detect(stream.peek(HEAD_BYTES), include_encodings=_ENCODINGS)["encoding"]
+    head = stream.peek(_HEAD_BYTES)
+    encoding = chardet.detect(head, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise UserError(f"{name} is not a study, a URL list, a CDX index or a WARC file")
-    text: IO[str] = io.TextIOWrapper(stream, encoding, errors="replace")
+    # A head of plain ASCII fits any encoding, and what follows it is most likely UTF-8.
+    text: IO[str] = io.TextIOWrapper(
+        stream, "utf-8" if head.isascii() and b"\0" not in head else encoding, errors="replace"
+    )
     while block := text.read(_BLOCK_CHARACTERS):
         rest = text.readline(MAX_LINE_CHARACTERS)
         if len(rest) == MAX_LINE_CHARACTERS:

@@ -83,27 +83,24 @@ class Sampler:
 
     def _shares(self) -> list[tuple[Sample, int]]:
         """How many pages each growing sample may pay for. What the others have left over is shared out too."""
-        while self._growing:
-            pages = self._budget.pages + sum(sample.paid for sample in self._growing)
-            each, odd = divmod(pages, len(self._growing))
-            shares = [(sample, each + (place < odd)) for place, sample in enumerate(self._growing)]
-            self._growing = [
-                sample
-                for sample, share in shares
-                if sample.can_go_on(self._limits.last_level) and sample.size < self._largest_size(share)
-            ]
-            if len(self._growing) == len(shares):
-                return shares
-        return []
+        self._growing = [
+            sample
+            for sample in self._growing
+            if sample.can_go_on(self._limits.last_level) and sample.size < self._largest_size(sample)
+        ]
+        pages = self._budget.pages + sum(sample.paid for sample in self._growing)
+        each, odd = divmod(pages, len(self._growing) or 1)
+        return [(sample, each + (place < odd)) for place, sample in enumerate(self._growing)]
 
-    def _largest_size(self, share: int) -> int:
-        return self._limits.pages_per_sample or MAX_OVERLAP * max(share, 1)
+    def _largest_size(self, sample: Sample) -> int:
+        even_share = self._limits.max_pages // len(self.samples) + 1
+        return self._limits.pages_per_sample or MAX_OVERLAP * max(even_share, sample.paid)
 
     def _pick(self, sample: Sample, share: int, most: int) -> None:
         """Take leads of one level, as many as are sure to fit if every one gives a page."""
         sample.descend_if_done()
         to_pay = min(most, share - sample.paid, self._budget.room - len(self._awaited))
-        to_take = self._largest_size(share) - sample.size
+        to_take = self._largest_size(sample) - sample.size
         held_back: list[Lead] = []
         while to_pay and to_take:
             if not sample.leads and not held_back:
