@@ -3,11 +3,12 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import unquote
-from uuid import uuid4
 
+from bson import ObjectId
 from pymongo import IndexModel, MongoClient, ReplaceOne
 from pymongo.collection import Collection
 from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
@@ -21,6 +22,7 @@ PATIENCE_SECONDS = 45
 _TIMEOUTS_MS = {"serverSelectionTimeoutMS": 5_000, "socketTimeoutMS": 600_000}
 _SHUTDOWN_CODES = {91, 11600, 11602}
 _BATCH = 1000
+_DRAFT = "draft."
 _KEY_SEPARATOR = "\x01"  # sorts before any character of a key, so joined keys keep their order
 
 Result = TypeVar("Result")
@@ -76,11 +78,8 @@ class MongoStore:
 
     def _create_indexes(self) -> None:
         # The documents come first: they are what tells a worker that starts at the same time that this is a study.
-        self._db[DOCUMENTS.name].create_index([("collection", 1), ("_id", 1)])
         for table in TABLES:
-            if indexes := [
-                IndexModel([_field(table, column) for column in index]) for index in table.indexes
-            ]:
+            if indexes := list(map(IndexModel, _indexes(table))):
                 self._db[table.name].create_indexes(indexes)
 
     def put(self, table: Table, rows: Sequence[Row]) -> None:
@@ -92,13 +91,21 @@ class MongoStore:
             self._patiently(lambda: collection.bulk_write(writes, ordered=True))
 
     def replace(self, table: Table, rows: Iterable[Row]) -> None:
-        draft = self._db[f"{table.name}.{uuid4().hex}"]
+        self._drop_old_drafts()
+        draft = self._db[f"{_DRAFT}{ObjectId()}"]
         remaining = iter(rows)
         while batch := list(islice(remaining, _BATCH)):
             self._write(draft, table, batch)
         # `$out` swaps the content in at one stroke, and unlike a rename can be repeated.
         self._patiently(lambda: draft.aggregate([{"$out": table.name}]))
         self._patiently(draft.drop)
+
+    def _drop_old_drafts(self) -> None:
+        """Those of killed processes. An ObjectId begins with its time."""
+        yesterday = ObjectId.from_datetime(datetime.now(UTC) - timedelta(days=1))
+        for name in self._patiently(self._db.list_collection_names):
+            if _DRAFT < name < f"{_DRAFT}{yesterday}":
+                self._patiently(self._db[name].drop)
 
     def get(self, table: Table, keys: Sequence[str], columns: Sequence[str]) -> Iterator[Row]:
         for start in range(0, len(keys), _BATCH):
@@ -110,10 +117,13 @@ class MongoStore:
     def _find(self, table: Table, query: Row, columns: Sequence[str]) -> Iterator[Row]:
         """Read batch by batch from the last key on, since a cursor would not outlive a restart or a pause."""
         after: Row = {}
+        # Any other index would have every batch sort all the matching rows again.
+        in_key_order = (index for index in _indexes(table) if index[-1] == "_id" and index[0] in query)
+        hint = ["_id"] if "_id" in query else next(in_key_order, ["_id"])
 
         def next_batch() -> list[Row]:
             found = self._db[table.name].find({"$and": [query, after]}, list(columns), batch_size=_BATCH)
-            return list(found.sort("_id").limit(_BATCH))
+            return list(found.hint(hint).sort("_id").limit(_BATCH))
 
         while batch := self._patiently(next_batch):
             after = {"_id": {"$gt": batch[-1]["_id"]}}
@@ -128,7 +138,10 @@ class MongoStore:
             {"$match": _query(table, where)},
             {"$group": {"_id": f"${by}", "n": {"$sum": 1}}},
         ]
-        groups = self._patiently(lambda: list(self._db[table.name].aggregate(stages)))
+        # Unasked, the server would read every page's text where an index has all that is needed.
+        covering = next((index for index in _indexes(table) if {by, *where} <= set(index)), None)
+        options: Row = {"hint": dict.fromkeys(covering, 1)} if covering else {}
+        groups = self._patiently(lambda: list(self._db[table.name].aggregate(stages, **options)))
         return {group["_id"]: group["n"] for group in groups}
 
     def delete(self, table: Table, where: Where) -> None:
@@ -142,8 +155,10 @@ def _id(table: Table, row: Where) -> str:
     return _KEY_SEPARATOR.join(str(row[column]) for column in table.key)
 
 
-def _field(table: Table, column: str) -> str:
-    return "_id" if table.key == (column,) else column
+def _indexes(table: Table) -> list[list[str]]:
+    if table is DOCUMENTS:
+        return [["collection", "_id"]]
+    return [["_id" if table.key == (column,) else column for column in index] for index in table.indexes]
 
 
 def _query(table: Table, where: Where) -> Row:
