@@ -11,6 +11,7 @@ import networkx as nx
 from topiccrawl.errors import UserError
 
 _ROOT = re.compile(rb"\s*<.*?\b(gexf|graphml)[\s>]", re.DOTALL)
+_GEXF_NAMESPACE = re.compile(rb"""https?://(?:www\.)?gexf\.net/1\.\d(?:draft)?(/viz)?(?=["'])""")
 
 
 def exchange_format(data: bytes) -> str | None:
@@ -22,6 +23,9 @@ def exchange_format(data: bytes) -> str | None:
 def parse_exchange_file(data: bytes, name: str, file_format: str) -> nx.Graph:
     """The file's graph. Nodes are named by their labels, because most tools only number their ids."""
     read = nx.read_gexf if file_format == "gexf" else nx.read_graphml
+    if file_format == "gexf":
+        # Tools spell the namespace in more ways than networkx knows. Their colours and places are not needed.
+        data = _GEXF_NAMESPACE.sub(lambda found: b"unused" if found[1] else b"http://gexf.net/1.3", data)
     try:
         with warnings.catch_warnings(action="ignore"):
             graph = read(io.BytesIO(data))

@@ -1,6 +1,6 @@
 """The map as GEXF 1.2, which Gephi opens with its positions, sizes and colours.
 
-It is written line by line: networkx builds the whole tree first, which is ten times slower.
+It is written line by line: networkx builds the whole tree first, which is far slower on a large network.
 """
 
 from collections.abc import Iterator

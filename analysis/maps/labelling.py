@@ -65,8 +65,8 @@ class _Sheet:
         return inside and top <= self.frame[3] and not _touches(box, self.taken)
 
     def ink_under(self, label: Label) -> float:
-        """About how much of the nodes' area the label would cover."""
-        left, bottom, right, top = _box(label)
+        """About how much of the nodes' area the label would cover or come close to."""
+        left, bottom, right, top = np.add(_box(label), (-4, -4, 4, 4))
         across = np.minimum(self.x + self.radius, right) - np.maximum(self.x - self.radius, left)
         down = np.minimum(self.y + self.radius, top) - np.maximum(self.y - self.radius, bottom)
         return float((across.clip(0) * down.clip(0)).sum())
@@ -99,7 +99,7 @@ def place_labels(picture: Picture) -> list[Label]:
 
 
 def place_headings(picture: Picture) -> list[Label]:
-    """Each community's heading, at the emptiest spot on its rim."""
+    """Each community's heading, at an empty spot on its rim, and on top where there is a choice."""
     headings = []
     sheet = _Sheet(picture)
     points = sheet.x + 1j * sheet.y
@@ -121,15 +121,8 @@ def place_headings(picture: Picture) -> list[Label]:
                 distance = np.hypot((abs(sheet.x - x) - right).clip(0), (abs(sheet.y - y) - top).clip(0))
                 # A heading must not seem to be another community's.
                 doubt = 10 * max(0, 30 + distance[members].min() - distance[~members].min(initial=np.inf))
-                choices.append(
-                    (
-                        3 * sheet.ink_under(label)
-                        + doubt
-                        + 2 * distance[members].min()
-                        + abs(x + 1j * y - middle) / 4,
-                        label,
-                    )
-                )
+                astray = distance[members].min() + 4 * abs(x + 1j * y - spot) - 25 * direction.imag
+                choices.append((sheet.ink_under(label) + doubt + astray, label))
         if choices:
             headings.append(min(choices, key=lambda choice: choice[0])[1])
             sheet.taken.append(_box(headings[-1]))

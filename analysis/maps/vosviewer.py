@@ -28,8 +28,8 @@ def vosviewer_document(network_map: NetworkMap) -> dict[str, Any]:
             "weights": {"Weighted degree": node.weighted_degree, "Degree": node.degree},
             "scores": {"Stability": node.stability},
         }
-        # VOSviewer shows a description as HTML, after filling in the placeholders that braces mark.
-        | ({"description": html.escape(title).replace("{", "&#123;")} if title else {})
+        # VOSviewer shows a description as HTML, and takes any text in braces for a placeholder.
+        | ({"description": html.escape(title).replace("{", "｛")} if title else {})
         | ({"url": url} if url else {})
         for number, ((name, title, url), node) in enumerate(zip(rows, figures, strict=True), 1)
     ]

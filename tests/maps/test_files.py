@@ -61,7 +61,7 @@ def test_titles_stay_text_in_every_file(map_folder, titles):
         i["label"]: i for i in json.loads((map_folder / "vosviewer.json").read_text())["network"]["items"]
     }
     assert not set("<{") & set(items["birds1.org"]["description"])
-    assert html.unescape(items["birds1.org"]["description"]) == titles["birds1.org"]
+    assert html.unescape(items["birds1.org"]["description"]) == titles["birds1.org"].replace("{", "｛")
     assert "url" not in items["gone.org"]
 
 

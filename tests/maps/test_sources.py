@@ -77,13 +77,16 @@ def test_numbered_nodes_are_named_by_their_labels(read, lines):
     assert found.nodes.layer["twin (2)"] == 2
 
 
-def test_gexf_as_gephi_writes_it(read):
+@pytest.mark.parametrize(
+    "namespace", ["gexf.net/1.3", "www.gexf.net/1.3", "gexf.net/1.2", "www.gexf.net/1.1draft"]
+)
+def test_gexf_as_other_tools_write_it(read, namespace):
     graph = read(
-        """<?xml version='1.0' encoding='UTF-8'?>
-        <gexf xmlns="http://gexf.net/1.3" version="1.3" xmlns:viz="http://gexf.net/1.3/viz">
+        f"""<?xml version='1.0' encoding='UTF-8'?>
+        <gexf xmlns="http://{namespace}" version="1.3" xmlns:viz="http://{namespace}/viz">
         <graph defaultedgetype="undirected" mode="static"><nodes>
         <node id="0" label="a"><viz:size value="10.0"/><viz:position x="1.5" y="2"/>
-        <viz:color r="1" g="2" b="3"/></node><node id="1" label="b"/></nodes>
+        <viz:color hex="#010203"/></node><node id="1" label="b"/></nodes>
         <edges><edge id="0" source="0" target="1" weight="4.0"/></edges></graph></gexf>"""
     )
     assert weights(graph) == {("a", "b"): 4}

@@ -52,7 +52,7 @@ function redraw() {
     const named = new Set(labels.map((label) => label.node));
     context.clearRect(0, 0, view.width, view.height);
     drawLinks(focus);
-    for (const node of shown) drawNode(node, named.has(node) ? 1 : focus && !focus.neighbours.has(node) ? 0.13 : 0.72);
+    for (const node of shown) drawNode(node, named.has(node) ? 1 : focus && !focus.neighbours.has(node) ? 0.2 : 0.72);
     drawLabels(labels);
   });
 }
@@ -78,14 +78,16 @@ function drawLinks(focus) {
   }
   for (const { first, second, entry, width, opacity } of links) {
     if (!isShown(first) || !isShown(second)) continue;
-    drawArc(first, second, entry < 0 ? "#8c959f" : first.mark.colour, width, opacity);
+    // Lines that cross add up here, as they do not in the figure, so faint ones are made fainter still.
+    drawArc(first, second, entry < 0 ? "#8c959f" : first.mark.colour, width, opacity ** 1.25);
   }
 }
 
-function drawNode(node, opacity) {
+function drawNode(node, strength) {
+  const paled = (colour) => d3.interpolateRgb("#fff", colour)(strength);
   const [x, y] = onScreen(node);
   const radius = node.radius * markScale();
-  const { colour, shape } = node.mark;
+  const shape = node.mark.shape, colour = paled(node.mark.colour);
   const outlined = node.seed || node === state.selected || node === state.hovered;
   context.beginPath();
   if (shape === "circle") context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -97,9 +99,9 @@ function drawNode(node, opacity) {
   }
   context.closePath();
   Object.assign(context, {
-    globalAlpha: opacity,
+    globalAlpha: strength < 0.5 ? 0.7 : 1,
     fillStyle: node.unread ? "#fff" : colour,
-    strokeStyle: outlined ? INK : node.unread ? colour : "#fff",
+    strokeStyle: outlined ? paled(INK) : node.unread ? colour : "#fff",
     lineWidth: outlined ? 2.5 : node.unread ? 2 : 0.6,
   });
   context.fill();
@@ -121,8 +123,12 @@ function placeLabels(candidates, focus) {
   const labels = [], taken = [];
   const touches = (a) => taken.some((b) => Math.abs(a.x - b.x) * 2 < a.width + b.width && Math.abs(a.y - b.y) * 2 < a.height + b.height);
   const inView = (box) => Math.abs(2 * box.x - view.width) + box.width < view.width && Math.abs(2 * box.y - view.height) + box.height < view.height;
+  const discs = candidates.map((node) => [...onScreen(node), node.radius * markScale()]);
+  const overlap = (offset, size, radius) => Math.max(0, Math.min(size / 2, offset + radius) - Math.max(-size / 2, offset - radius));
+  const inkUnder = (box) => d3.sum(discs, ([x, y, radius]) => overlap(x - box.x, box.width, radius) * overlap(y - box.y, box.height, radius));
   const place = (boxes) => {
-    const box = boxes.find((box) => inView(box) && !touches(box));
+    const free = boxes.filter((box) => inView(box) && !touches(box));
+    const box = free[d3.scan(free.map(inkUnder))];
     if (box) labels.push(box), taken.push(box);
     return box;
   };
@@ -135,7 +141,7 @@ function placeLabels(candidates, focus) {
     place([0, 0.25, -0.25].map((shift) => ({ ...box, x: left + shift * width })));
   }
   const largest = d3.max(nodes, (node) => node.radius);
-  let room = 0.11 * view.width * view.height;
+  let room = 0.12 * view.width * view.height;
   for (const node of candidates) {
     if (room > 0 && labels.length < MAX_LABELS) labelNode(node);
   }
@@ -154,11 +160,11 @@ function placeLabels(candidates, focus) {
     if (!inView(point) || touches(point)) return;
     const size = 11 + Math.round((3 * node.radius) / largest), weight = node === focus ? 700 : 400;
     const box = { node, text: node.label, size, weight, width: size * textWidth(node.label, weight) + 6, height: size * 1.4 + 2 };
-    const aside = radius + box.width / 2, above = radius + box.height / 2 - 2;
+    const aside = radius + box.width / 2, above = radius + box.height / 2;
     const spots = [[x + aside, y], [x - aside, y], [x, y - above], [x, y + above]];
     for (const shift of [1, -1]) spots.push([x + shift * (box.width / 2 - radius), y - above]);
     if (!place(spots.map(([x, y]) => ({ ...box, x, y })))) return;
-    taken.push({ x, y, width: 1.4 * radius, height: 1.4 * radius });
+    taken.push({ x, y, width: 1.7 * radius, height: 1.7 * radius });
     room -= box.width * box.height;
   }
 }
