@@ -41,8 +41,8 @@ def community_keywords(members: Mapping[int, Sequence[str]], texts: Texts) -> di
         for rank, name in enumerate(names, 1)
         if (site := _read_site(community, rank, texts(name))).pages
     ]
-    if not sites:
-        return {}
+    if len({site.community for site in sites}) < 2:
+        return {}  # There is nothing to set a community apart from.
     terms, vectors = _site_vectors([site.pages for site in sites])
     owner, votes = np.array([site.community for site in sites]), np.array([site.vote for site in sites])
     total = votes @ vectors
@@ -54,7 +54,7 @@ def community_keywords(members: Mapping[int, Sequence[str]], texts: Texts) -> di
         rows = np.flatnonzero(owner == community)
         own, vote = vectors[rows], votes[rows].sum()
         inside, users = votes[rows] @ own, (own > 0).sum(axis=0)
-        here, elsewhere = inside / vote, (total - inside) / max(votes.sum() - vote, 1e-3)
+        here, elsewhere = inside / vote, (total - inside) / (votes.sum() - vote)
         telling = (users >= min(2, len(rows))) & (here > _MIN_CONTRAST * elsewhere)
         score = telling * bonus * here * np.log((here + floor) / (elsewhere + floor)) * np.sqrt(users)
         best = np.argsort(-score.round(9), kind="stable")[: 5 * _KEYWORDS]

@@ -75,6 +75,10 @@ def test_one_large_site_does_not_name_its_community():
     assert community_keywords({1: ["big", "b", "c"], 2: ["d"]}, texts.get) == {1: ["glacier"], 2: ["violin"]}
 
 
+def test_a_lone_community_has_no_keywords():
+    assert community_keywords({1: ["a", "b"]}, lambda _: ["glacier"]) == {}
+
+
 def test_polblogs_splits_by_leaning(shared):
     graph = read_network(shared / "webs/polblogs.links.csv")
     community = find_communities(graph).community
