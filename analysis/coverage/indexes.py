@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -23,10 +24,14 @@ class _Entry(msgspec.Struct):
 _decode_entry = msgspec.json.Decoder(_Entry).decode
 
 
-def is_held(status: Any) -> bool:
-    """False for an HTTP status that gave no page. A revisit has `-`, and a list may have none."""
-    code = str(status)[:3]
-    return not (code.isdecimal() and code[0] != "2")
+@lru_cache(maxsize=1000)
+def is_held(status: str | int | None) -> bool:
+    """False for an HTTP status that gave no page, or 0 for no answer. A revisit has `-`, and a list may have none."""
+    try:
+        code = float(str(status).strip().partition(" ")[0])
+    except ValueError:
+        return True
+    return not (code == 0 or code >= 300)
 
 
 def index_reader(first_line: str, name: str) -> LineReader | None:
@@ -55,7 +60,7 @@ def _cdx_reader(legend: list[str], name: str) -> LineReader:
         return [
             row[url] if len(row) > url else " ".join(row)
             for row in rows
-            if status is None or len(row) <= status or row[status] == "200" or is_held(row[status])
+            if status is None or len(row) <= status or is_held(row[status])
         ]
 
     return read
@@ -69,7 +74,7 @@ def _json_urls(lines: list[str]) -> list[str]:
         except msgspec.DecodeError:
             urls += [] if line.startswith("!") else [line]
         else:
-            if entry.status == "200" or is_held(entry.status):
+            if is_held(entry.status):
                 urls.append(entry.url)
     return urls
 

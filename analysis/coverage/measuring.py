@@ -65,7 +65,8 @@ def measure_coverage(
 
 
 def _listed(sources: FilePath | Iterable[FilePath], noun: str) -> list[str]:
-    found = list(map(os.fspath, [sources] if isinstance(sources, str | os.PathLike) else sources))
+    paths = [sources] if isinstance(sources, str | os.PathLike) else sources
+    found = [os.fspath(path) for path in paths]
     if not found:
         raise UserError(f"no {noun} is given")
     return list(dict.fromkeys(found))

@@ -24,7 +24,7 @@ def unpacked(path: Path) -> Iterator[io.BufferedReader]:
     try:
         with path.open("rb") as file:
             opener = next((opener for sign, opener in _DECOMPRESSORS if sign.match(file.peek(16))), None)
-            yield io.BufferedReader(opener(file) if opener else file, _HEAD_BYTES)  # type: ignore[arg-type]
+            yield io.BufferedReader(opener(file) if opener else file, _HEAD_BYTES)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise UserError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 

@@ -16,7 +16,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.net.requests import RequestOptions, UnansweredError, options_of
 from topiccrawl.study import Skip, open_study
 from topiccrawl.warc.archive import Archive
-from topiccrawl.warc.asking import Censor
+from topiccrawl.warc.asking import Censor, masked
 from topiccrawl.warc.captures import archive_files
 from topiccrawl.warc.records import response_records
 
@@ -127,7 +127,7 @@ def test_a_providers_keys_are_left_out_and_any_key_replays(tmp_path):
         return Censor(Settings({"SOME_API_KEY": key})).asked(request)
 
     def answer(words):
-        echo = f"{words} for k3y and ada:basic-pw".encode()
+        echo = f'{words} for "k3y" and ada:basic-pw'.encode()
         return Response(
             "http://search.test/", headers={"Link": "?key=k3y", "Set-Cookie": "a=crumb"}, body=echo
         )
@@ -145,6 +145,10 @@ def test_a_providers_keys_are_left_out_and_any_key_replays(tmp_path):
 def test_a_pages_own_parameters_are_kept():
     url = "http://a.test/word?key=word"
     assert Censor(Settings({"SOME_PASSWORD": "word"})).asked(Request(url)).url == url
+    assert (
+        masked(b'{"url": "http://a.test/", "key": "test"}', [b"test"])
+        == b'{"url": "http://a.test/", "key": "REDACTED"}'
+    )
 
 
 @pytest.mark.parametrize(

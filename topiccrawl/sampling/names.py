@@ -20,7 +20,7 @@ _HOSTS_FILE = Path("/etc/hosts")
 
 def read_names(path: str | Path) -> dict[Address, list[str]]:
     """A file in the format of `/etc/hosts`: on each line an address, and then its names."""
-    names = defaultdict(list)
+    names: dict[Address, list[str]] = defaultdict(list)
     for line in read_text(path).splitlines():
         with suppress(ValueError):
             address, *hosts = line.partition("#")[0].translate(str.maketrans(',;"', "   ")).split()

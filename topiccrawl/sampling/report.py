@@ -42,4 +42,6 @@ def sample_lines(study: Study) -> list[str]:
         servers = {str(address) for site in set(sites.values()) if (address := address_of(site))}
         named = servers & dict(address_names(study).items()).keys()
         lines.append(f"Addresses: {len(servers):,} gave a page, and {len(named):,} of these have a name.")
+        if not sizes:
+            lines.append("Most addresses have no web server: raise -a addresses=, or try other -a ports=.")
     return lines

@@ -22,7 +22,7 @@ _HARMLESS_HEADERS = frozenset(
 _SECRET_SETTING = re.compile(r".*_(?:KEY|PASSWORD|TOKEN|SECRET|LOGIN)")
 _SECRET_HEADER = re.compile(rb"auth|key|token|secret|password", re.IGNORECASE)
 _SECRET_PARAMETER = re.compile(rb"([?&][\w-]*(?:key|tokens?|secret|password)=)[^&]*", re.IGNORECASE)
-#: A shorter secret can be a word of any page, so it is sought only in a provider's exchanges.
+#: A shorter secret can be part of any word. It is sought only as a whole value, in a provider's exchanges.
 _DISTINCTIVE_LENGTH = 8
 
 
@@ -46,7 +46,10 @@ class Asked:
 
 def masked(data: bytes, secrets: Iterable[bytes]) -> bytes:
     for secret in secrets:
-        data = data.replace(secret, _MASK)
+        if len(secret) >= _DISTINCTIVE_LENGTH:
+            data = data.replace(secret, _MASK)
+        else:
+            data = re.sub(rb'(?<=["=])%b(?=["&]|\Z)' % re.escape(secret), _MASK, data)
     return data
 
 
@@ -68,11 +71,14 @@ class Censor:
             return None
         url = address.encode()
         headers = [(name, value) for name, values in request.headers.items() for value in values]
-        found = self._configured.union(*(_credentials(*header) for header in headers))
-        if to_provider := options_of(request).trusted:
+        found = {secret for header in headers for secret in _credentials(*header) if secret}
+        if options_of(request).trusted:
             url = _SECRET_PARAMETER.sub(rb"\1" + _MASK, url)
-        least = 1 if to_provider else _DISTINCTIVE_LENGTH
-        secrets = sorted((secret for secret in found if len(secret) >= least), key=len, reverse=True)
+            found |= self._configured
+        else:  # a page can repeat only what it was sent
+            found.update(secret for secret in self._configured if secret in url or secret in request.body)
+            found = {secret for secret in found if len(secret) >= _DISTINCTIVE_LENGTH}
+        secrets = sorted(found, key=lambda secret: (-len(secret), secret))
         path = url.index(b"/", 8)
         return Asked(
             request.method,
