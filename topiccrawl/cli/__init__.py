@@ -1,5 +1,6 @@
 """The `topiccrawl` command. Sub-commands are entry points, and import heavy libraries only when they run."""
 
+import io
 import sys
 from importlib.metadata import entry_points
 from typing import Annotated
@@ -41,6 +42,8 @@ def build_app(first_argument: str = "") -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # whatever the locale
     try:
         build_app("".join(sys.argv[1:2]))(prog_name="topiccrawl")
     except UserError as error:

@@ -1,6 +1,5 @@
 """`topiccrawl export`: a study's table on standard output."""
 
-import io
 import sys
 from enum import StrEnum
 from typing import Annotated, Any
@@ -48,8 +47,6 @@ def export(
     if since and table not in ("pages", "page-links"):
         raise UserError("--since applies to the tables pages and page-links")
     selection = Selection(text, parse_moment(since) if since else "", external)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
     with open_study(study) as opened:
         if table in ("sites", "links") and opened.is_unfinished():
             say("Note: a crawl of this study is running or was stopped; this table is as of its last step.")

@@ -33,21 +33,24 @@ class HostClock:
 
 
 class Pacer:
-    """Scrapy's download slots limit how many requests a host has at once. This times them as really sent."""
+    """Times requests as they are really sent, and treats both `www.` forms as one host. Scrapy's slots do neither."""
 
-    def __init__(self, delay: float) -> None:
+    def __init__(self, delay: float, at_once: int) -> None:
         self.delay = delay
-        self._clocks: dict[str, HostClock] = {}
+        self._at_once = at_once
+        self._hosts: dict[str, tuple[HostClock, asyncio.Semaphore]] = {}
         self._prune_at = _HOSTS_BEFORE_PRUNING
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler.settings.getfloat("DOWNLOAD_DELAY"))
+        settings = crawler.settings
+        return cls(settings.getfloat("DOWNLOAD_DELAY"), settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
 
     @asynccontextmanager
     async def turn(self, host: str, crawl_delay: float) -> AsyncIterator[HostClock]:
         """Wait until `host` may be asked. The caller notes on the clock when it really sent."""
-        async with self.clock_of(host) as clock:
+        clock, slots = self._hosts.get(host) or self._add(host)
+        async with slots:
             delay = max(self.delay, crawl_delay)
             while (wait := clock.wait(delay)) > 0:
                 if clock.not_before - time.time() > LONGEST_WAIT_SECONDS:
@@ -56,10 +59,11 @@ class Pacer:
             clock.last_sent = time.time()
             yield clock
 
-    @asynccontextmanager
-    async def clock_of(self, host: str) -> AsyncIterator[HostClock]:
-        if len(self._clocks) > self._prune_at:
+    def _add(self, host: str) -> tuple[HostClock, asyncio.Semaphore]:
+        if len(self._hosts) > self._prune_at:
             long_ago = -2 * LONGEST_WAIT_SECONDS
-            self._clocks = {name: c for name, c in self._clocks.items() if c.wait(self.delay) > long_ago}
-            self._prune_at = len(self._clocks) + _HOSTS_BEFORE_PRUNING
-        yield self._clocks.setdefault(host, HostClock())
+            self._hosts = {
+                name: kept for name, kept in self._hosts.items() if kept[0].wait(self.delay) > long_ago
+            }
+            self._prune_at = len(self._hosts) + _HOSTS_BEFORE_PRUNING
+        return self._hosts.setdefault(host, (HostClock(), asyncio.Semaphore(self._at_once)))
