@@ -44,6 +44,11 @@ def home_of(url: str) -> str:
     return "/".join(folders if is_front else [*folders, file])
 
 
+def last_part(url: str) -> str:
+    """The file or folder by which a page is known; for a front page, its host."""
+    return home_of(url).rpartition("/")[2]
+
+
 def lies_under(url: str, home: str) -> bool:
     """`people/ann/talks.html` and `people/ann-talks.html` lie under `people/ann`; `people/anna` does not."""
     folders, file = _parts(url)

@@ -3,25 +3,33 @@
 import re
 from typing import NamedTuple
 
-from topiccrawl.scholar.folders import home_of, personal_folder
+from topiccrawl.scholar.folders import home_of, last_part, personal_folder
 from topiccrawl.scholar.lines import MOST_LINES, page_lines
 from topiccrawl.scholar.model import LineModel
-from topiccrawl.scholar.names import names_in, same_person, spells_name
+from topiccrawl.scholar.names import name_words, names_in, same_person, spells_name
 from topiccrawl.scholar.profile import Profile, read_lines
 from topiccrawl.scholar.wording import POST, is_heading
 from topiccrawl.study import Page
 
 POINTS_NEEDED = 6
-_OPENING_LINES = 8
+_OPENING_LINES, _MENU_LINES = 8, 400
 _SAYS_HOMEPAGE = re.compile(r"home ?page|web ?(?:page|site)|['’]s (?:page|home)|主页", re.IGNORECASE)
 _ANOTHER_KIND_OF_PAGE = re.compile(
     r"""\b(?:[a-z]{2,5}\ ?\d{3}|seminar|colloquium|abstract|syllabus|thesis|bookmarks?|hotlist|links|schedule|photos?
            |pictures?|project|moved|obituary|memoriam|news)\b|报告|讲座|通知|公告|新闻|讣告""",
     re.IGNORECASE | re.VERBOSE,
 )
+_DEGREE = re.compile(
+    r"\b(?:Ph\.? ?D|D\.?Phil|[BM]\.? ?(?:Sc?|A|Eng|Tech)\b|[Bb]achelor|[Mm]aster'?s|[Dd]octorate)|[博硕学]士"
+)
+_OFFICE = re.compile(
+    r"^(?:office|(?:tele)?phone|tel)\b[ .]?[:(+\d]|^(?:办公|所在|所属|职 ?称)", re.IGNORECASE | re.MULTILINE
+)
+_RESEARCH = re.compile("[Rr]esearch|RESEARCH|[Ii]nterests|研究")
 _CHINESE_PROFILE_WORD = re.compile("姓 ?名|个人简[介历]|教育(?:经历|背景)|工作经历|研究(?:方向|领域)")
 _CHINESE_AFTER_NAME = re.compile(
-    rf"(?:{POST.pattern}|的|个人|中文|主页|简介|简历|老师|博士|[博硕]导|院士)*(?:$|\W)", POST.flags
+    rf"(?:{POST.pattern}|的|个人|中文|主页|简介|简历|老师|[博硕]士(?:(?:研究)?生导师)?|[博硕]导|院士)*(?:$|\W)",
+    POST.flags,
 )
 
 
@@ -39,9 +47,14 @@ def read_profile(page: Page, model: LineModel) -> Profile:
     return read_lines(page_lines(page.text, page.title)[:MOST_LINES], model, page.url)[1]
 
 
+def _share_surname(one: str, other: str) -> bool:
+    """A title may say `Bill` where the text says `William`."""
+    return same_person(one, other) or name_words(one)[-1] == name_words(other)[-1]
+
+
 def _names_only(line: str, name: str) -> bool:
     """Whether `line` presents the person, as a heading does, and is no news about them."""
-    found = next((found for found in names_in(line) if same_person(found, name)), "")
+    found = next((found for found in names_in(line) if _share_surname(found, name)), "")
     if not found or len(line) > 120:
         return False
     return found.isascii() or found not in line or bool(_CHINESE_AFTER_NAME.match(line.partition(found)[2]))
@@ -50,19 +63,26 @@ def _names_only(line: str, name: str) -> bool:
 def _signs(page: Page, profile: Profile) -> dict[str, int]:
     name, home = profile["name"], home_of(page.url)
     folder = personal_folder(page.url)
-    lines = page.text.split("\n", 300)[:300]
+    lines = page.text.split("\n", _MENU_LINES)[:_MENU_LINES]
+    # Below a long menu, the name stands alone or with the post.
+    headings = lines[:3] + [line for line in lines if len(line) < 40 and line.startswith(name)]
     title_parts = re.split(r"[|:：,，(]|['’]s? | ?-+ ?| (?:of|for|by) ", page.title)
+    says_homepage = _SAYS_HOMEPAGE.search(page.title)
+    has_degree = any(_DEGREE.search(entry["text"]) for entry in profile["education"])
+    is_in_person = profile["title"] or has_degree or home == folder or (says_homepage and profile["email"])
     shown = {
         ("the title names a person", 2): _names_only(page.title.replace("_", " "), name),
-        ("the title calls it a homepage", 1): _SAYS_HOMEPAGE.search(page.title),
-        ("the name heads the text", 1): any(_names_only(line, name) for line in lines[:3])
-        or any(len(line) < 30 and _names_only(line, name) for line in lines if not name.isascii()),
+        ("the title calls it a homepage", 1): says_homepage,
+        ("the name heads the text", 1): any(_names_only(line, name) for line in headings),
         ("it fronts a personal folder", 3): home == folder,
-        ("its address spells the name", 1): home != folder and spells_name(home.rpartition("/")[2], name),
+        ("its address spells the name", 2): home != folder and spells_name(last_part(page.url), name),
         ("it states a post", 2): profile["title"],
         ("it gives an e-mail address", 1): profile["email"],
-        ("it lists degrees", 1): profile["education"],
-        ("it lists interests", 1): profile["interests"],
+        ("it gives an office or a telephone", 1): _OFFICE.search(page.text),
+        ("it has the fields of a Chinese profile", 1): len(set(_CHINESE_PROFILE_WORD.findall(page.text))) > 1,
+        ("it lists degrees", 1): has_degree,
+        ("it lists interests", 1): profile["interests"] and _RESEARCH.search(page.text),
+        ("it shows no post or degree", -3): not is_in_person,
         ("it lies deeper in a personal folder", -1): folder and home != folder,
         ("the title names a section", -2): any(is_heading(part) for part in title_parts if part.isascii()),
         ("the title is that of another kind of page", -4): _ANOTHER_KIND_OF_PAGE.search(page.title),

@@ -45,7 +45,8 @@ def read_page(path: Path) -> list[str]:
         raise UserError(f"{path} is larger than the {LARGEST_PAGE_BYTES // 10**6} MB allowed a page")
     if data.startswith((b"%PDF-", b"PK\x03\x04")):
         raise UserError(f"{path} is a PDF or office document: save it as HTML or text")
-    if _HTML_FILE.search(path.name) or _HTML_TAG.search(data[:4096]):
+    # Without its zero bytes, UTF-16 shows its tags too.
+    if _HTML_FILE.search(path.name) or _HTML_TAG.search(data[:4096].replace(b"\0", b"")):
         from topiccrawl.pages.parse import parse_page
 
         page = parse_page("http://localhost/", data)

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from topiccrawl.errors import UserError
 from topiccrawl.models.file import StoredModel, save_model
 from topiccrawl.scholar import features, network
 from topiccrawl.scholar.labels import LABELS, MODEL_KIND
@@ -60,7 +59,9 @@ class LightModel:
 
     @classmethod
     def from_stored(cls, stored: StoredModel) -> Self:
-        if stored.settings["features"] > features.VERSION:
-            raise UserError("the model was trained by a newer release: upgrade topiccrawl")
         weights = {name: array.astype(np.float32) for name, array in stored.arrays.items()}
-        return cls(stored.settings["vocabulary"], weights)
+        model = cls(stored.settings["vocabulary"], weights)
+        if len(weights["vectors"]) != len(model.vocabulary):
+            raise ValueError("the vectors are not those of the vocabulary")
+        model.label(["A trial shows whether the layers fit."])
+        return model

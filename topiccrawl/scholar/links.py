@@ -2,7 +2,7 @@
 
 import re
 
-from topiccrawl.scholar.folders import home_of, lies_under, personal_folder
+from topiccrawl.scholar.folders import home_of, last_part, lies_under, personal_folder
 from topiccrawl.scholar.names import names_in, spells_name
 from topiccrawl.scholar.wording import is_heading
 from topiccrawl.study import Link, Page
@@ -20,12 +20,8 @@ _HOMEPAGE = re.compile(
 _MOST_SECTIONS = 20
 
 
-def _last_part(url: str) -> str:
-    return home_of(url).rpartition("/")[2]
-
-
 def lists_people(page: Page) -> bool:
-    is_named_so = _PEOPLE.search(page.title) or _PEOPLE.search(_last_part(page.url))
+    is_named_so = _PEOPLE.search(page.title) or _PEOPLE.search(last_part(page.url))
     return bool(is_named_so) and "scholar" not in page.notes and not personal_folder(page.url)
 
 
@@ -43,7 +39,7 @@ def links_to_people(page: Page) -> list[Link]:
         link
         for link in page.links
         if (len(link.anchor) < 40 and _PEOPLE.search(link.anchor))
-        or _PEOPLE.fullmatch(_last_part(link.url))
+        or _PEOPLE.fullmatch(last_part(link.url))
         or (is_list and (_is_name(link.anchor) or _NEXT_PAGE.fullmatch(link.anchor)))
     ]
 
@@ -77,5 +73,5 @@ def section_links(homepage: Page) -> list[Link]:
         for link in homepage.links
         if link.site == homepage.site
         and lies_under(link.url, home)
-        and (is_heading(link.anchor) or is_heading(_last_part(link.url)))
+        and (is_heading(link.anchor) or is_heading(last_part(link.url)))
     ][:_MOST_SECTIONS]

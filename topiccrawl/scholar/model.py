@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from topiccrawl.errors import UserError
-from topiccrawl.models.file import load_model
+from topiccrawl.models.file import StoredModel, load_model
+from topiccrawl.scholar.features import VERSION as FEATURES_VERSION
 from topiccrawl.scholar.labels import MODEL_KIND
 from topiccrawl.scholar.light import LightModel
 
@@ -18,6 +19,17 @@ class LineModel(Protocol):
     def save(self, path: str | Path) -> None: ...
 
 
+def _opened(stored: StoredModel) -> LineModel:
+    family = stored.settings["family"]
+    if family == "light" and stored.settings["features"] <= FEATURES_VERSION:
+        return LightModel.from_stored(stored)
+    if family == "neural":
+        from topiccrawl.scholar.neural import NeuralModel
+
+        return NeuralModel.from_stored(stored)
+    raise UserError("the model was trained by a newer release: upgrade topiccrawl")
+
+
 def open_model(path: str | Path | None = None) -> LineModel:
     """The model that `topiccrawl scholar train` wrote to `path`, or else the shipped one."""
     if not path:
@@ -25,10 +37,6 @@ def open_model(path: str | Path | None = None) -> LineModel:
             return open_model(shipped)
     stored = load_model(path, MODEL_KIND)
     try:
-        if stored.settings["family"] == "light":
-            return LightModel.from_stored(stored)
-        from topiccrawl.scholar.neural import NeuralModel
-
-        return NeuralModel.from_stored(stored)
-    except KeyError as error:
-        raise UserError(f"{path} is damaged: it lacks {error}") from error
+        return _opened(stored)
+    except (LookupError, TypeError, ValueError) as error:
+        raise UserError(f"{path} is damaged") from error

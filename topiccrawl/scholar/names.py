@@ -19,7 +19,7 @@ _SEPARATOR = re.compile(
 )
 _NICKNAME = re.compile(r""" (?:\([A-Z]\w+\)|["“][A-Z]\w+["”])(?= [A-Z])""")
 _BEFORE_NAME = re.compile(
-    r"""(?:(?:welcome\ to|the|(?:personal\ |www\ )?(?:home\ ?|web\ ?)?(?:page|site)\ (?:of|for)|about|i\ am|i'm
+    r"""(?:(?:welcome\ to|(?:the\ )?(?:personal\ |www\ )?(?:home\ ?|web\ ?)?(?:page|site)\ (?:of|for)|about|i\ am|i'm
              |my\ name\ is|(?:associate\ |assistant\ )?prof(?:essor)?|dr|mrs?|ms|sir)\b\.?\ ?
           |欢迎访问|(?:导师|教师)?姓\ ?名\ ?)*""",
     re.IGNORECASE | re.VERBOSE,
@@ -110,7 +110,9 @@ def owner_name(lines: Sequence[str], labels: Sequence[str], clues: str = "") -> 
     seen = 0
     for place, (line, label) in enumerate(zip(lines, labels, strict=True)):
         is_story = label in _STORY_LABELS and len(line.encode()) > 60
-        if not (label == "basic" or place < 2 or is_story):
+        # A name below a menu may pass for part of it.
+        heads_basic = len(line) < 30 and "basic" in labels[place + 1 : place + 2]
+        if not (label == "basic" or place < 2 or heads_basic or is_story):
             continue
         seen += 1
         if seen > _MOST_LINES_READ:

@@ -5,28 +5,39 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
+from topiccrawl.classify.progress import tracked
 from topiccrawl.errors import UserError
 from topiccrawl.models.encoder import Encoder, torch
 from topiccrawl.models.file import StoredModel, save_model
 from topiccrawl.scholar.labels import LABELS, MODEL_KIND, LabelledPage
 
 CHANNELS = 256
-DROPOUT = 0.3
+DROPOUT = 0.5
 HEAD_RATE, ENCODER_RATE = 1e-3, 3e-5
-FROZEN_EPOCHS, FINE_TUNING_EPOCHS = 20, 5
+FROZEN_EPOCHS, FINE_TUNING_EPOCHS = 12, 5
 # A longer page is learnt in parts, which bounds the memory that fine-tuning takes.
 LINES_A_STEP = 64
 
 
 class Head(torch.nn.Module):
+    mean: torch.Tensor
+    spread: torch.Tensor
+
     def __init__(self, size: int, width: int) -> None:
         super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("spread", torch.ones(size))
         self.dropout = torch.nn.Dropout(DROPOUT)
         self.window = torch.nn.Conv1d(size, CHANNELS, width, padding="same")
         self.score = torch.nn.Linear(CHANNELS, len(LABELS))
 
     def forward(self, vectors: torch.Tensor) -> torch.Tensor:
-        return self.score(self.dropout(self.window(self.dropout(vectors).T).T.relu()))
+        standard = self.dropout((vectors - self.mean) / self.spread)
+        return self.score(self.dropout(self.window(standard.T).T.relu()))
+
+    def standardise(self, vectors: torch.Tensor) -> None:
+        """A frozen encoder's first-token vectors differ little from each other, so the differences are enlarged."""
+        self.mean, self.spread = vectors.mean(dim=0), vectors.std(dim=0, correction=0) + 1e-6
 
 
 class NeuralModel:
@@ -105,6 +116,9 @@ class NeuralTrainer:
             groups.append({"params": model.encoder.model.parameters(), "lr": ENCODER_RATE})
         else:
             model.known = self._known
+            for page in tracked(pages, "Encoded", "pages"):
+                model.known[tuple(page.lines)] = model.vectors(page.lines)
+            model.head.standardise(torch.cat([model.vectors(page.lines) for page in pages]))
         parts = [part for page in pages for part in _parts(page)]
         chance = random.Random(self.seed)
         order = [part for _ in range(self.epochs) for part in chance.sample(parts, len(parts))]
@@ -112,10 +126,9 @@ class NeuralTrainer:
         schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(order))
         model.trained.train()
         for step, (page, part) in enumerate(order, 1):
-            if self.fine_tune:
-                vectors = model.encoder.forward(page.lines[part])
-            else:
-                vectors = self._known.setdefault(tuple(page.lines), model.vectors(page.lines))[part]
+            vectors = (
+                model.encoder.forward(page.lines[part]) if self.fine_tune else model.vectors(page.lines)[part]
+            )
             targets = torch.tensor([*map(LABELS.index, page.labels[part])], device=vectors.device)
             optimiser.zero_grad()
             # Summed, so that a line of a short page weighs no more than one of a long page.

@@ -1,18 +1,19 @@
 """From a page's labelled lines to its owner's profile."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import Any
 
 from topiccrawl.scholar.contact import affiliation_of, email_of, post_of
-from topiccrawl.scholar.entries import entries_of, years_of
+from topiccrawl.scholar.entries import entries_of
 from topiccrawl.scholar.interests import interests_of
 from topiccrawl.scholar.labels import LabelledPage
 from topiccrawl.scholar.lines import sentences
 from topiccrawl.scholar.model import LineModel
 from topiccrawl.scholar.names import owner_name, spells_name
 from topiccrawl.scholar.wording import own_parts
+from topiccrawl.scholar.years import years_of
 
 FIELDS = ("name", "title", "affiliation", "email")
 DATED_LISTS = ("education", "work", "publications", "projects", "awards", "teaching", "service", "students")
@@ -51,13 +52,15 @@ def build_profile(page: LabelledPage, model: LineModel, url: str = "") -> Profil
     own = own_parts(lines)
     basic = [line for line, label in zip(own, labels, strict=True) if label == "basic"]
     name = owner_name(own, labels, f"{url.split('/', 3)[-1]} {email_of(basic, '').partition('@')[0]}")
-    # A biography opens with the name, and the present job has no end.
+    # A biography opens with the name, the present job has no end, and a post stands below the name.
     present = [
         line
         for line, label in zip(own, labels, strict=True)
         if (name and name in line[: len(name) + 12] and label not in ("publications", "other"))
+        or (label != "other" and line.startswith(("I am a", "I'm a")))
         or (label == "work" and (years := years_of(line))[0] and not years[1])
     ]
+    present += [line for above, line in pairwise(own[:6]) if above == name and len(line) < 40]
     profile: Profile = {
         "name": name,
         "title": post_of(basic + present),
@@ -65,10 +68,9 @@ def build_profile(page: LabelledPage, model: LineModel, url: str = "") -> Profil
         "email": email_of(basic, name) or _stray_email(LabelledPage(own, labels), name),
     } | {label: [] for label in LISTS}
     for label, run in groupby(zip(lines, labels, strict=True), itemgetter(1)):
+        texts = [line for line, _ in run]
         if label in LISTS:
-            profile[label] += (interests_of if label == "interests" else entries_of)(
-                [line for line, _ in run]
-            )
+            profile[label] += interests_of(texts) if label == "interests" else entries_of(texts, label)
     return merge_profiles([profile])
 
 
@@ -78,7 +80,10 @@ def read_lines(lines: list[str], model: LineModel, url: str = "") -> tuple[Label
 
 
 def _without_repeats(entries: Iterable[Any]) -> list[Any]:
-    return list({str(entry).casefold(): entry for entry in entries}.values())
+    distinct: dict[str, Any] = {}
+    for entry in entries:
+        distinct.setdefault(str(entry).casefold(), entry)
+    return list(distinct.values())
 
 
 def merge_profiles(profiles: Sequence[Profile]) -> Profile:

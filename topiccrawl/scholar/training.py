@@ -59,7 +59,7 @@ class Trainer:
         )
         say(f"Training at width {width} on {counted(len(own), 'page')} of yours and {count:,} synthetic.")
         repeats = min(_MOST_REPEATS, max(1, count // (_SYNTHETIC_FOR_EACH_OWN * len(own) or 1)))
-        report = progress("Trained", 100, "percent")
+        report = progress("Trained", noun="percent")
         pages = [*own] * repeats + synthetic_pages(count, self.seed)
         return train(pages, width, progress=lambda step, steps: report(100 * step // steps))
 

@@ -1,0 +1,47 @@
+"""The years that an entry states."""
+
+import re
+
+# Not the sums, page numbers and grant numbers that look like years.
+_YEAR = r"(?<![\d$£#])(?<!pp\. )(?<!\d\.)(?:19[3-9]\d|20[0-3]\d)(?!\d|\.\d{3})"
+YEAR = re.compile(_YEAR)
+_PAGES = re.compile(
+    r"(?:\bpp?\.? ?|\bpages |\d\)? ?[:：] ?)\d+ ?[-–]+ ?\d+|\b(?:doi|arxiv|https?):\S+", re.IGNORECASE
+)
+_SPAN = re.compile(
+    rf"""({_YEAR})(?:[./年-]\ ?\d{{1,2}}(?:[./月-]\d{{1,2}}日?)?月?|年)?\ ?
+         (?:(?:[-–—－~～至到]+|to\b|until\b)\ ?(?:[a-z]{{3,9}}\.?\ |\d{{1,2}}/)?(?P<end>{_YEAR})
+           |[-–](?<=\d{{4}}.)(?P<short>\d\d)(?![\d./-])
+           |[-–—－~～]*\ ?(?:to\ )?(?P<open>至今|今|现在|present|now\b|date\b|current)|(?P<dash>[-–—])(?=$|[,:)]))""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SINCE = re.compile(rf"\bsince (?:\w+ )?({_YEAR})", re.IGNORECASE)
+ONLY_DATE = re.compile(
+    r"""(?:[\d\s.,/年月日至今~～–—－()-]|present|now|to\b|spring|summer|fall|autumn|winter
+          |(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ry|ber)|ch|il|e|y|ust|t)?\b)++""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_RANGE = re.compile(r"\d+ ?[-–]+ ?\d{3,}")
+
+
+def years_of(text: str) -> tuple[int | None, int | None]:
+    text = _PAGES.sub(" ", text)
+    if span := _SPAN.search(text):
+        start = int(span[1])
+        if span["open"] or span["dash"]:
+            return start, None
+        end = int(span["end"] or start // 100 * 100 + int(span["short"]))
+        end += 100 * (end < start and start % 100 > 80 and not span["end"])
+        if start <= end <= start + 60:
+            return start, end
+    if since := _SINCE.search(text):
+        return int(since[1]), None
+    years = [int(year) for year in YEAR.findall(text)]
+    return (min(years), max(years)) if years else (None, None)
+
+
+def year_published(text: str) -> int | None:
+    """A citation's year: the one in brackets, or else the last, since titles come first and may hold one."""
+    text = _RANGE.sub(" ", _PAGES.sub(" ", text))
+    years = re.findall(rf"\(({_YEAR})[a-z]?\)", text) or YEAR.findall(text)
+    return int(years[-1]) if years else None
