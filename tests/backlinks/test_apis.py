@@ -121,8 +121,7 @@ def test_a_failed_query_is_no_zero_and_does_not_hold_up_the_others(study, web, a
     assert done.returncode == 1
     assert f"gave no answer for {S1}: no results, but engines failed: google (CAPTCHA)" in done.stderr
     assert {"cs.b3.edu", "cs.fb5.edu"} <= admitted(study).keys()
-    with open_study(study) as opened:
-        assert not Answers(opened).of("searxng", S1).complete
+    assert sites_of(study)["cs.pooled.edu"].reason.endswith("the provider has yet to answer for 1 site")
 
 
 @pytest.mark.parametrize(
@@ -199,6 +198,14 @@ def test_an_answer_that_reaches_the_last_page_says_that_it_is_cut(study):
         answer = Answers(opened).of("brave", S1)
     assert (len(answer.waves), len(answer.links), answer.complete) == (10, 6, True)
     assert "cut" in answer.gap
+
+
+@pytest.mark.parametrize("more", [True, False])
+def test_the_last_query_of_a_quota_is_a_failure_only_if_more_are_needed(study, more):
+    with open_study(study, create=True) as opened:
+        inquiry = Inquiry(provider("brave"), [Target(S1)], Answers(opened), Failures(), wave=1, queries=99)
+        inquiry.take(Reply([], more=more, spent="spent"))
+    assert (inquiry.next_query(), bool(inquiry.failures.stop)) == (None, more)
 
 
 def test_a_password_in_the_searxng_address_is_kept_as_a_secret():

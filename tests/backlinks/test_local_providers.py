@@ -21,10 +21,10 @@ class Mine(BulkProvider):
 """
 
 
-def links_in(tmp_path, text, target=Target("x.org", subhosts=True)):  # noqa: B008
+def links_in(tmp_path, text, site="x.org"):
     (path := tmp_path / "links.csv").write_text(text)
     provider = FileProvider("file", Settings({"BACKLINK_FILE": str(path)}))
-    return asyncio.run(provider.look_up([target], None))[target.site].links
+    return asyncio.run(provider.look_up([Target(site, subhosts=True)], None))[site].links
 
 
 def test_a_backlink_export_gives_all_steps_and_is_read_anew_by_each_run(tmp_path, study, web):
@@ -62,6 +62,7 @@ def test_a_provider_of_ones_own_is_one_class_named_in_settings(tmp_path, study, 
             "url_from,url_to\nhttp://a.org/,http://x.org/1\nhttp://a.org/,x.org/2",
             [("http://a.org/", Evidence.PAGE, 1)],
         ),
+        ("source,target,count\na.org,x.org,", [("https://a.org/", Evidence.HOST, 1)]),
         ("source,target,count\nhttp://a.org/p,x.org,9", [("http://a.org/p", Evidence.PAGE, 1)]),
         ("source,target,weight\ngithub.com/lab,x.org,4", [("https://github.com/lab", Evidence.COUNT, 4)]),
         ("Source title,Source url,Target url\nHi,a.org/p,x.org", [("https://a.org/p", Evidence.PAGE, 1)]),
@@ -71,9 +72,17 @@ def test_a_row_is_a_page_a_count_or_a_bare_host(tmp_path, text, links):
     assert links_in(tmp_path, text) == links
 
 
+def test_an_account_gets_only_the_links_to_itself(tmp_path):
+    text = (
+        "source,target\na.org,https://www.github.com/Lab/tool\nb.org,github.com/laboratory\nc.org,github.com"
+    )
+    assert [link.url for link in links_in(tmp_path, text, "github.com/lab")] == ["https://a.org/"]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
+        ("source,target", "no rows"),
         ("site,links\na.org,3", "no column"),
         ("source,target\n1,2\n2,3", "line 2: its source or target is no URL"),
         ("source,target,weight\na.org,x.org,-1", "negative"),

@@ -19,6 +19,8 @@ class Failures:
     #: Why it is asked no more about each of these targets.
     refused: dict[str, str] = field(default_factory=dict)
     in_a_row: int = 0
+    #: Why the provider would refuse another query. It is a failure only if one is needed.
+    spent: str = ""
 
 
 class Inquiry:
@@ -48,7 +50,10 @@ class Inquiry:
 
     def next_query(self) -> tuple[Target, int] | None:
         """The target and page to ask for now."""
-        if not self._waiting or self.failures.stop or self.answered >= self._queries:
+        if not self._waiting or self.answered >= self._queries:
+            return None
+        self.failures.stop = self.failures.stop or self.failures.spent
+        if self.failures.stop:
             return None
         return self._waiting[0], len(self._so_far(self._waiting[0]).waves) + 1
 
@@ -66,7 +71,7 @@ class Inquiry:
             self._waiting.append(target)
         self._answers.add(self.provider.name, target.site, [page], self._wave)
         self.answered += 1
-        self.failures.stop, self.failures.in_a_row = reply.spent, 0
+        self.failures.spent, self.failures.in_a_row = reply.spent, 0
 
     def set_aside(self, reason: str) -> None:
         """Leave the current target unanswered. When several in turn are refused, the fault is not theirs."""

@@ -128,9 +128,15 @@ class ApiProvider(Provider):
         return url.partition("?")[0].rstrip("/")
 
 
+def provider_paths(settings: BaseSettings) -> dict[str, str]:
+    return {
+        str(name).lower(): path for name, path in settings.getwithbase("BACKLINK_PROVIDERS").items() if path
+    }
+
+
 def load_provider(name: str, settings: BaseSettings) -> Provider:
-    known = {name: path for name, path in settings.getwithbase("BACKLINK_PROVIDERS").items() if path}
-    if name not in known:
+    known = provider_paths(settings)
+    if (name := name.lower()) not in known:
         raise UserError(f"there is no provider {name}; the providers are {', '.join(known)}")
     try:
         provider_class = load_object(known[name])
@@ -160,6 +166,8 @@ def status_error(response: Response, message: object = "") -> ProviderError:
         return PassingError(text)
     if response.status // 100 == 3:
         return ProviderError(f"{text}, a redirect, which a query never follows: check the provider's address")
+    if response.status == 404:
+        return ProviderError(f"{text}: check the provider's address")
     return TargetError(text) if response.status in (400, 422) else ProviderError(text)
 
 

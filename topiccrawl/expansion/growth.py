@@ -1,5 +1,6 @@
 """One pass through a study's steps, on what it held before this wave."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from topiccrawl.crawl.task import Task, Wave
 from topiccrawl.expansion.arguments import Criteria
 from topiccrawl.expansion.back import Inlinks, LinkingSites
 from topiccrawl.expansion.forward import linked_sites
+from topiccrawl.expansion.report import StepState
 from topiccrawl.expansion.steps import BACK, BACK_FORWARD, COLINK, FORWARD, FORWARD_BACK
 from topiccrawl.expansion.verdicts import Verdicts
 from topiccrawl.rules.candidate import Candidate
@@ -18,6 +20,7 @@ from topiccrawl.study import Site, Study
 from topiccrawl.study.study import index_of
 from topiccrawl.survey.reading import Reader
 from topiccrawl.urls.sites import site_of
+from topiccrawl.wording import counted
 
 
 @dataclass
@@ -110,9 +113,13 @@ class Growth:
         )
 
     async def _judge_inlinks(self, step: str, layer: int, found: Iterable[Inlinks]) -> dict[str, Candidate]:
+        criteria = self._steps[step]
+        unanswered = self.state(step).unanswered
         candidates = [inlinks.candidate(step, layer) for inlinks in found]
-        if (criteria := self._steps[step]).arguments.full_counts:
-            for candidate in candidates:
+        for candidate in candidates:
+            if unanswered:
+                candidate.caveats.append(f"the provider has yet to answer for {counted(unanswered, 'site')}")
+            if criteria.arguments.full_counts:
                 self._count_academic_links(candidate, criteria)
         await self._judge(candidates)
         return {candidate.site: candidate for candidate in candidates}
@@ -165,6 +172,14 @@ class Growth:
                 and candidate.fails_only(EVALUATION)
             ]
             self.questions.append(Question(step, targets))
+
+    def state(self, step: str) -> StepState:
+        """How far the step's questions are answered."""
+        provider = self._steps[step].arguments.provider or ""
+        asked = {target.site for one in self.questions if one.step == step for target in one.targets}
+        answers = [self.answers.of(provider, site) for site in asked]
+        gaps = Counter(answer.gap for answer in answers if answer.gap)
+        return StepState(provider, len(asked), sum(not answer.complete for answer in answers), gaps)
 
     def entries(self) -> list[Task]:
         """Where providers' answers lead into a site that is crawled, as a member or to be measured."""

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import MissingColumnsError, Table, read_table
@@ -17,7 +18,7 @@ _COLUMNS = {
     "note": ("notes", "comment", "备注"),
 }
 _TICKS = {
-    **dict.fromkeys("yes y true 1 x ja oui 是".split(), True),
+    **dict.fromkeys("yes y true 1 x ✓ ✔ ja oui 是".split(), True),
     **dict.fromkeys("no n false 0 nein non 否".split(), False),
 }
 _WORDS = {
@@ -74,7 +75,7 @@ def _decisions(table: Table, include: bool) -> list[bool | None]:
         return [include] * len(table.rows)
     decisions: list[bool | None] = []
     for row, cell in enumerate(table.column(column)):
-        word = cell.lower().removesuffix(".0")
+        word = normalize("NFKC", cell).lower().removesuffix(".0").rstrip(".")
         if word in _TICKS:
             decisions.append(_TICKS[word] == (column == "decision"))
         elif word in _WORDS or word in _UNDECIDED:

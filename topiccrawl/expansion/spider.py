@@ -1,6 +1,5 @@
 """The base of spiders that grow seeds into a community: judge, crawl, and judge again until nothing changes."""
 
-from collections import Counter
 from functools import cached_property
 from typing import ClassVar
 
@@ -16,7 +15,7 @@ from topiccrawl.expansion.growth import Growth
 from topiccrawl.expansion.member_spider import MemberSpider
 from topiccrawl.expansion.planning import plan_members
 from topiccrawl.expansion.recipe import Recipe, store_recipes, stored_recipes
-from topiccrawl.expansion.report import StepState, store_states, verdict_lines
+from topiccrawl.expansion.report import store_states, verdict_lines
 from topiccrawl.expansion.steps import COLINK, FORWARD, IN_ORDER
 from topiccrawl.expansion.verdicts import Verdicts
 from topiccrawl.rules.candidate import Candidate, Check
@@ -27,6 +26,7 @@ from topiccrawl.survey.curation import CURATED, decisions_of
 from topiccrawl.survey.refresh import SITE_CRAWL
 from topiccrawl.survey.seed_sites import seed_sites
 from topiccrawl.urls.sites import site_of
+from topiccrawl.wording import counted
 
 
 class ExpansionSpider(MemberSpider):
@@ -50,7 +50,7 @@ class ExpansionSpider(MemberSpider):
         self.recipe = Recipe.of(arguments)
         self.asker: Asker | None = None
         if isinstance(arguments, BackArguments) and arguments.provider:
-            provider = load_provider(arguments.provider.lower(), self.settings)
+            provider = load_provider(arguments.provider, self.settings)
             self.asker = Asker(self.crawler, provider, arguments.max_queries)
             full_counts = provider.full_counts if arguments.full_counts is None else arguments.full_counts
             self.recipe = self.recipe.with_arguments(provider=provider.name, full_counts=full_counts)
@@ -90,7 +90,7 @@ class ExpansionSpider(MemberSpider):
         entries = [*seeds.entries, *(_any_scheme(site) for site in added), *growth.entries()]
         self.crawl_members(wave, verdicts.sites(), entries, counting)
         self._crawl_outsiders(wave, verdicts, growth, entries)
-        store_states(self.study, self._states(growth))
+        store_states(self.study, {step: growth.state(step) for step in self.criteria})
         return await self._ask(wave, growth)
 
     async def _filter(self, candidates: list[Candidate]) -> None:
@@ -108,7 +108,7 @@ class ExpansionSpider(MemberSpider):
         measured = [site for site in growth.measured.values() if not verdicts.index.host_owner(site.site)]
         self.study.documents("meta").put({"measured": [site.site for site in measured]})
         if measured:
-            plan_members(
+            plan = plan_members(
                 self.study,
                 self.backlog,
                 wave,
@@ -118,6 +118,8 @@ class ExpansionSpider(MemberSpider):
                 counting="pages",
                 goes_on=True,
             )
+            if plan.pages_left:
+                say(f"Crawling {counted(len(plan.pages_left), 'linking host')}, to count their links.")
         for inlinks in growth.inlinks:
             if (
                 inlinks.due
@@ -158,16 +160,6 @@ class ExpansionSpider(MemberSpider):
         # One pass over a large file serves all steps.
         targets = list({target.site: target for _, some in questions for target in some}.values())
         return settled and await self.asker.ask(self.study, targets, wave)
-
-    def _states(self, growth: Growth) -> dict[str, StepState]:
-        states = {}
-        for step, criteria in self.criteria.items():
-            provider = criteria.arguments.provider or ""
-            asked = {target.site for one in growth.questions if one.step == step for target in one.targets}
-            answers = [growth.answers.of(provider, site) for site in asked]
-            gaps = Counter(answer.gap for answer in answers if answer.gap)
-            states[step] = StepState(provider, len(asked), sum(not one.complete for one in answers), gaps)
-        return states
 
     def conclude(self) -> None:
         if self.asker and (failure := self.asker.failure()):

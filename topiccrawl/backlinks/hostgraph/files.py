@@ -48,5 +48,5 @@ def blocks(path: Path) -> Iterator[bytes]:
             while block := stream.read(BLOCK_BYTES):
                 block += stream.readline(_LONGEST_LINE)
                 yield block if block.endswith(b"\n") else block + b"\n"
-    except (OSError, EOFError, zlib_ng.error) as error:
+    except (OSError, EOFError, zlib_ng.error) as error:  # type: ignore[misc]  # its stub is wrong
         raise UserError(f"cannot read {path}, which may be damaged or cut off: {error}") from error

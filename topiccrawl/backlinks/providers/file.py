@@ -1,7 +1,9 @@
 """A backlink export or an edge table."""
 
+import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from scrapy.settings import BaseSettings
@@ -17,6 +19,7 @@ from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 from topiccrawl.wording import counted
 
+_PATH = re.compile(r"(?<=[^:/])[/?#].*", re.DOTALL)
 _COLUMNS = {
     "source_url": (
         *("referring page url", "url from", "from url", "linking page", "source page", "source", "from"),
@@ -37,28 +40,25 @@ class FileProvider(BulkProvider):
         super().__init__(name, settings)
         path = self.setting("BACKLINK_FILE", needed="a table with the columns source and target")
         self._table = read_table(path, _COLUMNS, required=("source_url", "target_url"))
-        self._weights = self._table.numbers("weight", default=1) if "weight" in self._table else None
-        if self._weights and (least := min(self._weights)) < 0:
-            raise UserError(
-                f"{self._table.where(self._weights.index(least))} has the negative weight {least:g}"
-            )
+        if not self._table.rows:
+            raise UserError(f"{path} has no rows below its header")
+        self._weights = self._table.numbers("weight", default=math.nan)
+        for row, weight in enumerate(self._weights):
+            if weight < 0:
+                raise UserError(f"{self._table.where(row)} has the negative weight {weight:g}")
 
     async def look_up(self, targets: Sequence[Target], study: Study) -> dict[str, Answer]:
-        index, parse = target_index(targets), cache(parse_seed)
-
-        @cache
-        def owner(written: str) -> str | None:
-            seed = parse(written)
-            return index.owner(seed.url, site_of(seed.url)) or "" if seed else None
-
+        owner, parse = _owner_among(targets), cache(parse_seed)
         found: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         unread = []
         sources = self._table.column("source_url")
         for row, target in enumerate(map(owner, self._table.column("target_url"))):
             if target and (source := parse(sources[row])):
-                weight = self._weights[row] if self._weights else 1
-                if weight:
-                    found[target][source.url, self._evidence(source)] += round(weight) or 1
+                if weight := self._weights[row]:
+                    evidence = _evidence(source, has_count=not math.isnan(weight))
+                    found[target][source.url, evidence] += (
+                        math.ceil(weight) if evidence == Evidence.COUNT else 0
+                    )
             elif target != "":
                 unread.append(row)
         if unread:
@@ -68,19 +68,35 @@ class FileProvider(BulkProvider):
             say(f"Left out: {counted(len(unread), 'row')}, first {first}.")
         return {target.site: _answer(found[target.site]) for target in targets}
 
-    def _evidence(self, source: Seed) -> Evidence:
-        """A row is about one page, unless its source is only a site's name or has a count."""
-        if page_key(source.url).rstrip("/") != page_key(source.front).rstrip("/"):
-            return Evidence.PAGE
-        if self._weights:
-            return Evidence.COUNT
-        return Evidence.HOST if source.bare else Evidence.PAGE
+
+def _evidence(source: Seed, has_count: bool) -> Evidence:
+    """A row is about one page, unless its source is only a site's name, or a front page with a count."""
+    if page_key(source.url).rstrip("/") != page_key(source.front).rstrip("/"):
+        return Evidence.PAGE
+    if has_count:
+        return Evidence.COUNT
+    return Evidence.HOST if source.bare else Evidence.PAGE
 
 
-def _answer(rows: Counter[tuple[str, str]]) -> Answer:
-    return Answer(
-        [
-            Backlink(url, kind, count if kind == Evidence.COUNT else 1)
-            for (url, kind), count in sorted(rows.items())
-        ]
-    )
+def _owner_among(targets: Sequence[Target]) -> Callable[[str], str | None]:
+    """A function from a cell to the target that it leads to: empty for none, and None if it is no address."""
+    index = target_index(targets)
+    shared_hosts = {target.site.partition("/")[0] for target in targets if "/" in target.site}
+
+    @cache
+    def site_at(origin: str) -> str | None:
+        seed = parse_seed(origin)
+        return site_of(seed.url) if seed else None
+
+    def owner(written: str) -> str | None:
+        # Rows are many and hosts few, so a path is parsed only where it can matter.
+        if (site := site_at(_PATH.sub("", written))) not in shared_hosts:
+            return site and (index.host_owner(site) or "")
+        seed = parse_seed(written)
+        return (index.owner(seed.url, site_of(seed.url)) or "") if seed else None
+
+    return owner
+
+
+def _answer(counts: Counter[tuple[str, str]]) -> Answer:
+    return Answer([Backlink(url, evidence, count or 1) for (url, evidence), count in sorted(counts.items())])
