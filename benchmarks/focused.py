@@ -134,7 +134,10 @@ def webkb(options: argparse.Namespace) -> None:
                 print(f"  {'bfs':22} {baseline}")
                 for run in (run for run in options.runs if run != "bfs"):
                     draws = ["\n".join(random.Random(draw).sample(others, 10)) for draw in options.draws]
-                    needed = [requests_needed(answers(run, examples=urls), targets) for urls in draws]
+                    needed = [
+                        requests_needed(answers(run, examples=urls, max_pages=options.max_pages), targets)
+                        for urls in draws
+                    ]
                     print(f"  {run:22} {needed}: {mean(needed) / baseline:.2f} of bfs", flush=True)
 
 
@@ -155,6 +158,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared"))
     parser.add_argument("--topics", type=Path, help="another table of topic and url for the wiki")
     parser.add_argument("--draws", type=int, default=3, help="how many random draws of seeds or examples")
+    parser.add_argument(
+        "--max-pages", type=int, help="ends the WebKB crawls early, to save time", default=10_000
+    )
     options = parser.parse_intermixed_args()
     options.draws = range(100, 100 + options.draws)
     webs[options.web](options)

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from topiccrawl.crawl.arguments import CrawlArguments
 from topiccrawl.times import parse_duration
 
-_TGRAPH = ("levels", "text_weights", "meaning_share", "min_similarity")
+_TGRAPH = ("levels", "text_weights", "meaning_share", "min_similarity", "strict_levels")
 Weight = Annotated[float, Field(ge=0, le=1000)]
 
 
@@ -36,6 +36,7 @@ class FocusedArguments(CrawlArguments):
     meaning_share: float | None = Field(None, ge=0, le=1, description="of word meaning in each cosine")
     min_similarity: float | None = Field(None, gt=0, le=1, description="at which a link matches a node")
 
+    strict_levels: bool | None = Field(None, description="order links by the lowest level matched alone")
     provider: str | None = Field(None, description="a backlink provider, to find the examples' parents")
     max_queries: int = Field(20, ge=0, description="requests to the provider's API")
 

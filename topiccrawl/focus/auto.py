@@ -7,11 +7,12 @@ import numpy as np
 from .columns import Columns
 from .evidence import EVIDENCE, Evidence
 from .meaning import Meaning
-from .relevance import TopicModel, logistic
+from .relevance import TopicModel
+from .scale import logistic
 from .scorers import LinkScorer
 from .web import Web
 
-FIRMNESS = 20  # how strongly the weights are held to their starting values
+FIRMNESS = 50  # how strongly the weights are held to their starting values
 RECENT_PAGES = 3000  # the choices learned from
 HOG_DISCOUNT = 0.5  # a host that gave every page so far has its priorities cut by this share
 _START = np.array([*EVIDENCE.values(), 0.0])
@@ -68,7 +69,7 @@ class AutoScorer(LinkScorer):
 
     def priorities(self, targets: np.ndarray) -> np.ndarray:
         probability = self._probability(self.evidence.of(targets))
-        return probability + (1 - probability) * self._as_way_in(targets)
+        return probability + (1 - probability) * self.web.way_in(targets)
 
     def host_weight(self, host: int) -> float:
         found, expected = self._since_relearning.get(host, (0.0, 0.0))
@@ -79,7 +80,7 @@ class AutoScorer(LinkScorer):
         evidence = self.evidence.of(np.array([target]))
         effects = zip(((evidence[0] - self._usual) * self.weights[:-1]).tolist(), EVIDENCE, strict=True)
         strongest = sorted(effects, key=lambda effect: -abs(effect[0]))[:5]
-        way_in = float(self._as_way_in(np.array(target)))
+        way_in = float(self.web.way_in(np.array(target)))
         return [
             f"it was given a {self._probability(evidence)[0]:.0%} chance of being worth fetching",
             *(
@@ -89,10 +90,6 @@ class AutoScorer(LinkScorer):
             ),
             *([f"raised by lying near a seed (+{way_in:.0%})"] if way_in >= 0.05 else []),
         ]
-
-    def _as_way_in(self, targets: np.ndarray) -> np.ndarray:
-        """Lists of relevant pages are too rare to be learned before they are needed, but lie near the seeds."""
-        return self.web.targets["reach"][targets] ** (1 / 3)
 
     def _probability(self, evidence: np.ndarray) -> np.ndarray:
         log_odds = evidence @ self.weights[:-1] + self.weights[-1] - self._usual @ self.weights[:-1]

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from topiccrawl.errors import UserError
 
 MOST_ENTRIES = 20_000
-_CHUNK_BYTES = 1 << 22
+_CHUNK_BYTES = _LONGEST_RECORD = 1 << 22
 _SITE_PREFIX = re.compile(r"^(?:https?://[^/]+/(?:en/)?)?/?(?:top/)?")
 # The dumps hold characters that XML forbids, so they are read with patterns and not with a parser.
 _RECORD = re.compile(
@@ -81,7 +81,7 @@ def _whole_records(path: Path) -> Iterator[str]:
     with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
         rest = b""
         while data := stream.read(_CHUNK_BYTES):
-            whole, end, rest = (rest[-_CHUNK_BYTES:] + data).rpartition(b"</ExternalPage>")
+            whole, end, rest = (rest[-_LONGEST_RECORD:] + data).rpartition(b"</ExternalPage>")
             yield (whole + end).decode(errors="replace")
 
 

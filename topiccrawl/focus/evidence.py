@@ -4,10 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .columns import Columns
+from .levels import node_links
 from .meaning import Meaning
-from .relevance import TopicModel, contrast
+from .relevance import TopicModel
+from .scale import contrast
 from .texts import EMPTY
-from .tgraph import node_links
 from .web import Web
 
 #: Each kind of evidence, with its weight in the log-odds before the crawl has taught any.

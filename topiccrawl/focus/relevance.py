@@ -6,27 +6,22 @@ turn them into probabilities, which in turn say which pages are the topic's; a f
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from .columns import padded
+from .scale import Scale, fit_scale
 from .web import Web
 
 ROUNDS = 3
-TYPICALITY_SHARE = 0.8
 EXAMPLE_SHARE = 0.3  # of the topic's centroid, however many pages are found: this stops drift
-EXAMPLE_WEIGHT = 4  # an example counts as this many found pages when the curves are fitted
-EXAMPLES_MISSED = 0.1  # the threshold never rejects more of the examples than this
 ENOUGH_EXAMPLES = 5  # with fewer, the pages that best match the topic stand in for more
-LEAST_MATCH = 0.05  # a lower cosine is a passing mention
+NEAR_BEST = 0.5  # a stand-in has this share of the best three pages' cosine
+LEAST_MATCH = 0.03  # and at least this cosine; less is a passing mention
+NO_CONTRAST = 0.93  # two groups are one if their cosine with each other is this share of that within them
 LEAST_WORDS = 3  # distinct ones, for a page to be learned from
-DESCRIPTION_SHARE = 0.15
-
-
-def logistic(log_odds: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+DESCRIPTION_SHARE = 0.15  # of the user's own words, in the topic that links are judged by
 
 
 def unit(vector: np.ndarray) -> np.ndarray:
@@ -39,55 +34,6 @@ def unit_rows(matrix: csr_array) -> csr_array:
     lengths = np.sqrt(squares @ np.ones(matrix.shape[1], np.float32))
     matrix.data /= np.repeat(lengths.clip(1e-9), np.diff(matrix.indptr))
     return matrix
-
-
-class Scale(NamedTuple):
-    """Turns a page's mean cosines with the topic and with the background into a verdict."""
-
-    #: The contrast at which a page is as likely on the topic as off it, and how fast the odds grow there.
-    threshold: float
-    steepness: float
-    #: The contrast of a typical example, and the spread around it.
-    typical: float
-    spread: float
-    least_cosine: float
-
-    def judge(self, topic: np.ndarray, background: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each page's relevance, from 0 to 1, and whether it is relevant.
-
-        Relevance is the probability, lowered for pages that pass but are less typical than the examples.
-        Those are often a neighbouring kind of page, and at full weight they would lead the crawl off.
-        """
-        contrasts = contrast(topic, background)
-        # A page that resembles nothing has no contrast either way, and is not on the topic.
-        resembles = np.minimum(topic / self.least_cosine, 1)
-        probability = resembles * logistic((contrasts - self.threshold) * self.steepness)
-        typicality = logistic(1.7 * (contrasts - self.typical) / self.spread)
-        return probability * (1 - TYPICALITY_SHARE * (1 - typicality)), probability >= 0.5
-
-
-def contrast(topic: np.ndarray, background: np.ndarray) -> np.ndarray:
-    return (topic - background) / np.sqrt(topic + background + 0.01)
-
-
-def fit_scale(topic: np.ndarray, background: np.ndarray, examples: np.ndarray) -> Scale:
-    """Expectation-maximisation for two normal curves of one width, with the examples held in the upper."""
-    contrasts = contrast(topic, background)
-    known, others = contrasts[examples], contrasts[~examples]
-    highest, start = np.quantile(known, [EXAMPLES_MISSED, 0.25])
-    upper = (others > start).astype(float)
-    for _ in range(12):
-        found, rest = upper.sum(), len(others) - upper.sum()
-        size = EXAMPLE_WEIGHT * len(known) + found
-        high = (EXAMPLE_WEIGHT * known.sum() + upper @ others) / size
-        low = (1 - upper) @ others / (rest + 1e-6)
-        squares = EXAMPLE_WEIGHT * ((known - high) ** 2).sum() + upper @ (others - high) ** 2
-        variance = (squares + (1 - upper) @ (others - low) ** 2) / (size + rest) + 1e-5
-        steepness = max(high - low, variance**0.5) / variance
-        middle = min(highest, (high + low) / 2 - np.log((found + 1) / (rest + 1)) / steepness)
-        upper = logistic((others - middle) * steepness)
-    least_cosine = max(0.5 * np.quantile(topic[examples], EXAMPLES_MISSED), 1e-3)
-    return Scale(middle, steepness, float(np.median(known)), variance**0.5, least_cosine)
 
 
 class TopicModel:
@@ -111,15 +57,23 @@ class TopicModel:
         self.described = unit(np.log1p(padded(self._word_counts, len(self.idf))) * self.idf)
         self.query = unit(self.described + unit(examples @ vectors))
         cosines = pages["cosine"][:] = vectors @ self.query
-        bar = max(LEAST_MATCH, 0.5 * np.sort(cosines * ~examples)[-3:].mean()) if len(pages) else LEAST_MATCH
+        bar = (
+            max(LEAST_MATCH, NEAR_BEST * np.sort(cosines * ~examples)[-3:].mean())
+            if len(pages)
+            else LEAST_MATCH
+        )
         if examples.sum() < ENOUGH_EXAMPLES:
             examples |= (cosines >= bar) & readable
         if examples.sum() > 1:
             self._settle(vectors, examples, readable)
         else:
-            self.centroid, self.background = self.query, np.zeros_like(self.query)
-            self._scale = Scale(bar / (bar + 0.01) ** 0.5, 20, 0, 1e-3, bar / 2)
-            self._record(slice(None), cosines, np.zeros_like(cosines))
+            self.centroid = self.query
+            self._judge_by_cosine(cosines, bar)
+        self._word_weights = self.centroid, self.background
+        if not self.background.any():  # too little to judge pages by, and yet better than keywords for links
+            weights = (pages["relevance"], (1 - pages["relevance"]) * readable)
+            topic, background = (weight @ vectors / (weight.sum() + 1) for weight in weights)
+            self._word_weights = topic, background
 
     def judge(self, page: int) -> None:
         """Judge a page that came after the last `fit`."""
@@ -131,7 +85,8 @@ class TopicModel:
 
     def word_weights(self) -> tuple[np.ndarray, np.ndarray]:
         """How much each word speaks for the topic, and for the background, in a text around a link."""
-        return self.centroid + DESCRIPTION_SHARE * self.described, self.background
+        topic, background = self._word_weights
+        return topic + DESCRIPTION_SHARE * self.described, background
 
     def text_vectors(self, texts: np.ndarray) -> csr_array:
         """The TF-IDF vector of each of these texts."""
@@ -185,3 +140,21 @@ class TopicModel:
             self._scale = fit_scale(to_topic[readable], to_background[readable], examples[readable])
             self._record(slice(None), to_topic, to_background)
             relevance = self.web.pages["relevance"].astype(float)
+        # Where nearly every page is on the topic there is no background, and the split above is noise.
+        kept, rejected = readable & self.web.pages["relevant"], readable & ~self.web.pages["relevant"]
+        is_noise = not rejected.any()
+        if rejected.sum() > 1 and kept.sum() > 1:
+            to_kept, to_rejected = mean_cosines(kept)[0], mean_cosines(rejected)[0]
+            within = (to_kept[kept].mean() * to_rejected[rejected].mean()) ** 0.5
+            is_noise = to_kept[rejected].mean() >= NO_CONTRAST * within
+        if is_noise:
+            usual = to_examples[examples]
+            bar = np.clip(usual.mean() - 3 * usual.std(), 0.5 * usual.mean(), 0.85 * usual.mean())
+            self.centroid = example_centroid
+            self._judge_by_cosine(to_examples, max(bar, 1e-3))
+
+    def _judge_by_cosine(self, cosines: np.ndarray, bar: float) -> None:
+        self.background = np.zeros_like(self.centroid)
+        threshold = bar / (bar + 0.01) ** 0.5
+        self._scale = Scale(threshold, 10 / threshold, typical=0, spread=1, least_cosine=bar / 2)
+        self._record(slice(None), cosines, np.zeros_like(cosines))

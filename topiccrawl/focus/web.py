@@ -21,6 +21,7 @@ NOT_FETCHED = -1
 NO_PARENT = -1
 TEMPLATE_PAGES, TEMPLATE_SHARE = 3, 0.5
 PROSE_WORDS = 30
+EXPLORING_PAGES = 300  # a smaller crawl cannot afford to look around much
 _PAGE_SUFFIX = re.compile(r"\.(?:s?html?|php|aspx?|jsp)\b|(?<=[a-zA-Z])(?=[0-9])|(?<=[a-z])(?=[A-Z])")
 _NAME = re.compile(r"[^\0/?~.0-9][^\0/?.]*")
 _NUMBER = re.compile(r"[0-9][^\0/?.]*")
@@ -161,16 +162,17 @@ class Web:
         return page
 
     def _note_paths(self, source: int, targets: np.ndarray, example: bool) -> None:
-        """`reach` is the chance that random clicks from a seed take the likeliest path to a target.
+        """`reach` is the chance that random clicks from a seed take the likeliest path to a target on its host.
 
-        Directories and lists lie near a site's front page. An example is no such way in, so it has none.
+        An example shows what to look for, and is no way into a site, so it has none.
         """
         reach = self.targets["reach"]
         if self.targets["parent"][source] == NO_PARENT:
             reach[source] = not example
         depth = self.targets["depth"]
         depth[targets] = np.minimum(depth[targets], depth[source] + 1)
-        reach[targets] = np.maximum(reach[targets], reach[source] / (len(targets) + 1))
+        inner = targets[self.targets["host"][targets] == self.targets["host"][source]]
+        reach[inner] = np.maximum(reach[inner], reach[source] / (len(targets) + 1))
 
     def _link_lists(self, blocks: np.ndarray, anchors: np.ndarray, holders: np.ndarray) -> np.ndarray:
         """Which blocks are only links. Beside a page's own prose they are a menu; without it, its content."""
@@ -183,6 +185,10 @@ class Web:
         """The words of a page's title and blocks."""
         first, last = self.pages["first_text"][page], self.pages["last_block"][page]
         return self.texts.word_numbers(first, last + 1)
+
+    def way_in(self, targets: np.ndarray) -> np.ndarray:
+        """A priority for lying near a seed. Lists of relevant pages do, and are too rare to be learned in time."""
+        return self.targets["reach"][targets] ** (1 / 3) * min(1.0, len(self.pages) / EXPLORING_PAGES)
 
     def chosen(self, pages: np.ndarray) -> np.ndarray:
         """Those of `pages` that a link led to. Seeds and examples were given, and say nothing about links."""

@@ -1,0 +1,213 @@
+"""Relevance, the T-graph and the queue, with no crawler."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.topical_web import labelled_texts, made_up_texts, news_web
+from topiccrawl.focus.guide import STRATEGIES, Guide
+from topiccrawl.focus.levels import node_links, page_levels
+from topiccrawl.focus.outline import outline
+from topiccrawl.focus.queue import LinkQueue
+from topiccrawl.focus.texts import Texts
+from topiccrawl.focus.web import Document, OutLink
+from topiccrawl.pages.parse import parse_page
+from topiccrawl.text.words import Tokenizer
+from topiccrawl.urls.addresses import page_key
+
+VOLCANO, OPERA = ([text for _, text in made_up_texts([label], 30)] for label in ("volcano", "opera"))
+
+
+def document(url, html, example=False):
+    page = parse_page(url, html.encode(), "text/html; charset=utf-8")
+    blocks, headings, holders = outline(page)
+    links = [
+        OutLink(page_key(link.url), link.url, link.anchor, at)
+        for link, at in zip(page.links, holders, strict=True)
+    ]
+    return Document(page_key(url), url, page.title, blocks, dict(headings), links, example=example)
+
+
+def guide_of(pages, examples=(), description=(), strategy="auto", vectors=False):
+    guide = Guide(description, STRATEGIES[strategy], vectors=vectors)
+    for name, html in pages.items():
+        guide.add(document(f"http://a.test/{name}", html, name in examples))
+    guide.relearn()
+    return guide
+
+
+def verdicts(guide):
+    return guide.web.pages["relevant"].tolist()
+
+
+def test_each_link_has_its_four_texts():
+    html = """<title>Site</title><nav><a href=menu>Menu</a></nav><h1>Sport</h1><h2>Football</h2>
+        <p>Latest <a href=first>scores</a><h3>Cups</h3><table><tr><td>Final<td><a href=second>report</a></table>
+        <h2>Tennis</h2><ul><li>Wimbledon <a href=third>draw</a><li>Paris</ul>"""
+    web = guide_of({"": html}).web
+    texts = np.array(web.link_texts(np.arange(4))).T
+    assert [[" ".join(web.texts.words(text)) for text in link] for link in texts] == [
+        ["sport", "", "", "menu"],
+        ["sport", "football", "football", "latest scores"],
+        ["sport", "football", "cups", "final report"],
+        ["sport", "tennis", "tennis", "wimbledon draw"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "furniture",
+    [
+        "<nav>{}</nav>",
+        "<footer>{}</footer>",
+        '<div class="wide sidebar">{}</div>',
+        "<div>{}</div>",
+        "<a href=/x{n}>{}</a>",
+    ],
+)
+def test_menus_and_footers_do_not_decide(furniture):
+    def page(number, text):
+        return f"<p>{text}</p>" + furniture.format(
+            "volcano " * 20 + str(number) * ("{n}" in furniture), n=number
+        )
+
+    pages = {number: page(number, text) for number, text in enumerate(VOLCANO[:3] + OPERA[:5])}
+    assert verdicts(guide_of(pages, description=["volcano"])) == [True] * 3 + [False] * 5
+
+
+def test_a_wrapper_named_like_a_menu_keeps_its_article():
+    page = parse_page(
+        "http://a.test/", b"<body class=sidebar><div id=menu><h1>Title</h1><p>Text\x01-9\x02</div>"
+    )
+    assert outline(page).blocks == ["Title", "Text"]
+
+
+@pytest.mark.parametrize(("found", "others"), [(5, 30), (20, 20), (24, 2)])
+def test_the_threshold_sets_itself(found, others):
+    pages = dict(enumerate(VOLCANO[: 6 + found] + OPERA[:others] + [""]))
+    judged = verdicts(guide_of(pages, examples=range(6)))
+    assert not any(judged[6 + found :])
+    assert sum(judged[6:]) >= 0.9 * found
+
+
+def test_a_site_that_is_all_on_the_topic_is_judged_so():
+    assert sum(verdicts(guide_of(dict(enumerate(VOLCANO)), examples=range(6)))) >= 27
+    assert sum(verdicts(guide_of(dict(enumerate(VOLCANO)), description=["volcano"]))) >= 27
+
+
+def test_one_example_is_enough_and_no_match_is_no_match():
+    pages = dict(enumerate(VOLCANO[:8] + OPERA[:20]))
+    assert verdicts(guide_of(pages, examples=[0])) == [True] * 8 + [False] * 20
+    assert not any(verdicts(guide_of(pages, description=["cricket"])))
+
+
+def test_levels_have_no_inner_links_and_no_dead_nodes():
+    links = {"target": ["other"], "other": ["target"], "list": ["target", "twin"], "twin": ["other"],
+             "top": ["list", "dead"], "dead": ["end"], "end": []}  # fmt: skip
+    web = guide_of(
+        {name: "".join(f"<a href={to}>x</a>" for to in targets) for name, targets in links.items()}
+    ).web
+    targets = np.arange(7) < 2
+    assert page_levels(web, targets).tolist() == [0, 0, 1, 1, 2, -1, -1]
+    ends = [
+        [web.urls[target][14:] for target in web.links["target"][level]] for level in node_links(web, targets)
+    ]
+    assert ends == [["target", "other"], ["list"], []]
+
+
+def league(heading, sections):
+    return f"<h1>{heading}</h1>" + "".join(
+        f"<h2>{section}</h2>" + "".join(f"<li><a href={name}>{anchor}</a>" for name in names)
+        for section, anchor, names in sections
+    )
+
+
+def test_the_tgraph_ranks_by_level_and_keeps_the_unmatched(monkeypatch):
+    monkeypatch.setattr(STRATEGIES["tgraph"], "strict_levels", True)
+    targets, others = range(8), range(8, 16)
+    pages = dict(enumerate(VOLCANO[:8] + OPERA[:8])) | {
+        "list": league("League", [("Results", "match report", targets), ("Shop", "scarf", others)]),
+        "top": league("Portal", [("Divisions", "table standings", ["list"])]),
+        "new1": league("Town", [("Weather", "rain", ["unmatched"])]),
+        "new2": league("Portal", [("Divisions", "table standings", ["level2"])]),
+        "new3": league("League", [("Results", "match report", ["level1"])]),
+    }
+    guide = guide_of(pages, examples=targets, strategy="tgraph")
+    assert (guide.scorer.check.precision, guide.scorer.check.recall) == (1, 1)
+    assert "level 2" in guide.explain("a.test/level2")[1]
+    assert [url[14:] for url in iter(guide.take, None)] == ["level1", "level2", "unmatched"]
+
+
+def test_a_tgraph_that_fails_its_check_is_not_used():
+    pages = dict(enumerate(VOLCANO[:8] + OPERA[:8])) | {"list": league("All", [("Pages", "page", range(17))])}
+    guide = guide_of(pages, examples=range(8), strategy="tgraph")
+    assert "not used" in guide.scorer.summary()[0]
+    assert "matching no node" in guide.explain("a.test/16")[1]
+
+
+@pytest.mark.parametrize("strategy", ["tgraph", "auto"])
+def test_word_meaning_lifts_a_link_that_shares_no_word(strategy, monkeypatch):
+    from gensim.models import KeyedVectors
+
+    monkeypatch.setattr(STRATEGIES["tgraph"], "min_similarity", 0.05)
+    vectors = KeyedVectors(2)
+    vectors.add_vectors(
+        ["volcano", "crater", "opera", "aria"], np.array([[1, 0], [1, 0.1], [0, 1], [0.1, 1]])
+    )
+    pages = dict(enumerate(VOLCANO[:8] + OPERA[:8])) | {
+        "list": league("", [("", "volcano", range(8)), ("", "opera", range(8, 16))]),
+        "new": league("", [("", "aria", ["x"]), ("", "crater", ["y"])]),
+    }
+    options = {"examples": range(8), "strategy": strategy}
+    assert guide_of(pages, **options).take() == "http://a.test/x"
+    assert guide_of(pages, **options, vectors=vectors).take() == "http://a.test/y"
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 30), st.sampled_from([-8.0, -1.0, 0.0, 0.25, 1.0, 9.0]))), st.booleans()
+)
+def test_the_queue_gives_each_target_once_by_its_last_priority(changes, rebuild):
+    queue, latest = LinkQueue(lambda host: 1.0), dict(changes)
+    for target, priority in changes:
+        targets = queue.waiting(np.array([target]))
+        queue.update(targets, targets % 3, np.array([priority], np.float32))
+    if rebuild:
+        targets = np.array(list(latest), int)
+        queue.rebuild(targets, targets % 3, np.array(list(latest.values()), np.float32))
+    assert bool(queue) == bool(latest)
+    taken = list(iter(lambda: queue.take(lambda host: True, lambda host: True, 1.0), None))
+    assert taken == sorted(latest, key=lambda target: (-latest[target], target))
+    assert not queue
+
+
+def test_a_far_better_link_is_waited_for_unless_its_host_is_slow():
+    queue = LinkQueue(lambda host: 1.0)
+    targets = queue.waiting(np.arange(3))
+    queue.rebuild(targets, targets, np.array([0.9, 0.7, 0.1], np.float32))
+    assert queue.take(lambda host: host > 0, lambda host: True, 0.6) == 1
+    assert queue.take(lambda host: host > 0, lambda host: True, 0.6) is None
+    assert queue.take(lambda host: host > 0, lambda host: False, 0.6) == 2
+
+
+@given(st.lists(st.text() | st.just("one qqendoftextqq two"), max_size=5))
+def test_texts_split_together_stay_apart(written):
+    texts = Texts(Tokenizer())
+    first = texts.add([*written, "last"])
+    assert len(texts) == first + len(written) + 1
+    assert texts.words(len(texts) - 1) == ["last"]
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "label", "words"),
+    [("sogou", 3, "military", "军事 军队 武器"), ("bbc", 1, "tech", "technology computer")],
+)
+def test_auto_beats_best_first_with_keywords_alone(shared, name, step, label, words):
+    web = news_web(labelled_texts(shared / f"text/{name}.test.csv.gz")[::step])
+    topic, found = set(web.topics[label]), {}
+    for strategy in ("auto", "bestfirst"):
+        guide, fetched = Guide([words], STRATEGIES[strategy]), []
+        while len(fetched) < 2 * len(topic):
+            fetched.append(url := web.seeds[len(fetched)] if len(fetched) < len(web.seeds) else guide.take())
+            guide.add(document(url, web.pages[url]))
+        found[strategy] = len(topic.intersection(fetched))
+    assert found["auto"] > max(found["bestfirst"], 0.7 * len(topic))

@@ -1,0 +1,248 @@
+"""Real focused crawls of synthetic webs."""
+
+import gzip
+import subprocess
+import time
+from collections import Counter
+
+import pytest
+
+from support.programs import command, environment, export, topiccrawl
+from support.topical_web import made_up_texts, news_web
+from support.web import crawl, crawl_arguments, redirect, serve
+from topiccrawl.study import open_study
+from topiccrawl.urls.addresses import host_of
+
+LABELS = ["volcano", "cricket", "opera", "banking", "baking", "sailing"]
+TEXTS = made_up_texts(LABELS, 40)
+WEB = news_web(TEXTS)
+VOLCANO = WEB.topics["volcano"]
+
+
+def texts_of(label):
+    return [text for own, text in TEXTS if own == label]
+
+
+def article(text, *hrefs):
+    return f"<p>{text}</p>" + "".join(f'<p><a href="{href}">volcano</a></p>' for href in hrefs)
+
+
+def stored(study):
+    with open_study(study) as opened:
+        return {page.url: page for page in opened.pages(text=True)}
+
+
+def relevant(study):
+    return {url for url, page in stored(study).items() if page.relevant}
+
+
+@pytest.fixture(scope="module")
+def proxy():
+    with serve(WEB.pages) as server:
+        yield server.url
+
+
+@pytest.fixture(scope="module")
+def by_keywords(proxy, tmp_path_factory):
+    study = tmp_path_factory.mktemp("keywords") / "study.sqlite"
+    return study, crawl("focused", study, proxy, seeds=",".join(WEB.seeds), topic="Volcanoes", max_pages=60)
+
+
+def test_keywords_find_the_topic_on_a_small_budget(by_keywords):
+    study, done = by_keywords
+    rows = export(study, "pages")
+    found = {row["url"] for row in rows} & set(VOLCANO)
+    assert len(rows) == 60
+    assert len(found) >= 27  # 10 by chance
+    assert len(relevant(study) ^ found) <= 3
+    assert all(0 <= float(row["relevance"]) <= 1 for row in rows)
+    assert f"Relevant: {len(relevant(study))} of 60 pages, a harvest rate of" in done.stderr
+
+
+def test_why_tells_what_raised_or_lowered_a_link(by_keywords):
+    study, _ = by_keywords
+    last = max(
+        (page for page in stored(study).values() if page.relevant), key=lambda page: page.notes["turn"]
+    )
+    assert "raised by" in topiccrawl("why", study, last.url).stdout
+    with open_study(study) as opened:
+        linked = {link.url for page in opened.pages(links=True) for link in page.links}
+    answer = topiccrawl("why", study, min(linked & set(WEB.topics["opera"]) - set(stored(study)))).stdout
+    assert "not visited" in answer
+    assert "lowered by" in answer
+
+
+def test_only_relevant_pages_feed_the_map(tmp_path):
+    volcano, opera = texts_of("volcano"), texts_of("opera")
+    pages = {
+        "http://a.test/": article(volcano[0], "/opera", "http://lava.test/"),
+        "http://a.test/opera": article(opera[0], "http://aria.test/"),
+        "http://lava.test/": article(volcano[1]),
+        "http://aria.test/": article(opera[1]),
+    }
+    pages["http://a.test/opera"] = pages["http://a.test/opera"].replace(">volcano<", ">more<")
+    with serve(pages) as web:
+        crawl("focused", study := tmp_path / "s.sqlite", web.url, seeds="http://a.test/", topic="volcano")
+    assert len(stored(study)) == 4
+    assert {row["site"] for row in export(study, "sites")} == {"a.test", "lava.test"}
+    assert [(row["source"], row["target"]) for row in export(study, "links")] == [("a.test", "lava.test")]
+
+
+def test_a_killed_crawl_goes_on_with_what_it_learned(tmp_path):
+    study = tmp_path / "study.sqlite"
+    with serve(WEB.pages) as web:
+        line = crawl_arguments(
+            "focused", study, {"DOWNLOAD_DELAY": 0.1}, seeds=",".join(VOLCANO[:6]), max_pages=45
+        )
+        with subprocess.Popen(command(*line), env=environment(web.url), stderr=subprocess.DEVNULL) as process:
+            while len(web.asked()) < 25 and process.poll() is None:
+                time.sleep(0.01)
+            process.kill()
+        before = set(stored(study))
+        web.log.clear()
+        crawl("focused", study, web.url, max_pages=45)
+    assert 6 < len(before) < 45
+    assert not before & set(web.asked())
+    assert len(stored(study)) == 45
+    assert sum(url in VOLCANO for url in web.asked()[:10]) >= 6  # under 2 by chance
+
+
+def test_examples_may_be_saved_pages_and_urls_elsewhere(tmp_path):
+    (tmp_path / "saved").mkdir()
+    extra = [text for _, text in made_up_texts(["opera"], 6, seed=1)]
+    (tmp_path / "saved/1.html").write_text(f"<nav>{'volcano ' * 500}</nav><p>{extra[0]}</p>")
+    (tmp_path / "saved/2.txt").write_bytes(extra[1].encode("utf-16"))
+    (tmp_path / "urls.txt").write_text("http://other.test/1\nhttp://other.test/2\nhttp://other.test/gone\n")
+    elsewhere = {
+        "http://other.test/1": article(extra[2], "/never"),
+        "http://other.test/2": redirect("/3"),
+        "http://other.test/3": article(extra[3], "/never"),
+    }
+    with serve(WEB.pages | elsewhere) as web:
+        study = tmp_path / "study.sqlite"
+        crawl(
+            "focused",
+            study,
+            web.url,
+            cwd=tmp_path,
+            seeds=WEB.seeds[0],
+            examples="saved,urls.txt",
+            max_pages=50,
+        )
+    assert len(relevant(study) & set(WEB.topics["opera"])) >= 25
+    assert stored(study)["http://other.test/3"].relevance == 1
+    assert "http://other.test/never" not in web.asked()
+
+
+def test_a_directory_gives_the_topic_and_the_seeds(proxy, tmp_path):
+    entries = "".join(
+        f'<ExternalPage about="{url}"><d:Title>{label}</d:Title><d:Description>All about {label}</d:Description>'
+        f"<topic>Top/Hobbies/{label.title()}</topic></ExternalPage>"
+        for label in LABELS
+        for url in WEB.topics[label][:2]
+    )
+    (dump := tmp_path / "content.rdf.u8.gz").write_bytes(gzip.compress(f"<RDF>{entries}</RDF>".encode()))
+    crawl(
+        "focused",
+        study := tmp_path / "s.sqlite",
+        proxy,
+        directory=dump,
+        category="Hobbies/Sailing",
+        max_pages=40,
+    )
+    assert len(relevant(study) & set(WEB.topics["sailing"])) >= 25
+
+
+def test_a_slow_host_stalls_no_other_and_a_rich_one_leaves_them_room(tmp_path):
+    texts = [text for _, text in made_up_texts(["volcano"], 300)]
+
+    def answer(url):
+        host, _, path = url[7:].partition("/")
+        if path == "robots.txt":
+            return None
+        if host == "slow.test" and path:
+            time.sleep(2)
+        number = int(path or 0)
+        return article(
+            texts[number % 300], *range(number * 3 + 1, number * 3 + (30 if host == "rich.test" else 4))
+        )
+
+    with serve(answer) as web:
+        seeds = "http://rich.test/,http://poor.test/,http://slow.test/"
+        crawl("focused", study := tmp_path / "s.sqlite", web.url, seeds=seeds, topic="volcano", max_pages=100)
+    hosts = Counter(map(host_of, stored(study)))
+    assert hosts["slow.test"] <= 10
+    assert min(hosts["poor.test"], hosts["rich.test"]) >= 20
+
+
+def test_a_users_scorer_sets_the_order_across_hosts(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from topiccrawl.focus.scorers import LinkScorer\n"
+        "class Highest(LinkScorer):\n"
+        "    good_enough = 1.0\n"
+        "    def score(self, link):\n"
+        "        return -abs(int(link.url.rpartition('/')[2]) - 50)\n"
+    )
+    wanted = [f"http://a.test/{number}" for number in range(50, 58)]
+    others = [f"http://b{number}.test/{number}" for number in range(30)]
+    pages = dict.fromkeys(wanted + others, "text") | {
+        "http://a.test/": article("text", *others, *wanted[::-1])
+    }
+    with serve(pages) as web:
+        settings = {"LINK_SCORER": "mine.Highest", "DOWNLOAD_DELAY": 0.05}
+        crawl("focused", tmp_path / "s.sqlite", web.url, settings, env={"PYTHONPATH": str(tmp_path)},
+              seeds="http://a.test/", max_pages=8)  # fmt: skip
+    assert web.asked()[1:] == wanted[:7]
+
+
+def test_scope_and_pages_per_site_bound_a_breadth_first_crawl(proxy, tmp_path):
+    study = tmp_path / "study.sqlite"
+    crawl(
+        "focused",
+        study,
+        proxy,
+        seeds=",".join(WEB.seeds[:2]),
+        strategy="bfs",
+        scope="seeds",
+        pages_per_site=7,
+    )
+    assert Counter(map(host_of, stored(study))) == {"news0.test": 7, "news1.test": 7}
+
+
+def test_a_provider_gives_the_tgraph_its_parents(tmp_path):
+    examples = VOLCANO[:8]
+    rows = [f"http://list{number}.test/,{url}" for number, url in enumerate(examples)]
+    (tmp_path / "links.csv").write_text("\n".join(["source,target", *rows]))
+    lists = {f"http://list{number}.test/": article("reading", url) for number, url in enumerate(examples)}
+    with serve(WEB.pages | lists) as web:
+        arguments = {"strategy": "tgraph", "provider": "file", "vectors": "none", "max_pages": 50}
+        settings = {"BACKLINK_FILE": tmp_path / "links.csv"}
+        done = crawl(
+            "focused", tmp_path / "s.sqlite", web.url, settings, examples=",".join(examples), **arguments
+        )
+    assert set(lists) <= set(web.asked())
+    assert "held-out pages it had precision" in done.stderr
+
+
+def test_a_trained_classifier_can_judge_the_pages(proxy, tmp_path):
+    rows = [f"{label},{text}" for label, text in made_up_texts(LABELS, 8, seed=2)]
+    (tmp_path / "train.csv").write_text("\n".join(["label,text", *rows]))
+    topiccrawl("classify", "train", tmp_path / "train.csv", "--model", model := tmp_path / "model")
+    study = tmp_path / "study.sqlite"
+    crawl("focused", study, proxy, seeds=",".join(WEB.seeds), model=model, label="baking", max_pages=60)
+    assert len(relevant(study)) >= 25
+    assert relevant(study) <= set(WEB.topics["baking"])
+
+
+def test_workers_that_share_a_queue_learn_from_the_study(proxy, redis_url, tmp_path):
+    study = tmp_path / "study.sqlite"
+    crawl("focused", study, proxy, {"REDIS_URL": redis_url}, seeds=",".join(VOLCANO[:6]), max_pages=45)
+    assert len(stored(study)) == 45
+    assert len(relevant(study) & set(VOLCANO)) >= 25
+
+
+def test_examples_that_give_no_page_stop_the_crawl(proxy, tmp_path):
+    gone = WEB.seeds[0] + "gone"
+    done = crawl("focused", tmp_path / "s.sqlite", proxy, check=False, seeds=WEB.seeds[1], examples=gone)
+    assert done.returncode
+    assert "no example gave a page" in done.stderr
