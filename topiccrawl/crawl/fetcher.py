@@ -95,6 +95,7 @@ class Fetcher:
         """Try the addresses in turn, each until its tries are used, or until one proves to be the host's."""
         host = host_of(addresses[0])
         self._hosts.check(host)
+        is_entry = task.kind in (Kind.ENTRY, Kind.BARE)
         untried = deque((url, self._retries.tries) for url in addresses)
         failure: UnansweredError | None = None
         error_page: Response | None = None
@@ -106,14 +107,14 @@ class Fetcher:
                 if self._host_is_there(error):
                     untried.clear()
                     failure = error
+                elif not is_entry and url != addresses[0]:
+                    continue  # for a mere link, the other form is a long shot that gets one try
                 failure = failure or error
                 if (tries := tries - self._retries.tries_used(error)) > 0:
                     untried.append((url, tries))
             else:
                 self._hosts.note_answer(host)
-                if response.status < 400 or (
-                    url == addresses[0] and task.kind not in (Kind.ENTRY, Kind.BARE)
-                ):
+                if response.status < 400 or (url == addresses[0] and not is_entry):
                     return response
                 # What the other form lacks says nothing about a form that could not be reached.
                 if url == addresses[0] or task.kind == Kind.BARE:
@@ -130,6 +131,8 @@ class Fetcher:
         )
 
     async def _download(self, task: Task, url: str) -> Response:
+        if self._robots:
+            self._robots.refuse_if_down(url)  # spares each link to a dead host its way through Scrapy
         headers = task.headers
         if cookies := self._hosts.cookies(url):
             headers = {**(headers or {}), "Cookie": cookies}

@@ -35,7 +35,7 @@ class HostClock:
 class Pacer:
     """Times requests as they are really sent, and treats both `www.` forms as one host. Scrapy's slots do neither."""
 
-    def __init__(self, delay: float, at_once: int) -> None:
+    def __init__(self, delay: float, at_once: int = 1) -> None:
         self.delay = delay
         self._at_once = at_once
         self._hosts: dict[str, tuple[HostClock, asyncio.Semaphore]] = {}

@@ -79,24 +79,26 @@ class RobotsMiddleware:
         origin = self._origins.get(origin_of(url))
         return list(origin.rules.sitemaps) if origin and origin.rules else []
 
+    def refuse_if_down(self, url: str) -> None:
+        """Raise `NoRobotsError` if this run has given up on the robots.txt of `url`."""
+        origin = self._origins.get(origin_of(url))
+        if origin and origin.tries_used >= self._retries.tries:
+            raise NoRobotsError(*origin.failure, final=True)
+
     async def _read(self, name: str, origin: _Origin) -> None:
-        if origin.tries_used < self._retries.tries:
-            try:
-                text = await self._download(f"{name}/robots.txt")
-            except UnansweredError as error:
-                origin.tries_used += self._retries.tries_used(error)
-                origin.failure = (error.skip, error.detail)
-            else:
-                origin.rules = Protego.parse(text) if text else None
-                origin.crawl_delay = (origin.rules and origin.rules.crawl_delay(self._agent)) or 0.0
-                origin.read_at, origin.tries_used = time.time(), 0
-                return
-        skip, detail = origin.failure
-        raise NoRobotsError(
-            Skip.ROBOTS_DOWN if skip is Skip.SERVER_ERROR else skip,
-            detail,
-            final=origin.tries_used >= self._retries.tries,
-        )
+        self.refuse_if_down(f"{name}/")
+        try:
+            text = await self._download(f"{name}/robots.txt")
+        except UnansweredError as error:
+            origin.tries_used += self._retries.tries_used(error)
+            origin.failure = (
+                Skip.ROBOTS_DOWN if error.skip is Skip.SERVER_ERROR else error.skip,
+                error.detail,
+            )
+            raise NoRobotsError(*origin.failure, final=origin.tries_used >= self._retries.tries) from None
+        origin.rules = Protego.parse(text) if text else None
+        origin.crawl_delay = (origin.rules and origin.rules.crawl_delay(self._agent)) or 0.0
+        origin.read_at, origin.tries_used = time.time(), 0
 
     async def _download(self, url: str | None) -> str:
         for _ in range(MAX_REDIRECTS + 1):
