@@ -37,11 +37,14 @@ def topiccrawl(*arguments: object) -> list[str]:
     return [sys.executable, "-m", "topiccrawl", *map(str, arguments)]
 
 
+def environment(proxy: str | None) -> dict[str, str]:
+    variables = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    return variables | ({"http_proxy": proxy, "https_proxy": proxy} if proxy else {})
+
+
 def measure(command: Sequence[object], proxy: str | None = None, cwd: Path | None = None) -> Measured:
     """Run a command to its end, start-up included. A failure stops the benchmark."""
-    variables = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-    if proxy:
-        variables.update(http_proxy=proxy, https_proxy=proxy)
+    variables = environment(proxy)
     started = time.monotonic()
     with TemporaryFile("w+") as out, TemporaryFile("w+") as err:
         process = subprocess.Popen(list(map(str, command)), env=variables, cwd=cwd, stdout=out, stderr=err)

@@ -1,6 +1,5 @@
 """`topiccrawl classify`."""
 
-import io
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -40,8 +39,6 @@ def _community_option(text: str, **limits: float) -> typer.models.OptionInfo:
 def _print_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     from topiccrawl.files.csv_output import write_csv
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     write_csv(sys.stdout, header, rows)
 
 

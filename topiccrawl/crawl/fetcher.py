@@ -111,7 +111,8 @@ class Fetcher:
                     continue  # for a mere link, the other form is a long shot that gets one try
                 failure = failure or error
                 if (tries := tries - self._retries.tries_used(error)) > 0:
-                    untried.append((url, tries))
+                    # An address that someone wrote comes first until it is spent; guesses take turns.
+                    (untried.append if task.kind == Kind.BARE else untried.appendleft)((url, tries))
             else:
                 self._hosts.note_answer(host)
                 if response.status < 400 or (url == addresses[0] and not is_entry):
