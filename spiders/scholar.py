@@ -12,6 +12,7 @@ from topiccrawl.crawl.spider import StudySpider
 from topiccrawl.crawl.task import Budget, Task, Visit, Wave
 from topiccrawl.expansion.arguments import SEED_PAGES
 from topiccrawl.rules.rollup import takes_subhosts
+from topiccrawl.scholar.contact import linked_addresses
 from topiccrawl.scholar.links import links_to_homepages, links_to_people, section_links
 from topiccrawl.study import Link, Page, Skip
 from topiccrawl.study.study import index_of
@@ -95,6 +96,10 @@ class ScholarSpider(StudySpider):
     def may_redirect(self, task: Task, url: str) -> bool:
         is_outside = bool(task.notes and OUTSIDE in task.notes)
         return self._seed_of(url, site_of(url)) == (None if is_outside else task.group)
+
+    def visited(self, visit: Visit) -> None:
+        if visit.parsed and (addresses := linked_addresses(visit.parsed.document)):
+            visit.page.notes["mailto"] = addresses
 
     def follow(self, visit: Visit) -> Iterable[Task]:
         page = visit.page

@@ -27,7 +27,7 @@ def spans(entries):
 
 
 def test_english_page():
-    profile = profile_of(*read_page(PAGES / "modern.html"))
+    profile = profile_of(*read_page(PAGES / "modern.html")[0])
     assert [profile[field] for field in FIELDS] == [
         "Nadia Okonkwo-Reyes",
         "Associate Professor",
@@ -46,7 +46,7 @@ def test_english_page():
 
 
 def test_chinese_page():
-    profile = profile_of(*read_page(PAGES / "chinese.html"))
+    profile = profile_of(*read_page(PAGES / "chinese.html")[0])
     assert [profile[field] for field in FIELDS] == [
         "闻岚",
         "教授",
@@ -125,6 +125,14 @@ def test_same_person():
 )
 def test_email_spellings(line):
     assert email_of(["webmaster@u.edu", line], "") == "a.r@cs.u.edu"
+
+
+def test_a_linked_address_counts_if_it_is_made_from_the_name(tmp_path):
+    links = '<a href="mailto:voss@u.example">Help</a> <a href="MAILTO:areed%40u.example?subject=Hi">Email</a>'
+    (tmp_path / "a.html").write_text(f"<h1>Ann Reed</h1><p>Professor</p>{links}")
+    lines, linked = read_page(tmp_path / "a.html")
+    assert read_lines(lines, MODEL, linked=linked)[1]["email"] == "areed@u.example"
+    assert read_lines(lines, MODEL, linked=linked[:1])[1]["email"] == ""
 
 
 def test_prose_is_no_email():

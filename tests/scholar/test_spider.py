@@ -62,7 +62,7 @@ WEB = {
     f"{SITE}/people/w1.html": homepage("Wei Wang", "ww1@harlow.example"),
     f"{SITE}/people/w2.html": homepage("Wei Wang", "ww2@harlow.example"),
     f"{SITE}/~voss/": redirect("http://voss.example/"),
-    "http://voss.example/": homepage("Carl Voss", "voss@harlow.example"),
+    "http://voss.example/": homepage("Carl Voss", '<a href="mailto:voss@harlow.example">write</a>'),
     "http://tanabe.example/": homepage("Mei Tanabe", "mei@harlow.example", Papers="/papers", Cats="/cats"),
     "http://tanabe.example/papers": papers("M. Tanabe"),
     "http://stone.example/": homepage("Bob Stone", "stone@elsewhere.example"),

@@ -2,11 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from topiccrawl.scholar.names import spells_name
 from topiccrawl.scholar.wording import POST
 from topiccrawl.text.chinese import HAN
 
+if TYPE_CHECKING:
+    from turbohtml import Document
+
+_MOST_LINKED = 10
 _AT = re.compile(r" ?[\[({<] ?(?:at|@) ?[\])}>] ?| @ |＠|(?<=\w)#(?=[a-z\d-]+\.[a-z])", re.IGNORECASE)
 _DOT = re.compile(r" ?[\[({<] ?dot ?[\])}>] ?| dot ", re.IGNORECASE)
 _SPELT_AT = re.compile(
@@ -52,6 +58,12 @@ def email_of(lines: Sequence[str], name: str) -> str:
         plain = _SPELT_AT.sub(r"\1@", _DOT.sub(".", _AT.sub("@", line)))
         addresses += [found for found in _EMAIL.findall(plain) if not _OFFICE_MAILBOX.match(found)]
     return max(addresses, key=lambda address: spells_name(address.partition("@")[0], name), default="")
+
+
+def linked_addresses(document: "Document") -> list[str]:
+    """The addresses of a page's `mailto:` links, which its text may not show."""
+    links = (link.attr("href") or "" for link in document.select('a[href^="mailto:" i]')[:_MOST_LINKED])
+    return list(dict.fromkeys(found[0] for link in links if (found := _EMAIL.search(unquote(link[:200])))))
 
 
 def _present(lines: Sequence[str]) -> list[str]:

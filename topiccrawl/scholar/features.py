@@ -25,6 +25,7 @@ _NOT_NAMES = frozenset(
 
 class LineFeatures(NamedTuple):
     words: list[str]
+    #: Each starts with a space, as no word does.
     form: list[str]
 
 

@@ -44,7 +44,8 @@ class Homepage(NamedTuple):
 
 
 def read_profile(page: Page, model: LineModel) -> Profile:
-    return read_lines(page_lines(page.text, page.title)[:MOST_LINES], model, page.url)[1]
+    lines = page_lines(page.text, page.title)[:MOST_LINES]
+    return read_lines(lines, model, page.url, page.notes.get("mailto", ()))[1]
 
 
 def _share_surname(one: str, other: str) -> bool:

@@ -8,8 +8,10 @@ from typing import Any
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.text import decode, read_bytes
+from topiccrawl.scholar.contact import linked_addresses
 from topiccrawl.scholar.labels import LABELS, LabelledPage
 from topiccrawl.scholar.lines import MOST_LINES, page_lines
+from topiccrawl.text.words import fold
 
 LARGEST_PAGE_BYTES = 10_000_000
 _PAGE_FILE = re.compile(r"\.(?:[sx]?html?|txt|text|md)(?:\.gz)?$", re.IGNORECASE)
@@ -38,8 +40,8 @@ def page_files(path: Path) -> list[Path]:
     return files
 
 
-def read_page(path: Path) -> list[str]:
-    """The lines of an HTML or text file."""
+def read_page(path: Path) -> tuple[list[str], list[str]]:
+    """The lines of an HTML or text file, and the e-mail addresses that it links to."""
     data = read_bytes(path)
     if len(data) > LARGEST_PAGE_BYTES:
         raise UserError(f"{path} is larger than the {LARGEST_PAGE_BYTES // 10**6} MB allowed a page")
@@ -50,12 +52,12 @@ def read_page(path: Path) -> list[str]:
         from topiccrawl.pages.parse import parse_page
 
         page = parse_page("http://localhost/", data)
-        lines = page_lines(page.text, page.title)
+        lines, linked = page_lines(page.text, page.title), linked_addresses(page.document)
     else:
-        lines = page_lines(decode(data, str(path)))
+        lines, linked = page_lines(decode(data, str(path))), []
     if len(lines) > MOST_LINES:
         raise UserError(f"{path} has more than the {MOST_LINES:,} lines allowed a page")
-    return lines
+    return lines, linked
 
 
 def _checked(rows: Sequence[tuple[Any, Any, str]]) -> LabelledPage:
@@ -65,7 +67,7 @@ def _checked(rows: Sequence[tuple[Any, Any, str]]) -> LabelledPage:
         if not isinstance(text, str):
             raise UserError(f"{where}: a line must be text, not {text!r:.40}")
         if text.strip():
-            if (known := str(label).strip().lower()) not in LABELS:
+            if (known := fold(str(label)).strip()) not in LABELS:
                 raise UserError(f"{where}: {label!r:.40} is not one of the labels {', '.join(LABELS)}")
             page.lines.append(" ".join(text.split()))
             page.labels.append(known)

@@ -38,16 +38,16 @@ def _by_sentence(page: LabelledPage, model: LineModel) -> LabelledPage:
     return LabelledPage(lines, [old or new for old, new in zip(kept, model.label(lines), strict=True)])
 
 
-def _stray_email(page: LabelledPage, name: str) -> str:
-    """Footers and lists of people hold others' addresses: there, only one made from the name counts."""
-    addresses = [(email_of([line], name), label) for line, label in zip(*page, strict=True) if "@" in line]
-    for address, label in addresses:
+def _stray_email(page: LabelledPage, name: str, linked: Sequence[str]) -> str:
+    """Footers, links and lists of people hold others' addresses: there, only one made from the name counts."""
+    for line, label in [*zip(*page, strict=True), *((address, "other") for address in linked)]:
+        address = email_of([line], name) if "@" in line else ""
         if address and (label not in ("other", "students") or spells_name(address.partition("@")[0], name)):
             return address
     return ""
 
 
-def build_profile(page: LabelledPage, model: LineModel, url: str = "") -> Profile:
+def _build_profile(page: LabelledPage, model: LineModel, url: str, linked: Sequence[str]) -> Profile:
     lines, labels = _by_sentence(page, model)
     own = own_parts(lines)
     basic = [line for line, label in zip(own, labels, strict=True) if label == "basic"]
@@ -65,7 +65,7 @@ def build_profile(page: LabelledPage, model: LineModel, url: str = "") -> Profil
         "name": name,
         "title": post_of(basic + present),
         "affiliation": affiliation_of(basic + present, name, footer=lines[-12:]),
-        "email": email_of(basic, name) or _stray_email(LabelledPage(own, labels), name),
+        "email": email_of(basic, name) or _stray_email(LabelledPage(own, labels), name, linked),
     } | {label: [] for label in LISTS}
     for label, run in groupby(zip(lines, labels, strict=True), itemgetter(1)):
         texts = [line for line, _ in run]
@@ -74,9 +74,12 @@ def build_profile(page: LabelledPage, model: LineModel, url: str = "") -> Profil
     return merge_profiles([profile])
 
 
-def read_lines(lines: list[str], model: LineModel, url: str = "") -> tuple[LabelledPage, Profile]:
+def read_lines(
+    lines: list[str], model: LineModel, url: str = "", linked: Sequence[str] = ()
+) -> tuple[LabelledPage, Profile]:
+    """A page's labels and profile. Its `url` and the `linked` e-mail addresses are further clues."""
     page = LabelledPage(lines, model.label(lines))
-    return page, build_profile(page, model, url)
+    return page, _build_profile(page, model, url, linked)
 
 
 def _without_repeats(entries: Iterable[Any]) -> list[Any]:
