@@ -48,7 +48,6 @@ class _Pick(NamedTuple):
 
 class Sampler:
     def __init__(self, study: Study, samples: list[Sample], limits: Limits, log: SampleLog) -> None:
-        self.samples = samples
         #: Sampled pages by site.
         self.site_pages: Counter[str] = Counter()
         self._study = study
@@ -56,6 +55,7 @@ class Sampler:
         self._log = log
         self._budget = Budget.of(limits.max_pages)
         self._growing = samples
+        self._even_share = limits.max_pages // len(samples) + 1
         self._outcomes: dict[str, _Outcome] = {}
         self._picks: list[_Pick] = []
         #: The picks of this round that no sample has tried before, and how many of them each site has.
@@ -76,8 +76,13 @@ class Sampler:
             hungry = [(sample, share) for sample, share in self._shares() if sample.paid < share]
             if not hungry or not self._budget.room:
                 return False
-            for sample, share in hungry:
-                self._pick(sample, share, most=1 + _PAGES_IN_A_ROUND // len(hungry))
+            for sample, _ in hungry:
+                sample.descend_if_done()
+            # In step: a sample that ran ahead would fetch the deeper pages of those that overlap with it.
+            level = min(sample.level for sample, _ in hungry)
+            due = [(sample, share) for sample, share in hungry if sample.level == level]
+            for sample, share in due:
+                self._pick(sample, share, most=1 + _PAGES_IN_A_ROUND // len(due))
         self._log.add_round((pick.sample.name, pick.sample.level, pick.key) for pick in self._picks)
         return True
 
@@ -93,12 +98,10 @@ class Sampler:
         return [(sample, each + (place < odd)) for place, sample in enumerate(self._growing)]
 
     def _largest_size(self, sample: Sample) -> int:
-        even_share = self._limits.max_pages // len(self.samples) + 1
-        return self._limits.pages_per_sample or MAX_OVERLAP * max(even_share, sample.paid)
+        return self._limits.pages_per_sample or MAX_OVERLAP * max(self._even_share, sample.paid)
 
     def _pick(self, sample: Sample, share: int, most: int) -> None:
         """Take leads of one level, as many as are sure to fit if every one gives a page."""
-        sample.descend_if_done()
         to_pay = min(most, share - sample.paid, self._budget.room - len(self._awaited))
         to_take = self._largest_size(sample) - sample.size
         held_back: list[Lead] = []
