@@ -54,10 +54,15 @@ class WaveLog:
 class Crew(Protocol):
     """Who shares the work of a crawl."""
 
-    backlog: Backlog
-    allowance: Allowance
     #: Whether this process is the only one.
     alone: bool
+
+    @property
+    def backlog(self) -> Backlog: ...
+
+    @property
+    def allowance(self) -> Allowance: ...
+
     #: What a plan tells later plans of this run, and every worker at the end. It travels as JSON.
     memo: dict[str, Any]
 

@@ -1,10 +1,12 @@
 """`scrapy crawl`, with a user's mistake told in one line."""
 
 import argparse
+import asyncio
 import gc
 import logging
 import sys
 from contextlib import suppress
+from typing import cast
 
 from scrapy import Spider, signals
 from scrapy.commands import crawl
@@ -32,7 +34,8 @@ class Command(crawl.Command):
         # Scrapy filters only in its handler, after each debug record has been built.
         crawler.signals.connect(_skip_hidden_log_records, signals.spider_opened)
         process.start()
-        if crawling.done() and not crawling.cancelled() and (error := crawling.exception()):
+        ended = isinstance(crawling, asyncio.Task) and crawling.done() and not crawling.cancelled()
+        if ended and (error := cast(asyncio.Task[None], crawling).exception()):
             if not isinstance(error, UserError | OSError):
                 raise error
             self._fail(str(error))

@@ -47,5 +47,7 @@ def site_row(site: Site) -> Row:
 
 
 def row_site(row: Row) -> Site:
-    nested = {"aliases": from_json(row["aliases"]), "evidence": from_json(row["evidence"])}
-    return Site(**row | nested | {"subhosts": bool(row["subhosts"])})
+    row.update(
+        aliases=from_json(row["aliases"]), evidence=from_json(row["evidence"]), subhosts=bool(row["subhosts"])
+    )
+    return Site(**row)
