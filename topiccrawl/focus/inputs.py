@@ -30,7 +30,7 @@ class Inputs:
     new_guide: Callable[[Topic], Guide]
 
 
-def load_inputs(arguments: FocusedArguments, own_scorer: object = None) -> Inputs:
+def load_inputs(arguments: FocusedArguments, own_scorer: str | type | None = None) -> Inputs:
     """`own_scorer` is the setting LINK_SCORER: a class, or the path of one."""
     tokenizer = read_tokenizer(arguments.dictionary, arguments.stop_words)
     topic, listed = Topic(), []
@@ -71,7 +71,7 @@ def load_inputs(arguments: FocusedArguments, own_scorer: object = None) -> Input
     )
 
 
-def _scorer(arguments: FocusedArguments, own: object) -> type[LinkScorer]:
+def _scorer(arguments: FocusedArguments, own: str | type | None) -> type[LinkScorer]:
     if not own:
         return type(arguments.strategy, (STRATEGIES[arguments.strategy],), arguments.tgraph_options)
     if "strategy" in arguments.model_fields_set:

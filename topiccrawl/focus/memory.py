@@ -46,6 +46,9 @@ class Memory:
         self._read_wave: int | None = None
         self._seed_keys = {page_key(seed.url) for seed in self.seeds}
         self._example_keys = {page_key(seed.url) for seed in self.topic.examples}
+        # Known beforehand, so that none counts as found by a link from another.
+        entries = [seed.url for seed in (*self.seeds, *self.topic.examples)]
+        self.guide.web.add_targets(list(map(page_key, entries)), entries)
         self._seed_sites = SiteIndex()
         for seed in self.seeds:
             self._seed_sites.add(seed.site, subhosts=False)
