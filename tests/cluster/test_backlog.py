@@ -139,7 +139,7 @@ def test_a_lost_workers_group_stays_stopped_and_its_wave_is_planned_again(pair):
     assert second.backlog.lease() is None and second.backlog.is_drained() and second.allowance.is_spent()
     assert second.report("drained") == ("plan", "")
     with pytest.raises(RoundEndedError):
-        first.backlog.lease()
+        first.backlog.exchange()
 
 
 def test_a_long_round_does_not_wait_for_ever_to_take_up_a_lost_group(pair):

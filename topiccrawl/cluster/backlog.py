@@ -1,6 +1,7 @@
 """The backlog in Redis. Changes are gathered, and sent when the next batch is asked for."""
 
-from collections import defaultdict
+import time
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
@@ -15,6 +16,9 @@ from topiccrawl.study.rows import to_json
 from topiccrawl.urls.addresses import page_key
 
 _SENT_AT_ONCE = 2000
+_LEASED_AT_ONCE = 50
+_ENOUGH_BATCHES = 4
+_GATHER_SECONDS = 0.09
 
 
 class RedisBacklog:
@@ -35,6 +39,9 @@ class RedisBacklog:
         self._budgets: dict[str, str] = {}
         self._released: list[tuple[str, str]] = []
         self._more_queued = 0
+        self._leased: deque[Batch] = deque()
+        self._out = 0
+        self._next_exchange = 0.0
 
     def reset(self) -> None:
         self.begin_round()
@@ -62,44 +69,61 @@ class RedisBacklog:
         self._budgets[group] = _budget_text(budget)
 
     def lease(self) -> Batch | None:
-        _, *leased = self.exchange(wanted=True)
-        if not leased:
-            return None
-        group, budget = leased[0].decode(), Budget(*leased[1:]) if leased[1:] else None
-        with self._board.talking():
-            tasks = self._queue(self._board.server, group).pop_many(
-                min(MAX_BATCH, budget.room) if budget else MAX_BATCH
-            )
-        if not tasks:
-            raise RoundEndedError  # only a new plan empties a leased queue
-        self._more_queued -= len(tasks)
-        return Batch(group, tasks, budget)
+        if not self._leased and self._exchange_is_due():
+            self.exchange(wanted=_LEASED_AT_ONCE)
+        return self._leased.popleft() if self._leased else None
+
+    def _exchange_is_due(self) -> bool:
+        """A worker that is short of work asks as soon as a batch ends. A busy one gathers what it has to say."""
+        short_of_work = self._out < (_ENOUGH_BATCHES if self._released else 1)
+        return short_of_work or time.monotonic() > self._next_exchange
 
     def release(self, batch: Batch) -> None:
+        self._out -= 1
         self._released.append((batch.group, _budget_text(batch.budget) if batch.budget else ""))
 
     def is_drained(self) -> bool:
-        return not self.exchange()[0]
+        return not self.exchange()
 
     def queued(self) -> int:
-        return self._queued
+        return self._queued + self._more_queued
 
     def close(self) -> None:
         """The last worker to leave deletes the keys."""
 
-    def exchange(self, wanted: bool = False) -> list[Any]:
-        """Send all changes. Gives the number of groups with work, then any leased group and its budget."""
+    def exchange(self, wanted: int = 0) -> int:
+        """Send all changes, and lease up to `wanted` batches. Gives the number of groups that have work."""
         if self._budgets:
             self._board.call("set_budgets", to_json(self._budgets))
             self._budgets = {}
         self._send_tasks()
         if self._released:
             self._store_pages()
-        self._queued, *reply = self._board.call(
-            "exchange", to_json(self._released), self._more_queued, int(wanted)
+        self._queued, active, *leases = self._board.call(
+            "exchange", to_json(self._released), self._more_queued, wanted
         )
         self._released, self._more_queued = [], 0
-        return reply
+        if wanted:
+            self._next_exchange = time.monotonic() + _GATHER_SECONDS * (len(leases) < wanted)
+        if leases:
+            self._pop_batches({group.decode(): Budget(*left) if left else None for group, *left in leases})
+        return active
+
+    def _pop_batches(self, budgets: dict[str, Budget | None]) -> None:
+        pipeline = self._board.server.pipeline(transaction=False)
+        queues = [self._queue(pipeline, group) for group in budgets]
+        with self._board.talking():
+            for queue, budget in zip(queues, budgets.values(), strict=True):
+                queue.peek(min(MAX_BATCH, budget.room) if budget else MAX_BATCH)
+            for queue, (group, budget), first in zip(
+                queues, budgets.items(), pipeline.execute(), strict=True
+            ):
+                if not first:
+                    raise RoundEndedError  # only a new plan empties a leased queue
+                self._leased.append(batch := Batch(group, queue.pop_level(first), budget))
+                self._more_queued -= len(batch.tasks)
+            pipeline.execute()
+        self._out += len(budgets)
 
     def _send_tasks(self) -> None:
         if not self._added:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from topiccrawl.cluster.allowance import SharedAllowance
 from topiccrawl.cluster.backlog import RedisBacklog
 from topiccrawl.cluster.board import Board, RoundEndedError
+from topiccrawl.cluster.host_desk import HostDesk
 from topiccrawl.cluster.membership import POLL_SECONDS, Membership
 from topiccrawl.cluster.pacer import SharedPacer
 from topiccrawl.console import say, without_passwords
@@ -37,6 +38,7 @@ class RedisCrew:
         self.board = Board(settings, spider.study.store.identity(), spider.crawl)
         self.backlog = RedisBacklog(self.board, spider, store_pages)
         self.allowance = SharedAllowance(self.board)
+        self.hosts = HostDesk(self.board)
         self.memo: dict[str, Any] = {}
         self._store_pages = store_pages
         arguments = spider.arguments.model_dump(mode="json", exclude={"seeds", "study"})
@@ -93,6 +95,7 @@ class RedisCrew:
         return "fetching", "wave", to_json([wave.number, wave.first]), "stall_seconds", stall, *memo
 
     def close(self) -> None:
+        self.hosts.send()
         self._membership.leave()
         self.board.server.close()
 

@@ -1,16 +1,15 @@
 """Politeness over all workers. Gaps are kept as lifetimes of keys, so the machines' clocks need not agree."""
 
 import asyncio
-import math
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from topiccrawl.cluster.board import Board, RoundEndedError
+from topiccrawl.cluster.host_desk import HostDesk
 from topiccrawl.net.pacer import LONGEST_WAIT_SECONDS, HostClock, Pacer
 from topiccrawl.net.requests import UnansweredError
 from topiccrawl.study.records import Skip
@@ -21,7 +20,7 @@ _LINGER_SECONDS = 2
 
 
 class SharedPacer(Pacer):
-    _board: Board
+    _desk: HostDesk
     #: How long a request may hold its host; 0 where a host takes several requests at once.
     _hold_seconds: float
     _last_gap_ends = 0.0
@@ -29,8 +28,8 @@ class SharedPacer(Pacer):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         pacer, settings = super().from_crawler(crawler), crawler.settings
-        pacer._board = crawler.spider.run.crew.board  # type: ignore[union-attr]
-        one_at_a_time = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") == 1
+        pacer._desk = crawler.spider.run.crew.hosts  # type: ignore[union-attr]
+        one_at_a_time = pacer._at_once == 1
         pacer._hold_seconds = one_at_a_time * (settings.getfloat("DOWNLOAD_TIMEOUT") + 5)
         crawler.signals.connect(pacer._let_keys_expire, signals.spider_closed)
         return pacer
@@ -46,18 +45,14 @@ class SharedPacer(Pacer):
                 wait = min(clock.wait(max(self.delay, crawl_delay)), _LONGEST_KEY_SECONDS)
                 if wait < _LINGER_SECONDS:
                     self._last_gap_ends = max(self._last_gap_ends, time.time() + wait)
-                with suppress(RoundEndedError):
-                    self._board.call("free_host", host, crawl_delay, _milliseconds(wait))
+                self._desk.free(host, crawl_delay, time.time() + wait)
 
     async def _take(self, host: str, crawl_delay: float) -> float:
         """Wait for the host. Gives its Crawl-delay, which another worker may know before this one does."""
         while True:
             gap = HostClock(time.time()).wait(max(self.delay, crawl_delay))
             hold = self._hold_seconds and self._hold_seconds + gap
-            refusal = self._board.call(
-                "take_host", host, crawl_delay, _milliseconds(gap), _milliseconds(hold)
-            )
-            if not refusal:
+            if not (refusal := await self._desk.take(host, crawl_delay, gap, hold)):
                 return crawl_delay
             wait, crawl_delay = refusal[0] / 1000, max(crawl_delay, float(refusal[1]))
             if wait > max(self.delay, LONGEST_WAIT_SECONDS) + 1:
@@ -66,7 +61,3 @@ class SharedPacer(Pacer):
 
     async def _let_keys_expire(self) -> None:
         await asyncio.sleep(self._last_gap_ends - time.time())
-
-
-def _milliseconds(seconds: float) -> int:
-    return max(0, math.ceil(seconds * 1000))

@@ -52,7 +52,7 @@ class Entries:
 
 
 class GroupQueue(PriorityQueue):
-    """The tasks of one group, scored by depth."""
+    """The tasks of one group, scored by depth. `server` is a pipeline, which serves many groups in one trip."""
 
     def __init__(self, server: Redis, spider: Spider, prefix: str, group: str) -> None:
         super().__init__(server, spider, f"{prefix}q:{group}".replace("%", "%%"), Entries)
@@ -64,10 +64,13 @@ class GroupQueue(PriorityQueue):
             self.key, {self.serializer.dumps(key, task): task.depth for key, task in tasks.items()}
         )
 
-    def pop_many(self, most: int) -> list[Task]:
-        """The first tasks of the least depth. Only the holder of the group's lease may ask."""
-        found = self.server.zrange(self.key, 0, most - 1, withscores=True, score_cast_func=int)
-        entries = [entry for entry, depth in found if depth == found[0][1]]
-        if entries:
-            self.server.zrem(self.key, *entries)
-        return [self.serializer.loads(entry, self._group, found[0][1]) for entry in entries]
+    def peek(self, most: int) -> None:
+        """Have the pipeline read the first entries, with their depths."""
+        self.server.zrange(self.key, 0, most - 1, withscores=True, score_cast_func=int)
+
+    def pop_level(self, first: list[tuple[bytes, int]]) -> list[Task]:
+        """Of the entries that `peek` gave, take those of the least depth. Only the lease's holder may."""
+        least = first[0][1]
+        entries = [entry for entry, depth in first if depth == least]
+        self.server.zrem(self.key, *entries)
+        return [self.serializer.loads(entry, self._group, least) for entry in entries]

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from bson import ObjectId
 from pymongo import IndexModel, MongoClient, ReplaceOne
 from pymongo.collection import Collection
-from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
+from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, PyMongoError
 
 from topiccrawl.console import without_passwords
 from topiccrawl.errors import StudyError
@@ -57,8 +57,7 @@ class MongoStore:
                 try:
                     return operation()
                 except (ConnectionFailure, OperationFailure) as error:
-                    away = not isinstance(error, OperationFailure) or error.code in _SHUTDOWN_CODES
-                    if not away or time.monotonic() > deadline:
+                    if not _is_away(error) or time.monotonic() > deadline:
                         self._patience = 0  # closing down need not wait all over again
                         raise
                     time.sleep(0.5)
@@ -86,8 +85,11 @@ class MongoStore:
         self._write(self._db[table.name], table, rows)
 
     def _write(self, collection: Collection[Row], table: Table, rows: Sequence[Row]) -> None:
-        writes = [ReplaceOne({"_id": _id(table, row)}, row, upsert=True) for row in rows]
-        if writes:
+        documents = [{"_id": _id(table, row), **row} for row in rows]
+        # Most pages are new, and the server inserts several times faster than it replaces.
+        if documents and table is not DOCUMENTS:
+            documents = documents[self._patiently(lambda: _insert_while_new(collection, documents)) :]
+        if writes := [ReplaceOne({"_id": document["_id"]}, document, upsert=True) for document in documents]:
             self._patiently(lambda: collection.bulk_write(writes, ordered=True))
 
     def replace(self, table: Table, rows: Iterable[Row]) -> None:
@@ -149,6 +151,21 @@ class MongoStore:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _is_away(error: PyMongoError) -> bool:
+    if isinstance(error, BulkWriteError):
+        faults = error.details["writeErrors"] + error.details["writeConcernErrors"]
+        return all(fault["code"] in _SHUTDOWN_CODES for fault in faults)
+    return not isinstance(error, OperationFailure) or error.code in _SHUTDOWN_CODES
+
+
+def _insert_while_new(collection: Collection[Row], documents: list[Row]) -> int:
+    """Insert up to the first document that fails, as one with a known key does, and say how many went in."""
+    try:
+        return len(collection.insert_many(documents, ordered=True).inserted_ids)
+    except BulkWriteError as error:
+        return 0 if error.details["writeConcernErrors"] else error.details["nInserted"]
 
 
 def _id(table: Table, row: Where) -> str:

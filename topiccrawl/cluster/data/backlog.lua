@@ -45,7 +45,8 @@ function op.wake(groups)
     return 1
 end
 
--- Takes back finished batches, and leases a group if one is wanted and the worker has less than its share.
+-- Takes back finished batches, and leases up to `wanted` groups within the worker's share.
+-- Gives the number of queued tasks and of groups with work, then each leased group with its budget.
 function op.exchange(released, more_queued, wanted)
     if not in_round() then return end
     local returned = 0
@@ -57,14 +58,16 @@ function op.exchange(released, more_queued, wanted)
     end
     local mine = call('HINCRBY', HELD, me, 0 - returned)
     local queued = call('HINCRBY', STATE, 'queued', more_queued)
-    local group, out = next_group(), batches_out()
-    local waiting = call('LLEN', WAITING)
-    if group and wanted == '1' and mine < (out + waiting) / call('SCARD', WORKERS) then
-        call('LPOP', WAITING)
+    next_group()
+    local active = batches_out() + call('LLEN', WAITING)
+    local share = math.ceil(active / call('SCARD', WORKERS))
+    local reply = {queued, active}
+    while #reply - 2 < math.min(wanted, share - mine) and next_group() do
+        local group = call('LPOP', WAITING)
         call('HINCRBY', HELD, me, 1)
-        return {queued, out + waiting, group, unpack(budget_of(group))}
+        table.insert(reply, {group, unpack(budget_of(group))})
     end
-    return {queued, out + waiting}
+    return reply
 end
 
 function op.set_allowance(pages, failures)

@@ -9,11 +9,11 @@ local function close_host(key, holder, crawl_delay, ms)
 end
 
 -- Gives {} for a host that was taken, or else the milliseconds to wait (0: not known) and its Crawl-delay.
-function op.take_host(host, crawl_delay, gap_ms, hold_ms)
+local function take_host(host, crawl_delay, gap_ms, hold_ms)
     local key = HOST .. host
     local holder, known_delay = unpack(call('HMGET', key, 'holder', 'crawl_delay'))
     if not holder then
-        if hold_ms == '0' then close_host(key, '', crawl_delay, gap_ms) else close_host(key, me, crawl_delay, hold_ms) end
+        if hold_ms == 0 then close_host(key, '', crawl_delay, gap_ms) else close_host(key, me, crawl_delay, hold_ms) end
         return {}
     end
     if holder == '' then return {call('PTTL', key), known_delay} end
@@ -21,11 +21,17 @@ function op.take_host(host, crawl_delay, gap_ms, hold_ms)
     return {0, known_delay}
 end
 
-function op.free_host(host, crawl_delay, wait_ms)
+local function free_host(host, crawl_delay, wait_ms)
     local key = HOST .. host
     local holder = call('HGET', key, 'holder') or ''
-    if holder == me or (holder == '' and tonumber(wait_ms) > math.max(0, call('PTTL', key))) then
+    if holder == me or (holder == '' and wait_ms > math.max(0, call('PTTL', key))) then
         close_host(key, '', crawl_delay, wait_ms)
     end
-    return 1
+end
+
+function op.pace(freed, wanted)
+    for _, host in ipairs(cjson.decode(freed)) do free_host(unpack(host)) end
+    local answers = {}
+    for i, host in ipairs(cjson.decode(wanted)) do answers[i] = take_host(unpack(host)) end
+    return answers
 end
