@@ -1,5 +1,6 @@
 """Draw samples of a web: breadth-first from start pages, or from random addresses."""
 
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from scrapy.settings import BaseSettings
@@ -7,7 +8,7 @@ from scrapy.settings import BaseSettings
 from topiccrawl.console import say
 from topiccrawl.crawl.spider import StudySpider
 from topiccrawl.crawl.task import Kind, Task, Visit, Wave
-from topiccrawl.errors import UserError
+from topiccrawl.errors import StudyError, UserError
 from topiccrawl.sampling.arguments import SampleArguments
 from topiccrawl.sampling.default_pages import is_default_page
 from topiccrawl.sampling.names import Namer
@@ -17,7 +18,9 @@ from topiccrawl.sampling.sample import Lead, Sample
 from topiccrawl.sampling.sampler import Limits, Sampler
 from topiccrawl.sampling.stored import Design, SampleLog, address_names, stored_design
 from topiccrawl.sampling.suffixes import is_under
-from topiccrawl.study import Skip
+from topiccrawl.seeds.reading import read_seeds
+from topiccrawl.seeds.seed import Seed
+from topiccrawl.study import Skip, default_study, open_study
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 
@@ -45,11 +48,31 @@ class CoverageSpider(StudySpider):
             self.ranges = read_ranges(self.arguments.ranges)
             offline = bool(self.settings["WARC_REPLAY"])
             self._namer = Namer(self.arguments.names, self.arguments.reverse_dns and not offline)
+        seeds = read_seeds(self.arguments.seeds).seeds if self.arguments.seeds else []
+        others = self.arguments.model_dump(
+            include={"random_seed", "pages_per_site", "addresses", "ports", "groups"}
+        )
+        others["ranges"] = list(map(str, self.ranges.networks)) if self.ranges else []
+        self._design = Design(self.arguments.method, _start_kinds(seeds), self.arguments.suffix, others)
+        self._keep_earlier_design(self.arguments.study or self.settings["STUDY"] or default_study())
+
+    def _keep_earlier_design(self, location: str) -> None:
+        """Other samples would find the budget spent on the old ones, and take their place all the same."""
+        with suppress(StudyError), open_study(location) as study:
+            earlier = stored_design(study)
+            if earlier and study.count_visits("skip", crawl=self.crawl).get(""):
+                if name := earlier.difference(self._design):
+                    raise UserError(
+                        f"the samples in {study.name} were drawn with another value of {name}. Repeat it, or "
+                        "name a new study with -a study=NEW.sqlite: `topiccrawl coverage` pools several"
+                    )
+                self._design = earlier
 
     @cached_property
     def _sampler(self) -> Sampler:
         arguments = self.arguments
-        design = self._design()
+        design = self._design
+        design.starts = design.starts or _start_kinds(self.seeds)
         starts = self._address_groups(self.ranges) if self.ranges else _start_pages(design)
         samples = [Sample(name, leads, arguments.random_seed) for name, leads in starts.items()]
         limits = Limits(
@@ -62,19 +85,6 @@ class CoverageSpider(StudySpider):
         )
         say(opening_line(samples, arguments, self.settings.getfloat("DOWNLOAD_DELAY")))
         return Sampler(self.study, samples, limits, SampleLog(self.study, design))
-
-    def _design(self) -> Design:
-        """This run's design. New start pages add samples to those that the study has."""
-        earlier = stored_design(self.study) or Design(self.arguments.method)
-        if earlier.method != self.arguments.method:
-            raise UserError(
-                f"{self.study.name} holds samples by method={earlier.method}. Name another: -a study=NEW.sqlite"
-            )
-        given = self.seeds if self.arguments.seeds or not earlier.starts else []
-        starts = {seed.url: str(Kind.BARE if seed.bare else Kind.ENTRY) for seed in given}
-        if self.study.count_visits("skip").get(""):  # else the earlier ones were as good as mistyped
-            starts |= earlier.starts
-        return Design(earlier.method, starts or earlier.starts, self.arguments.suffix)
 
     def _address_groups(self, ranges: Ranges) -> dict[str, list[Lead]]:
         arguments = self.arguments
@@ -117,6 +127,10 @@ class CoverageSpider(StudySpider):
 
     def next_steps(self) -> list[str]:
         return ["topiccrawl coverage STUDY --collection COLLECTION", "topiccrawl export STUDY samples"]
+
+
+def _start_kinds(seeds: list[Seed]) -> dict[str, str]:
+    return {seed.url: str(Kind.BARE if seed.bare else Kind.ENTRY) for seed in seeds}
 
 
 def _start_pages(design: Design) -> dict[str, list[Lead]]:

@@ -47,8 +47,13 @@ def test_levels_are_strict_and_a_killed_crawl_resumes_to_the_same_sample(tmp_pat
                 time.sleep(0.01)
             process.kill()
         crawl("coverage", killed, web.url, MANY_AT_ONCE, **arguments)
-    assert len(samples_of(clean)) == 200
-    assert samples_of(killed) == samples_of(clean)
+        assert len(samples_of(clean)) == 200
+        assert samples_of(killed) == samples_of(clean)
+
+        refused = crawl("coverage", killed, web.url, check=False, seeds="http://h1.test/", max_pages=200)
+        assert refused.returncode == 1 and "another value of seeds" in refused.stderr
+        crawl("coverage", killed, web.url, MANY_AT_ONCE, max_pages=230)
+    assert samples_of(killed) > samples_of(clean) and len(samples_of(killed)) == 230
     with open_study(clean) as study:
         assert all(len(stored.links) == 6 for stored in study.pages(links=True))
         assert len(list(study.sites())) == 5

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import groupby, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from topiccrawl.study.documents import Documents
 from topiccrawl.study.store import PAGES
 from topiccrawl.study.study import Study
+from topiccrawl.urls.addresses import page_key
 
 _DESIGN = "sample-design"
 _ROUNDS = "samples"
@@ -17,12 +18,26 @@ _COLUMNS = ("key", "url", "site")
 
 @dataclass
 class Design:
+    """What decides the samples. A later run may only take more or fewer of their pages."""
+
     #: bfs or ip
     method: str
     #: The start pages of breadth-first samples, each with its kind of task.
     starts: dict[str, str] = field(default_factory=dict)
     #: The sampled web is these suffixes. Without any it has no bounds.
     suffixes: list[str] = field(default_factory=list)
+    #: The other arguments that matter, by name.
+    others: dict[str, Any] = field(default_factory=dict)
+
+    def difference(self, new: "Design") -> str | None:
+        """The first argument in which `new` differs. It may leave the start pages out."""
+        same = {
+            "method": new.method == self.method,
+            "seeds": not new.starts or set(map(page_key, new.starts)) == set(map(page_key, self.starts)),
+            "suffix": set(new.suffixes) == set(self.suffixes),
+            **{name: new.others.get(name) == value for name, value in self.others.items()},
+        }
+        return next((name for name in same if not same[name]), None)
 
 
 class Member(NamedTuple):
