@@ -1,6 +1,6 @@
 """Several workers against one process: the same results under faults, politeness, speed and size.
 
-    python benchmarks/cluster.py [results] [faults] [politeness] [speed] [size] [--data ../shared]
+    python benchmarks/cluster.py [results] [faults] [politeness] [speed] [size] [planning] [--data ../shared]
 
 It starts its own Redis and MongoDB. `results` and `faults` stop with an error if a table differs.
 """
@@ -189,8 +189,23 @@ def _redis_bytes(bench: Bench, urls: dict[str, str]) -> tuple[float, float]:
     return bytes_each(lambda: backlog.add(tasks)), bytes_each(lambda: backlog.mark_seen(urls))
 
 
+def planning(bench: Bench) -> None:
+    """A finished crawl that is run again makes one plan. That of a one-page study is taken off."""
+    small, costs = bench.folder / "small.sqlite", []
+    with replay(bench.data, "news.warc.gz", "--endless") as proxy:
+        for study, pages in ((small, 1), (small, 1), (bench.news_alone[0], NEWS_PAGES)):
+            costs.append(
+                measure(bench.forward("news", study, *FULL_SPEED, "-a", f"max_pages={pages}"), proxy)
+            )
+    _, empty, full = costs
+    print(
+        f"Planning, news: {(full.cpu_seconds - empty.cpu_seconds) / NEWS_PAGES * 1000:.2f} CPU-ms and "
+        f"{(full.peak_megabytes - empty.peak_megabytes) / NEWS_PAGES * 1024:.0f} KB for each stored page"
+    )
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (results, faults, politeness, speed, size)}
+    parts = {part.__name__: part for part in (results, faults, politeness, speed, size, planning)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", help="default: all")
     parser.add_argument("--data", type=Path, default=Path("../shared"))

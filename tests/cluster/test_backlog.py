@@ -168,6 +168,15 @@ def test_a_failure_gives_its_reservation_back(pair):
     assert allowance.is_spent()
 
 
+def test_queues_that_reach_an_emptied_redis_are_still_cleared_up(pair):
+    backlog, server = pair[0].backlog, pair[0].board.server
+    server.flushall(), server.script_flush()
+    backlog.add(tasks("a", 3))
+    with pytest.raises(RoundEndedError):
+        backlog.exchange()
+    assert server.keys("*:q:a")  # the fixture sees that it goes
+
+
 def test_a_full_redis_is_named_as_the_cause(pair):
     backlog, server = pair[0].backlog, pair[0].board.server
     server.config_set("maxmemory", 1)

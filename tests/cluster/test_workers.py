@@ -39,6 +39,22 @@ def test_a_host_is_asked_once_a_second_by_all_workers_together(workers, redis_ur
     assert redis.from_url(redis_url).keys() == []
 
 
+def test_a_long_retry_after_holds_for_another_worker(redis_url, tmp_path):
+    with serve(lambda url: None if url.endswith(".txt") else (429, b"", {"Retry-After": "600"})) as web:
+        for name in ("first", "second"):
+            asked_before = len(web.log)
+            done = crawl(
+                "forward",
+                tmp_path / name,
+                web.url,
+                {"REDIS_URL": redis_url},
+                seeds="http://a.org/",
+                check=False,
+            )
+            assert "asked to slow down" in done.stderr
+    assert len(web.log) == asked_before == 2
+
+
 def test_max_pages_is_exact_and_studies_do_not_mix(workers, redis_url, tmp_path):
     hosts = [f"h{number}.org" for number in range(6)]
     pages = {url: html for host in hosts for url, html in site(host, 30).items()}

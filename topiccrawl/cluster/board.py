@@ -68,7 +68,7 @@ class Board:
         with self.lock:
             try:
                 yield
-            except (exceptions.ConnectionError, exceptions.TimeoutError, exceptions.NoScriptError) as error:
+            except (exceptions.ConnectionError, exceptions.TimeoutError) as error:
                 self.broke = True
                 raise RedisAwayError(str(error)) from None
             except exceptions.OutOfMemoryError:
@@ -87,4 +87,5 @@ class Board:
         return reply
 
     def call_within(self, transaction: Pipeline, operation: str, *arguments: str | float) -> None:
-        transaction.evalsha(self._script.sha, 1, self.prefix, operation, self.worker, *arguments)
+        """Sends the script itself: a Redis that has just restarted would run all of the transaction but this."""
+        transaction.eval(self._script.script, 1, self.prefix, operation, self.worker, *arguments)

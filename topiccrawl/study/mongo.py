@@ -13,12 +13,12 @@ from pymongo import IndexModel, MongoClient, ReplaceOne
 from pymongo.collection import Collection
 from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, PyMongoError
 
-from topiccrawl.console import without_passwords
+from topiccrawl.console import say, without_passwords
 from topiccrawl.errors import StudyError
 from topiccrawl.study.store import DOCUMENTS, TABLES, Row, Table, Where
 
 #: A server that was there is given this long to come back before the work stops.
-PATIENCE_SECONDS = 45
+PATIENCE_SECONDS = 120
 _TIMEOUTS_MS = {"serverSelectionTimeoutMS": 5_000, "socketTimeoutMS": 600_000}
 _SHUTDOWN_CODES = {91, 11600, 11602}
 _BATCH = 1000
@@ -52,6 +52,7 @@ class MongoStore:
     def _patiently(self, operation: Callable[[], Result]) -> Result:
         """Run `operation`, which is safe to repeat, through a short absence of the server."""
         deadline = time.monotonic() + self._patience
+        told = False
         with self._explained():
             while True:
                 try:
@@ -60,6 +61,9 @@ class MongoStore:
                     if not _is_away(error) or time.monotonic() > deadline:
                         self._patience = 0  # closing down need not wait all over again
                         raise
+                    if not told:
+                        told = True
+                        say(f"MongoDB does not answer; waiting up to {self._patience} s for it.")
                     time.sleep(0.5)
 
     def is_empty(self) -> bool:
