@@ -5,7 +5,8 @@ import shutil
 import sys
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_URI_PASSWORD = re.compile(r"(?<=://)([^\s:/@]*):[^\s/]*@")
+# A password may hold a slash that was never escaped. What starts like a port is none.
+_URI_PASSWORD = re.compile(r"(?<=://)([^\s:/@\[]*):(?:(?!\d+[/,?])[^\s,]*|[^\s/]*)@")
 
 
 def printable(text: str) -> str:

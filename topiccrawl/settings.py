@@ -66,7 +66,10 @@ LOG_LEVEL = "WARNING"
 LOGSTATS_INTERVAL = 0
 EVENT_LOOP_LAG_THRESHOLD = 0
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "topiccrawl.crawl.feeds.TextCsvExporter"}
+FEED_EXPORTERS = {
+    "csv": "topiccrawl.crawl.feeds.TextCsvExporter",
+    "xml": "topiccrawl.crawl.feeds.TextXmlExporter",
+}
 
 TWISTED_REACTOR_ENABLED = False
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from xml.etree import ElementTree
 
 import pytest
 
@@ -25,7 +26,7 @@ WEB = {
     **site("ai.cs.b.edu", 2),
     **site("weak.c.edu", 2),
     **site("far.f.edu", 1),
-    "http://cs.a.edu/unlisted": page(title="=1+1"),
+    "http://cs.a.edu/unlisted": page(title="=1+1", text="a bell \a"),
 }
 
 
@@ -41,7 +42,7 @@ def weights(study):
 def crawled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("forward")
     with serve(WEB) as web:
-        feeds = json.dumps({str(folder / "feed.csv"): {"format": "csv"}})
+        feeds = json.dumps({str(folder / f"feed.{kind}"): {"format": kind} for kind in ("csv", "xml")})
         done = crawl("forward", folder / "s.sqlite", web.url, {"FEEDS": feeds}, seeds="cs.a.edu")
     return folder / "s.sqlite", done.stderr, web
 
@@ -114,6 +115,7 @@ def test_page_text_stays_text_in_exports_and_feeds(crawled):
         titles = [row["title"] for row in csv.DictReader(feed)]
     assert len(titles) == 19
     assert "'=1+1" in titles
+    assert len(ElementTree.parse(crawled[0].with_name("feed.xml")).findall("item/title")) == 19
     lines = topiccrawl("export", crawled[0], "pages", "--format", "jsonl", "--text").stdout.splitlines()
     assert "=1+1" in {json.loads(line)["title"] for line in lines}
 
@@ -164,15 +166,18 @@ def test_moves_and_redirects(tmp_path):
         "http://refresh.org/": '<meta http-equiv=refresh content="0;url=http://www.x.edu/lab/">',
         "http://www.x.edu/lab/": page("/lab/people", "/admissions", "http://old.org/"),
         "http://www.x.edu/lab/people": page(),
+        "http://closed.org/": redirect("http://login.org/?next=http%3A%2F%2Fwww.closed.org%2F"),
     }
     with serve(pages) as web:
-        crawl("forward", tmp_path / "s.sqlite", web.url, seeds="old.org,refresh.org")
+        crawl("forward", tmp_path / "s.sqlite", web.url, seeds="old.org,refresh.org,closed.org")
     sites = by_site(tmp_path / "s.sqlite")
     assert {name: row["pages"] for name, row in sites.items() if row["status"] == "seed"} == {
+        "closed.org": "0",
         "new.org": "2",
         "x.edu/lab": "3",
     }
     assert weights(tmp_path / "s.sqlite") == {
+        ("closed.org", "login.org"): 1,
         ("new.org", "elsewhere.org"): 1,
         ("x.edu/lab", "new.org"): 1,
         ("x.edu/lab", "x.edu"): 1,

@@ -60,6 +60,8 @@ SKIPPED = {
     "silent": (never_answers, "timeout"),
     "hangup": (lambda _: False, "host unreachable"),
     "badgzip": ((200, b"not gzip", HTML | {"Content-Encoding": "gzip"}), "host unreachable"),
+    "badheader": ((200, b"text", {"No Name": "x"}), "host unreachable"),
+    "badplace": (redirect("ftp://me:secret@files.org/"), "bad redirect"),
     "broken": ((500,), "server error"),
     "private": ((403,), "refused by the server"),
 }
@@ -67,10 +69,12 @@ STORED = {
     "links": page(*(f"http://other.org/{number}" for number in range(100_000))),
     "deep": "<div><ul><li>" * 34_000 + "bottom",
     "cookie": needs_cookie,
+    "headers": (200, b"text", HTML | {f"X-{number}": "x" for number in range(200)}),
     "busy": fails_once((429, b"", {"Retry-After": "2"})),
     "flaky": fails_once((503,)),
 }
 REAL_PAGES = [f"/real/{letter}" for letter in "abcdefghij"]
+BROKEN_FOLDER = [f"/app/{number}" for number in range(12)]
 
 
 def answer(url):
@@ -81,6 +85,10 @@ def answer(url):
         return {"/": page("/bad", "/good"), "/bad": bad, "/good": page("/")}.get(path)
     if name == "traps":
         return trap(path)
+    if name == "folder":
+        return (503,) if path.startswith("/app/") else page(*BROKEN_FOLDER, "/good")
+    if name == "down":
+        return page(*BROKEN_FOLDER) if path == "/start" else None if path == "/robots.txt" else (503,)
     return {
         "slash": {"/": page("/p/9/"), "/p/9/": page("/")},
         "frames": {"/": '<frameset><frame src="/m"></frameset>', "/m": page("/")},
@@ -126,8 +134,8 @@ def trap(path):
 @pytest.fixture(scope="module")
 def crawled(tmp_path_factory):
     study = tmp_path_factory.mktemp("real") / "s.sqlite"
-    names = [*SKIPPED, *STORED, "traps", "slash", "frames", "app", "slow", "norobots", "closed"]
-    seeds = ",".join(f"http://{name}.org/" for name in names)
+    names = [*SKIPPED, *STORED, "traps", "slash", "frames", "app", "slow", "norobots", "closed", "folder"]
+    seeds = ",".join([*(f"http://{name}.org/" for name in names), "http://down.org/start"])
     line = command(
         *crawl_arguments("forward", study, {"DOWNLOAD_TIMEOUT": 8}, seeds=seeds, hops=0, pages_per_site=40)
     )
@@ -139,6 +147,7 @@ def crawled(tmp_path_factory):
         _, status, usage = os.wait4(run.pid, 0)
     assert status == 0, said
     assert "Traceback" not in said
+    assert b"secret@" not in study.read_bytes()
     assert usage.ru_maxrss / 1024 < MEMORY_CAP_MB
     outcomes = defaultdict(dict)
     for row in export(study, "pages") + export(study, "skipped"):
@@ -174,6 +183,11 @@ def test_traps_are_cut_off_and_the_real_pages_fetched(crawled):
     }
     assert sum(path.startswith("/s?") for path in outcomes) == 1
     assert crawled[1]["traps"] == "complete"
+
+
+def test_a_broken_folder_hides_no_pages_but_a_host_that_is_down_is_left_alone(crawled):
+    assert crawled[0]["folder"]["/good"] == "stored"
+    assert len({path for _, path in times(crawled[2], "down.org") if path.startswith("app/")}) <= 10
 
 
 def test_urls_as_written_frames_and_sitemaps(crawled):

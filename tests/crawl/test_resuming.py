@@ -82,7 +82,8 @@ def test_a_later_run_tries_again_where_robots_txt_was_down(tmp_path):
 def test_two_writers_and_a_reader_lose_nothing(tmp_path):
     study = tmp_path / "s.sqlite"
     with (
-        serve({**site("a.org", 60), **site("b.org", 60)}) as web, start(study, web, seeds="http://a.org/") as one,
+        serve({**site("a.org", 60), **site("b.org", 60)}) as web,
+        start(study, web, seeds="http://a.org/") as one,
         start(study, web, seeds="http://b.org/") as other,
     ):
         counts = [0]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from hypothesis.provisional import urls
 
 from topiccrawl.study import Skip
-from topiccrawl.urls.addresses import host_of, page_key, web_url
+from topiccrawl.urls.addresses import host_of, page_key, redirect_target, web_url
 from topiccrawl.urls.filters import refusal
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import front_page, hosts_above, other_www_form, own_domain, site_of
@@ -19,6 +19,7 @@ from topiccrawl.urls.sites import front_page, hosts_above, other_www_form, own_d
         ("http://a.org./x?", "http://a.org/x"),
         ("http://a.org/x;jsessionid=ABC?id=1", "http://a.org/x?id=1&PHPSESSID=9"),
         ("http://a.org/x?sid=4f3a9c0d12", "http://a.org/x?utm_source=mail"),
+        ("http://a.org/x?session_id=8812736451", "http://a.org/x?sessionid=k3"),
         ("http://user:secret@a.org/", "http://a.org/"),
         ("http://bücher.de/ä", "http://xn--bcher-kva.de/%C3%A4"),
     ],
@@ -33,6 +34,8 @@ def test_spellings_of_one_page_share_a_key(one, other):
         ("http://a.org/p/9", "http://a.org/p/9/"),
         ("http://a.org/A", "http://a.org/a"),
         ("http://a.org/?sid=12", "http://a.org/?sid=13"),
+        ("http://a.org/?sessionId=3", "http://a.org/?sessionId=4"),
+        ("http://a.org/?session=fall2024", "http://a.org/?session=fall2025"),
         ("http://a.org/a%2Fb", "http://a.org/a/b"),
         ("http://a.org:8080/", "http://a.org/"),
     ],
@@ -60,6 +63,23 @@ def test_different_pages_keep_different_keys(one, other):
 )
 def test_site_names(url, site):
     assert site_of(web_url(url)) == site
+
+
+@pytest.mark.parametrize("written", ["http://.../", "http://./", "http://www..org/", "http://me@.org/"])
+def test_a_placeholder_is_no_host(written):
+    assert web_url(written) is None
+
+
+@pytest.mark.parametrize(
+    ("location", "url"),
+    [
+        (b"/caf\xe9?q=\xd6\xd0", "http://a.org/caf%E9?q=%D6%D0"),
+        ("//bücher.de/a b%20c#top".encode(), "http://xn--bcher-kva.de/a%20b%20c"),
+        (b"", None),
+    ],
+)
+def test_a_location_keeps_its_bytes(location, url):
+    assert redirect_target(location, "http://a.org/") == url
 
 
 def test_domains_follow_the_public_suffix_list_with_private_suffixes():
@@ -118,6 +138,7 @@ def test_any_text_is_refused_or_gives_a_url_that_every_function_takes(written):
     if (url := web_url(written, "http://base.org/d/")) is not None:
         assert web_url(url) == url
         assert "@" not in host_of(url)
+        assert site_of(url)
         assert site_of(front_page(url)) == site_of(url)
         refusal(url, 9, 2083, 250)
         assert page_key(other_www_form(url) or url).removeprefix("www.") == page_key(url).removeprefix("www.")

@@ -54,7 +54,8 @@ def export(
         if output_format is Format.CSV:
             write_csv(sys.stdout, columns, (map(_cell, row) for row in rows))
         else:
-            sys.stdout.writelines(to_json(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
+            lines = (to_json(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
+            sys.stdout.writelines(map(printable, lines) if sys.stdout.isatty() else lines)
 
 
 def _cell(value: Any) -> Any:

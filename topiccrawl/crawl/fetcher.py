@@ -3,12 +3,14 @@
 import re
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from topiccrawl.console import without_passwords
 from topiccrawl.crawl.host_memory import HostMemory
 from topiccrawl.crawl.task import Kind, Task, Visit
 from topiccrawl.net.requests import RequestOptions, UnansweredError, make_request, may_be_html
@@ -17,7 +19,7 @@ from topiccrawl.net.robots import NoRobotsError, RobotsMiddleware
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.pages.sitemap import SITEMAP_ANCHOR, as_links, sitemap_links
 from topiccrawl.study.records import Link, Page, Skip, timestamp
-from topiccrawl.urls.addresses import host_of, page_key, web_url
+from topiccrawl.urls.addresses import host_of, origin_of, page_key, redirect_target
 from topiccrawl.urls.filters import refusal
 from topiccrawl.urls.sites import other_www_form, site_of
 
@@ -78,9 +80,10 @@ class Fetcher:
                 if response.status not in _REDIRECTS:
                     return response
                 self._hosts.keep_cookies(response)
-                location = (response.headers.get("Location") or b"").decode(errors="replace")
-                if not location or not (url := web_url(location, page.url)):
-                    raise UnansweredError(Skip.BAD_REDIRECT, f"to {location[:200] or 'nowhere'}")
+                location = response.headers.get("Location") or b""
+                if not (url := redirect_target(location, page.url)):
+                    written = without_passwords(location[:2000].decode(errors="replace"))
+                    raise UnansweredError(Skip.BAD_REDIRECT, f"to {written[:200] or 'nowhere'}")
                 page.skip, page.links = Skip.REDIRECT, [Link(url, site_of(url), "")]
                 key = page_key(url)
                 if key not in chain and not self._may_enter(task, url, key):
@@ -124,6 +127,11 @@ class Fetcher:
             return error_page
         assert failure
         self._hosts.note_failure(host, failure)
+        if self._hosts.is_in_doubt(host):
+            # URLs go in order, so one broken folder fails in a row, and would hide the rest from every run.
+            with suppress(IgnoreRequest):
+                await self._download(task, f"{origin_of(addresses[0])}/")
+                self._hosts.note_answer(host)
         raise failure
 
     def _host_is_there(self, error: UnansweredError) -> bool:

@@ -10,7 +10,7 @@ from topiccrawl.study.records import PASSING_SKIPS, Skip
 from topiccrawl.urls.addresses import host_of
 from topiccrawl.urls.sites import own_domain
 
-#: After this many pages in a row have failed, a host is left alone for the rest of the run.
+#: After this many pages in a row have failed, and its front page too, a host is left alone for the rest of the run.
 FAILURES_IN_A_ROW = 10
 _DOMAINS_WITH_COOKIES = 5000
 _COOKIES_PER_DOMAIN = 20
@@ -46,6 +46,11 @@ class HostMemory:
             return
         if error.skip in PASSING_SKIPS and error.skip != Skip.NOT_ARCHIVED:
             self._failures[host] = (self._failures.get(host, (0,))[0] + 1, error.skip)
+
+    def is_in_doubt(self, host: str) -> bool:
+        """Whether the host has just used up its failures, other than by asking for a pause."""
+        count, skip = self._failures.get(host, (0, None))
+        return count == FAILURES_IN_A_ROW and skip != Skip.SLOW_DOWN
 
     def check(self, host: str) -> None:
         if (failures := self._failures.get(host)) and failures[0] >= FAILURES_IN_A_ROW:

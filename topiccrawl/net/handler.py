@@ -25,6 +25,15 @@ from topiccrawl.urls.addresses import without_www
 
 _CONNECT_SECONDS = 15
 _HEADER_LINE_BYTES = 65_536
+_HEADER_LINES = 500
+_CAUSES: dict[type[Exception], str] = {
+    aiohttp.ClientConnectorDNSError: "its name is not found",
+    aiohttp.ClientConnectorError: "no connection",
+    aiohttp.ClientProxyConnectionError: "no connection to the proxy",
+    aiohttp.ServerDisconnectedError: "it hung up",
+    aiohttp.ClientResponseError: "its reply is not valid HTTP",
+    aiohttp.ClientPayloadError: "its reply is cut short or badly compressed",
+}
 # The body is handed on whole and decompressed, so these no longer describe it.
 TRANSFER_HEADERS = frozenset({b"content-encoding", b"content-length", b"transfer-encoding"})
 
@@ -72,6 +81,7 @@ class HttpHandler(BaseDownloadHandler):
             response_class=_TimedResponse,
             max_line_size=_HEADER_LINE_BYTES,
             max_field_size=_HEADER_LINE_BYTES,
+            max_headers=_HEADER_LINES,
         )
         # aiohttp would repeat a dropped request at once, inside the gap that the host is owed.
         session._retry_connection = False
@@ -103,7 +113,8 @@ class HttpHandler(BaseDownloadHandler):
             raise UnansweredError(Skip.CERTIFICATE, str(error.certificate_error), final=True) from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             # The error's own text can hold the URL or the proxy's password.
-            raise UnansweredError(Skip.UNREACHABLE, type(error).__name__) from None
+            kind = type(error)
+            raise UnansweredError(Skip.UNREACHABLE, _CAUSES.get(kind, kind.__name__)) from None
 
     async def _send(self, request: Request, url: URL, trusted: bool) -> aiohttp.ClientResponse:
         headers = {

@@ -1,6 +1,7 @@
 """robots.txt as RFC 9309 has it: a missing file allows everything, and an unreachable one nothing."""
 
 import asyncio
+import re
 import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
@@ -16,12 +17,13 @@ from topiccrawl.net.pacer import LONGEST_WAIT_SECONDS
 from topiccrawl.net.requests import RequestOptions, UnansweredError, make_request, options_of
 from topiccrawl.net.retries import Retries
 from topiccrawl.study.records import Skip
-from topiccrawl.urls.addresses import origin_of, web_url
+from topiccrawl.urls.addresses import origin_of, redirect_target, web_url
 
 MAX_BYTES = 512 * 1024
 MAX_REDIRECTS = 5
 _LIFETIME_SECONDS = 24 * 3600
 _ORIGINS_KEPT = 20_000
+_AGENT_LINE = re.compile(r"\s*user[-\s]*agent[\s:]+([\w*-]*)", re.IGNORECASE)
 
 
 class NoRobotsError(UnansweredError):
@@ -96,7 +98,7 @@ class RobotsMiddleware:
                 error.detail,
             )
             raise NoRobotsError(*origin.failure, final=origin.tries_used >= self._retries.tries) from None
-        origin.rules = Protego.parse(text) if text else None
+        origin.rules = parse_rules(text, self._agent) if text else None
         origin.crawl_delay = (origin.rules and origin.rules.crawl_delay(self._agent)) or 0.0
         origin.read_at, origin.tries_used = time.time(), 0
 
@@ -113,9 +115,21 @@ class RobotsMiddleware:
                 raise failure
             if response.status // 100 == 2:
                 return response.body.decode("utf-8-sig", errors="replace")
-            location = response.headers.get("Location") if response.status // 100 == 3 else None
-            url = web_url(location.decode(errors="replace"), url) if location else None
+            url = redirect_target(response.headers.get("Location"), url) if response.status < 400 else None
         return ""
+
+
+def parse_rules(text: str, agent: str) -> Protego:
+    """Protego keeps each rule once for every agent above it, so all other crawlers become one first."""
+    ours = {"*", *re.findall(r"[\w-]+", agent.lower())}
+
+    def simplified(line: str) -> str:
+        if not (found := _AGENT_LINE.match(line)):
+            return line
+        name = found[1] if found[1] == "*" else found[1].lower().strip("*")
+        return f"User-agent: {name if name in ours else 'another crawler'}"
+
+    return Protego.parse("\n".join(map(simplified, text.splitlines())))
 
 
 def _is_stale(origin: _Origin) -> bool:

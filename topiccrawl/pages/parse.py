@@ -17,6 +17,8 @@ MAX_TITLE_LENGTH = 500
 MAX_URL_LENGTH = 8000
 _ANCHOR_SOURCE_LENGTH = 1000
 _CACHED_HREF_LENGTH = 500
+# Each relative link repeats the base URL, so a long base would make a small page fill the memory.
+_BASE_CHARACTERS_IN_ALL = 50_000_000
 
 _LINK_ATTRIBUTE = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 # As tables, these would be drawn as a grid, which flattens the pages that use them for layout.
@@ -29,7 +31,7 @@ _BLOCK_IN_INLINE = (
     ":is(table-cell,font,span,a,b,i,u,em,strong,small,big,tt,label) > "
     ":is(div,p,h1,h2,h3,h4,h5,h6,ul,ol,li,dl,dt,dd,hr,pre,blockquote,address,form)"
 )
-_REFRESH_TARGET = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_REFRESH_TARGET = re.compile(r"""\s*+[\d.]*+\s*+[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _ASCII = "".join(map(chr, range(128)))
 
@@ -43,7 +45,7 @@ class ParsedPage:
     links: list[Link]
     #: Each link's element, repeats included, for reading what stands around it.
     link_elements: list[tuple[Link, turbohtml.Element]]
-    #: Where a `<meta>` refresh leads, which is among the links too.
+    #: Where a `<meta>` refresh leads a browser that runs scripts. It is among the links too.
     refresh: str | None
     bad_links: int
     #: The tree, with `div` for `table` and `tr`, `table-cell` for `td` and `th`, and no `svg` or `noscript`.
@@ -93,6 +95,8 @@ def _add_links(
 ) -> None:
     origin = origin_of(base)
     links: dict[str, Link] = {}
+    if len(written) > (most := _BASE_CHARACTERS_IN_ALL // len(base)):
+        page.bad_links, written = len(written) - most, written[:most]
     for href, element in written:
         if href[0] == "#":
             continue
@@ -113,7 +117,7 @@ def _add_links(
         url, site, anchor = link
         if not anchor:
             if element.tag == "meta":
-                page.refresh = url
+                page.refresh = page.refresh or (None if element.closest("noscript") else url)
             elif label := _label(element):
                 link = Link(url, site, label)
         page.link_elements.append((link, element))

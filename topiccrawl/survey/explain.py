@@ -18,7 +18,7 @@ _EXAMPLES_SHOWN = 3
 
 def explain(study: Study, subject: str) -> list[str]:
     """Lines about a site, and about the page too where `subject` is a URL."""
-    if (seed := parse_seed(subject)) is None:
+    if (seed := parse_seed(subject) or parse_seed(f"http://{subject}")) is None:
         raise UserError(f"{subject!r} is not a site's name or a URL")
     index = study.site_index()
     named = site_of(seed.url)

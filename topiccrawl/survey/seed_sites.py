@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from topiccrawl.crawl.task import Kind, Task, Wave
 from topiccrawl.seeds.registry import stored_seeds
 from topiccrawl.seeds.seed import Seed, parse_seed
 from topiccrawl.study import Site, Skip, Study
 from topiccrawl.study.study import index_of
-from topiccrawl.urls.addresses import page_key
+from topiccrawl.urls.addresses import host_of, page_key
 from topiccrawl.urls.sites import site_of
 
 _MAX_HOPS = 10
@@ -53,9 +54,15 @@ def _moves(study: Study, seed: Seed, takes_subhosts: Callable[[str], bool], wave
             break
         url = target
         if not index_of([_site(history[-1], takes_subhosts)]).owner(url, site_of(url)):
-            if not (moved := parse_seed(url, seed.whole_domain)) or moved.site in (
-                old.site for old in history
-            ):
+            if _leads_back(url, visit.url) or not (moved := parse_seed(url, seed.whole_domain)):
                 break
+            if moved.site in (names := [old.site for old in history]):
+                return history[: names.index(moved.site) + 1]
             history.append(moved)
     return history
+
+
+def _leads_back(target: str, source: str) -> bool:
+    """Whether `target` is told to return to the host of `source`, as pages for signing in or consenting are."""
+    query = unquote(target.partition("?")[2]).replace("//www.", "//")
+    return f"//{host_of(source)}" in query

@@ -1,7 +1,8 @@
 """Web addresses. A URL is fetched as it was written; only its key, which identifies the page, is cleaned."""
 
 import re
-from string import ascii_letters, digits
+from string import ascii_letters, digits, punctuation
+from urllib.parse import quote
 
 from ada_url import join_url
 
@@ -11,8 +12,10 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/?;]*|/\(S\(\w+\)\)", re.IGNORECASE)
 _VISITOR_PARAMETER = re.compile(
     r"""(?: utm_\w+ | fbclid | gclid | msclkid | mc_[ce]id
-          | (?:php|j|asp)?sess(?:ion)?_?id\w* | cfid | cftoken | oscsid | zenid )=.*
-      | (?:sid|sess|session)=(?=.*[a-z])(?=.*\d)[\w-]{8,}  # a short or plain value may name a page
+          | (?:php|j|asp)sess(?:ion)?_?id\w* | cfid | cftoken | oscsid | zenid )=.*
+      # A short or plain value may name a page, such as a conference's session 12 or a course's fall2024.
+      | sess(?:ion)?_?id\w*=(?!\d{1,4}$).*
+      | (?:sid|sess|session)=(?![a-z_-]*(?:19|20)\d\d[a-z_-]*$)(?=.*[a-z])(?=.*\d)[\w-]{8,}
       | (?:sid|sess|session)=\d{15,}
       | s=[0-9a-f]{32}""",
     re.IGNORECASE | re.VERBOSE,
@@ -27,7 +30,15 @@ def web_url(written: str, base: str | None = None) -> str | None:
         return None
     if not url.startswith(("http://", "https://")):
         return None
-    return _CREDENTIALS.sub("", url, count=1) if "@" in url.split("/", 3)[2] else url
+    authority = url.split("/", 3)[2]
+    if "@" in authority:
+        return web_url(_CREDENTIALS.sub("", url, count=1))
+    return None if ".." in authority or authority[0] == "." else url  # such as the placeholder http://.../
+
+
+def redirect_target(location: bytes | None, base: str) -> str | None:
+    """The `web_url` in a Location header. Its bytes go back to the server as they came, in any encoding."""
+    return web_url(quote(location, safe=punctuation + " \t"), base) if location else None
 
 
 def origin_of(url: str) -> str:
