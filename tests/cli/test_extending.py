@@ -54,8 +54,10 @@ class Picky:
     def process_item(self, item):
         if item.url.endswith("/1"):
             raise DropItem("unwanted")
-        if item.url.endswith("/2") and os.environ.get("BROKEN"):
+        if item.url.endswith("/2") and os.environ.get("BROKEN") == "raises":
             raise KeyError("a fault")
+        if item.url.endswith("/2") and os.environ.get("BROKEN") == "forgets":
+            return None
         return item
 """
 
@@ -64,10 +66,11 @@ def test_a_dropped_page_is_a_skip_and_a_failing_pipeline_loses_none(tmp_path):
     (tmp_path / "picky.py").write_text(PICKY)
     settings = {"ITEM_PIPELINES": '{"picky.Picky": 900}', "LOG_ENABLED": 0}
     with serve(site("a.org", 4)) as web:
-        failed = crawl(
-            "forward", "s.sqlite", web.url, settings, False, tmp_path, {"BROKEN": "1"}, seeds="a.org"
-        )
-        assert (failed.returncode, "an item pipeline failed" in failed.stderr) == (1, True)
+        for fault, words in {"raises": "an item pipeline failed", "forgets": "must return the item"}.items():
+            failed = crawl(
+                "forward", "s.sqlite", web.url, settings, False, tmp_path, {"BROKEN": fault}, seeds="a.org"
+            )
+            assert (failed.returncode, words in failed.stderr) == (1, True)
         crawl("forward", "s.sqlite", web.url, settings, cwd=tmp_path, seeds="a.org")
     assert [row["url"][-1] for row in export(tmp_path / "s.sqlite", "pages")] == ["/", "2", "3"]
     assert [row["reason"] for row in export(tmp_path / "s.sqlite", "skipped")] == ["dropped by a pipeline"]

@@ -9,6 +9,7 @@ import pytest
 
 from support.programs import ROOT, environment, export, topiccrawl
 from support.web import crawl, serve, site
+from topiccrawl.console import without_passwords
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,9 @@ from support.web import crawl, serve, site
         ("crawl forward -a seeds=127.0.0.1 -a max_pages=many", "max_pages=many"),
         ("crawl forward -a seeds=127.0.0.1 -a study=notes", "not a database"),
         ("crawl forward -a seeds=127.0.0.1 -s DOWNLOAD_DELAY=slow", "DOWNLOAD_DELAY"),
+        ("crawl forward -s ROBOTSTXT_OBEY=no", "ROBOTSTXT_OBEY=no: the setting must be 1 or 0"),
+        ("crawl forward -s CONCURRENT_REQUESTS_PER_DOMAIN=0", "a whole number, 1 or more"),
+        ("crawl forward -L loud", "LOG_LEVEL=loud"),
         ("crawl froward", "no spider froward"),
         ("status gone.sqlite", "no study at gone.sqlite"),
         ("export notes pags", "no table pags"),
@@ -47,6 +51,16 @@ def test_a_store_that_is_down_is_named_without_its_password():
         done = topiccrawl("status", uri, check=False)
     assert done.returncode == 1
     assert done.stderr.startswith("Error: cannot use the study mongodb://me:***@")
+
+
+@pytest.mark.parametrize("password", ["plain", "with/slash", "at@and/slash", "12345"])
+def test_any_password_is_masked(password):
+    assert without_passwords(f"redis://me:{password}@host:1/0") == "redis://me:***@host:1/0"
+
+
+def test_a_port_is_no_password():
+    seeds = "http://a.org:81/@ada,http://[::1]:81/@bob"
+    assert without_passwords(seeds) == seeds
 
 
 def test_two_topics_do_not_mix_in_the_default_study(tmp_path):

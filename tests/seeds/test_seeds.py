@@ -43,6 +43,8 @@ def test_not_seeds(written):
 
 def test_a_seed_can_stand_for_its_whole_domain():
     assert parse_seed("https://en.pku.edu.cn/about/", whole_domain=True).site == "pku.edu.cn"
+    assert parse_seed("en.pku.edu.cn:8080", whole_domain=True).site == "pku.edu.cn"
+    assert parse_seed("127.0.0.1:8080", whole_domain=True).site == "127.0.0.1:8080"
 
 
 def sites(source):

@@ -20,6 +20,7 @@ from topiccrawl.crawl.task import Budget, Task, Visit, Wave
 from topiccrawl.crawl.waves import Crew, SingleProcess, WaveLog
 from topiccrawl.errors import UserError
 from topiccrawl.net.guard import AddressGuard
+from topiccrawl.seeds.registry import stored_seeds
 from topiccrawl.study.records import Page, Skip
 from topiccrawl.study.runs import RunRecord
 from topiccrawl.study.writer import PageWriter
@@ -73,7 +74,7 @@ class Run:
             self._record.start()
             self._reporter.start()
             guard = extension(self._crawler, AddressGuard)
-            for seed in spider.seeds:
+            for seed in stored_seeds(spider.study):
                 for host in seed.hosts():
                     guard.allow_seed(host)
             await self.crew.run(WaveLog(spider.study, spider.crawl), self._plan, self._fetch, self._finish)
@@ -139,9 +140,7 @@ class Run:
         if page.skip:
             self.writer.add(page)
         else:
-            await self._crawler.engine.scraper.start_itemproc_async(page, response=visit.response)
-            if self._error:
-                raise self._error
+            await self._pass_through_pipelines(visit)
         for redirect in visit.redirects:
             self.writer.add(redirect)
         self.crew.backlog.add(self._spider.follow(visit))
@@ -149,6 +148,17 @@ class Run:
         self.writer.flush_if_due()
         visit.response = None
         return visit
+
+    async def _pass_through_pipelines(self, visit: Visit) -> None:
+        key = visit.page.key
+        self.writer.awaited.add(key)
+        await self._crawler.engine.scraper.start_itemproc_async(visit.page, response=visit.response)
+        if self._error:
+            raise self._error
+        if key in self.writer.awaited:  # every wave would fetch it again
+            raise UserError(
+                "a page did not reach StorePipeline: each item pipeline must return the item or raise DropItem"
+            )
 
     def _note_dropped(self, item: Any) -> None:
         """A page that a pipeline drops is done all the same, or every wave would fetch it again."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
-from topiccrawl.study.records import FREE_SKIPS, PASSING_SKIPS, Page
+from topiccrawl.study.records import FREE_SKIPS, PASSING_SKIPS, SETTING_SKIPS, Page
 
 if TYPE_CHECKING:
     from scrapy.http import Response
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 #: A budget allows this many failed requests for each page.
 FAILURES_PER_PAGE = 5
+_UNSETTLED_SKIPS = PASSING_SKIPS | SETTING_SKIPS
 
 
 class Kind(StrEnum):
@@ -83,5 +84,5 @@ class Wave:
     first: int
 
     def is_done(self, page: Page) -> bool:
-        """Whether the visit stands. A passing failure of an earlier crawl is tried again."""
-        return page.skip not in PASSING_SKIPS or page.wave >= self.first
+        """Whether the visit stands. What an earlier crawl lost to a passing failure or a setting is tried again."""
+        return page.skip not in _UNSETTLED_SKIPS or page.wave >= self.first

@@ -75,7 +75,7 @@ def plan_members(
     for site in members:
         budget = budgets[site.site]
         wanted[site.site] += (Task(url, site.site) for url in _most_linked(late[site.site]))
-        tasks = sorted((task for task in wanted.pop(site.site) if page_key(task.url) not in done), key=_order)
+        tasks = sorted(_not_done(study, wave, wanted.pop(site.site), done), key=_order)
         if tasks:
             site.crawl_state = "pending" if budget.room and goes_on else "capped"
         if tasks and budget.room:
@@ -83,6 +83,13 @@ def plan_members(
             backlog.add(tasks)
             plan.pages_left[site.site] = budget.pages
     return plan
+
+
+def _not_done(study: Study, wave: Wave, tasks: list[Task], done: set[str]) -> list[Task]:
+    """`done` has the members' visits. The study may hold a page under a spelling that belongs to no member."""
+    keyed = [(key, task) for task in tasks if (key := page_key(task.url)) not in done]
+    visits = study.get_pages([key for key, _ in keyed])
+    return [task for key, task in keyed if key not in visits or not wave.is_done(visits[key])]
 
 
 def _most_linked(urls: Counter[str]) -> list[str]:

@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import gc
 import logging
+import re
 import sys
 from contextlib import suppress
 from typing import cast
@@ -11,22 +12,30 @@ from typing import cast
 from scrapy import Spider, signals
 from scrapy.commands import crawl
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
-from scrapy.utils.project import get_project_settings
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
 
+_WHOLE_NUMBER = re.compile(r"CONCURRENT_.*|.*(?:_TIMES|_LIMIT|SIZE|_BYTES|COUNT)")
+
 
 class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        defaults = self.settings.copy()
+        super().process_options(args, opts)
+        for name in self.settings:
+            given = self.settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
+            if given and (wanted := _unmet_demand(self.settings, name, defaults[name])):
+                self._fail(f"{name}={self.settings[name]}: the setting must be {wanted}")
+                sys.exit(self.exitcode)
+
     def _run_crawler(self, spidercls: str, opts: argparse.Namespace) -> None:  # type: ignore[override]
         process = self.crawler_process
         assert process is not None
         known = sorted(process.spider_loader.list())
         if spidercls not in known:
             self._fail(f"there is no spider {spidercls}; the spiders are {', '.join(known)}")
-            return
-        if name := _setting_that_is_no_number(process.settings):
-            self._fail(f"{name}={process.settings[name]}: the setting must be a number")
             return
         _prepare_process()
         crawler = self._create_crawler(spidercls)
@@ -36,7 +45,7 @@ class Command(crawl.Command):
         process.start()
         ended = isinstance(crawling, asyncio.Task) and crawling.done() and not crawling.cancelled()
         if ended and (error := cast(asyncio.Task[None], crawling).exception()):
-            if not isinstance(error, UserError | OSError):
+            if not isinstance(error, UserError | OSError | ModuleNotFoundError):
                 raise error
             self._fail(str(error))
         elif process.bootstrap_failed or crawler.stats.get_value("finish_reason_error"):
@@ -47,17 +56,21 @@ class Command(crawl.Command):
         self.exitcode = 1
 
 
-def _setting_that_is_no_number(settings: Settings) -> str | None:
-    defaults = get_project_settings()
-    for name in settings:
-        if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"] and type(defaults[name]) in (
-            int,
-            float,
-        ):
-            try:
-                float(settings[name])
-            except ValueError:
-                return name
+def _unmet_demand(settings: Settings, name: str, default: object) -> str | None:
+    """What the setting must be, if it is not."""
+    value = settings[name]
+    if name == "LOG_LEVEL":
+        return None if value in logging.getLevelNamesMapping() else "DEBUG, INFO, WARNING or ERROR"
+    if type(default) is int and _WHOLE_NUMBER.fullmatch(name):
+        least = int(name == "CONCURRENT_REQUESTS_PER_DOMAIN")
+        return None if str(value).isdecimal() and int(value) >= least else f"a whole number, {least} or more"
+    try:
+        if type(default) is bool:
+            settings.getbool(name)
+        elif type(default) in (int, float):
+            settings.getfloat(name)
+    except ValueError:
+        return "1 or 0" if type(default) is bool else "a number"
     return None
 
 

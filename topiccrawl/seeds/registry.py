@@ -27,6 +27,7 @@ def open_with_seeds(
     seeds = usable_seeds(source, whole_domains) if source is not None else []
     study = open_study(location, create=True)
     known = {seed.site for seed in stored_seeds(study)}
+    known |= {site.site for site in study.sites(status="seed")}  # a seed that has moved has a new name
     if seeds and known and known.isdisjoint(seed.site for seed in seeds):
         visits = study.count_visits("skip")
         if visits and "" not in visits and not study.is_unfinished():

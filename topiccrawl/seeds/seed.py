@@ -56,8 +56,8 @@ def parse_seed(written: str, whole_domain: bool = False) -> Seed | None:
     url = url.removesuffix("*") if as_folder else url
     site, front = site_of(url), front_page(url)
     if whole_domain and "/" not in site:
-        port = site.removeprefix(site_host(site))
-        return Seed(own_domain(site_host(site)) + port, url, front, bare, whole_domain=True)
+        domain = own_domain(site_host(site))
+        return Seed(site if domain == site_host(site) else domain, url, front, bare, whole_domain=True)
     if folder := _folder(url, site, as_folder):
         front = f"{origin_of(url)}/{folder}/"
         site = f"{site.partition('/')[0]}/{page_key(front).partition('/')[2].rstrip('/')}"

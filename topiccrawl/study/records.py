@@ -43,6 +43,8 @@ class Skip(StrEnum):
 
 #: Decided without asking for the URL, so no budget pays for them.
 FREE_SKIPS = frozenset({Skip.MEDIA, Skip.TRAP, Skip.TOO_DEEP, Skip.URL_TOO_LONG, Skip.ROBOTS, Skip.PRIVATE})
+#: Decided by a setting alone, so the next run decides again.
+SETTING_SKIPS = frozenset({Skip.TOO_DEEP, Skip.URL_TOO_LONG, Skip.PRIVATE})
 #: May be over by the next run, which tries again.
 PASSING_SKIPS = frozenset(
     {Skip.UNREACHABLE, Skip.ROBOTS_DOWN, Skip.CERTIFICATE, Skip.TIMEOUT, Skip.SERVER_ERROR, Skip.SLOW_DOWN}
@@ -94,7 +96,7 @@ class Site:
     layer: int | None = None
     reason: str = ""
     pages: int = 0
-    #: complete, capped, dead, blocked, script-only, moved or pending; empty for a rejected site
+    #: complete, capped, partial, dead, blocked, script-only, moved or pending; empty for a rejected site
     crawl_state: str = ""
     #: The front page, at the address under which the site was seen.
     url: str = ""

@@ -16,10 +16,13 @@ class PageWriter:
         self._study = study
         self._pages: list[Page] = []
         self._flushed_at = time.monotonic()
+        #: The keys of the pages that are on their way here, through the item pipelines.
+        self.awaited: set[str] = set()
 
     def add(self, page: Page) -> None:
         """Never fails: Scrapy would log an error in a pipeline and carry on. The crawl core flushes."""
         self._pages.append(page)
+        self.awaited.discard(page.key)
 
     def flush_if_due(self) -> None:
         if len(self._pages) >= _BATCH_PAGES or time.monotonic() - self._flushed_at > _BATCH_SECONDS:
