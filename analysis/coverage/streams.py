@@ -8,10 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-import chardet
-
 from topiccrawl.errors import UserError
-from topiccrawl.files.text import _DECOMPRESSORS, _ENCODINGS
+from topiccrawl.files.text import DECOMPRESSORS, encoding_of
 
 _HEAD_BYTES = 2**18
 MAX_LINE_CHARACTERS = 2**24
@@ -23,7 +21,7 @@ def unpacked(path: Path) -> Iterator[io.BufferedReader]:
     """The file's bytes, decompressed if they are gzip, xz or bzip2. It may be a pipe."""
     try:
         with path.open("rb") as file:
-            opener = next((opener for sign, opener in _DECOMPRESSORS if sign.match(file.peek(16))), None)
+            opener = next((opener for sign, opener in DECOMPRESSORS if sign.match(file.peek(16))), None)
             yield io.BufferedReader(opener(file) if opener else file, _HEAD_BYTES)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise UserError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
@@ -31,14 +29,9 @@ def unpacked(path: Path) -> Iterator[io.BufferedReader]:
 
 def line_blocks(stream: io.BufferedReader, name: str) -> Iterator[list[str]]:
     """The lines, without their ends, many thousands at a time."""
-    head = stream.peek(_HEAD_BYTES)
-    encoding = chardet.detect(head, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
+    if (encoding := encoding_of(stream.peek(_HEAD_BYTES))) is None:
         raise UserError(f"{name} is not a study, a URL list, a CDX index or a WARC file")
-    # A head of plain ASCII fits any encoding, and what follows it is most likely UTF-8.
-    text: IO[str] = io.TextIOWrapper(
-        stream, "utf-8" if head.isascii() and b"\0" not in head else encoding, errors="replace"
-    )
+    text: IO[str] = io.TextIOWrapper(stream, encoding, errors="replace")
     while block := text.read(_BLOCK_CHARACTERS):
         rest = text.readline(MAX_LINE_CHARACTERS)
         if len(rest) == MAX_LINE_CHARACTERS:

@@ -7,6 +7,7 @@ import lzma
 import os
 import re
 import zlib
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import IO
 
@@ -21,11 +22,13 @@ MAX_FILE_BYTES = 2**30
 # The fewer the candidates, the surer the answer for a file with only a word or two outside ASCII.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "gb18030", "big5hkscs", "cp932", "cp949"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("gb18030", "big5hkscs", "cp932", "cp949"),
 )
-# Text copied from pages holds stray control characters, which chardet takes for a sign of binary data.
-_BLANK_CONTROLS = bytes.maketrans(bytes([*range(1, 9), 11, 12, *range(14, 32)]), b" " * 28)
-_DECOMPRESSORS = (
+# A cell of a table, or a stretch of prose with its commas.
+_CELL = re.compile(rb'(?:[^\x00-\x1f,;"]++|,(?=[ \d]))++')
+_CELLS_SAMPLED = 5000
+DECOMPRESSORS = (
     (re.compile(b"\x1f\x8b"), gzip.open),
     (re.compile(b"\xfd7zXZ\x00"), lzma.open),
     (re.compile(b"BZh[1-9]1AY&SY"), bz2.open),
@@ -39,12 +42,20 @@ def read_text(path: FilePath) -> str:
 
 def decode(data: bytes, name: str = "The file") -> str:
     """`data` as text. `name` is for the message when it is not text."""
-    encoding = chardet.detect(
-        data.translate(_BLANK_CONTROLS), max_bytes=len(data) + 1, include_encodings=_ENCODINGS
-    )["encoding"]
-    if encoding is None:
+    if (encoding := encoding_of(data)) is None:
         raise UserError(f"{name} is not a text file. Save it as UTF-8 text or CSV.")
     return data.decode(encoding, errors="replace")
+
+
+def encoding_of(data: bytes) -> str | None:
+    """The encoding of `data`, or None if it is not text."""
+    # Only the cells outside ASCII say anything, and the others would outvote them. Zero bytes mean UTF-16,
+    # UTF-32 or binary data, which cannot be cut into cells.
+    if b"\0" not in data:
+        lines = filterfalse(bytes.isascii, io.BytesIO(data))
+        cells = (cell[0] for line in lines for cell in _CELL.finditer(line))
+        data = b" ".join(islice(filterfalse(bytes.isascii, cells), _CELLS_SAMPLED))
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -58,7 +69,7 @@ def read_bytes(path: FilePath) -> bytes:
 
 def unpack(data: bytes, name: str) -> bytes:
     """`data` decompressed, or as it is if it was not compressed."""
-    for signature, open_compressed in _DECOMPRESSORS:
+    for signature, open_compressed in DECOMPRESSORS:
         if signature.match(data):
             try:
                 with open_compressed(io.BytesIO(data)) as stream:
