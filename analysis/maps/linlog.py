@@ -41,14 +41,20 @@ def relax(
 
 def _repulsion(points: np.ndarray, mass: np.ndarray, softening: float) -> np.ndarray:
     x, y, mass = (values.astype(np.float32) for values in (points.real, points.imag, mass))
-    push = np.empty_like(points)
-    # In blocks that stay in the processor's cache. BLAS is left out: its rounding varies with its threads.
+    push = np.zeros((2, len(x)), np.float32)
+    # Each pair once, in blocks that stay in the processor's cache. BLAS is left out: its rounding varies
+    # with its threads.
     for start in range(0, len(x), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        dx, dy = x[block, None] - x, y[block, None] - y
-        scale = mass / (dx * dx + dy * dy + np.float32(softening))
-        push[block] = np.einsum("ij,ij->i", dx, scale) + 1j * np.einsum("ij,ij->i", dy, scale)
-    return push
+        end = start + _BLOCK
+        dx, dy = x[start:end, None] - x[start:], y[start:end, None] - y[start:]
+        squares = dx * dx
+        squares += dy * dy
+        squares += np.float32(softening)
+        for total, span in zip(push, (dx, dy), strict=True):
+            span /= squares
+            total[start:end] += np.einsum("ij,j->i", span, mass[start:])
+            total[end:] -= np.einsum("ij,i->j", span[:, _BLOCK:], mass[start:end])
+    return push[0] + 1j * push[1]
 
 
 def separate(points: np.ndarray, radius: np.ndarray) -> np.ndarray:
