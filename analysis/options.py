@@ -1,11 +1,13 @@
 """The choices that shape a map. This module imports no numerical library, so the command line can read it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 Method = Literal["louvain", "leiden"]
 Layout = Literal["clustered", "linlog"]
 Network = Literal["direct", "co-inlink", "co-outlink"]
+Progress = Callable[[str], object]
 
 DEFAULT_RUNS = 10
 MAX_DRAWN = 5000
@@ -21,7 +23,7 @@ class MapOptions:
 
     method: Method = "louvain"
     resolution: float = 1.0
-    runs: int | None = None
+    runs: int = DEFAULT_RUNS
     seed: int = 0
     layout: Layout = "clustered"
     max_drawn: int = 2000

@@ -29,9 +29,8 @@ class ClassifyPipeline:
         if isinstance(item, Page) and not item.skip:
             label, probability = self.classifier.classify_page(item.title, item.text)
             if label:
-                why = [
-                    line for line in item.notes.get("why", []) if not line.startswith(_VERDICT)
-                ]  # revisits
+                # A revisited page still has its earlier verdict.
+                why = [line for line in item.notes.get("why", []) if not line.startswith(_VERDICT)]
                 why.append(f"{_VERDICT} {label}, with probability {probability:.2f}")
                 item.notes |= {"predicted": label, "probability": probability, "why": why}
                 self.stats.inc_value(f"classify/{label}")

@@ -37,10 +37,12 @@ def institutions(
         typer.Option(help="Fractional shares a paper out among its institutions."),
     ] = "full",
     min_papers: Annotated[int, typer.Option(min=0, help="Leave out institutions with fewer papers.")] = 0,
-    method: Annotated[Method, typer.Option(help="How communities are found.")] = "louvain",
-    resolution: Annotated[float, typer.Option(help="Higher gives more, smaller communities.")] = 1.0,
-    runs: Annotated[int | None, typer.Option(min=1, help="Runs to take the best of; 1 is quickest.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same maps.")] = 0,
+    method: Annotated[Method, typer.Option(help="How communities are found.")] = MapOptions.method,
+    resolution: Annotated[
+        float, typer.Option(help="Higher gives more, smaller communities.")
+    ] = MapOptions.resolution,
+    runs: Annotated[int, typer.Option(min=1, help="Runs to take the best of.")] = MapOptions.runs,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same maps.")] = MapOptions.seed,
 ) -> None:
     """Map the co-author and citation networks of institutions, and compare them with their sites' links."""
     from ..institutions.comparison import compare_networks

@@ -7,7 +7,7 @@ import typer
 
 from topiccrawl.console import say
 
-from ..options import DEFAULT_RUNS, Layout, MapOptions, Method, Network
+from ..options import Layout, MapOptions, Method, Network
 
 if TYPE_CHECKING:
     from ..maps.network_map import NetworkMap
@@ -30,7 +30,7 @@ def map_command(
     resolution: Annotated[
         float, typer.Option(help="Higher gives smaller communities.")
     ] = MapOptions.resolution,
-    runs: Annotated[int, typer.Option(help="Runs to take the best of.")] = DEFAULT_RUNS,
+    runs: Annotated[int, typer.Option(help="Runs to take the best of.")] = MapOptions.runs,
     seed: Annotated[int, typer.Option(help="Seed of the runs and the layout.")] = MapOptions.seed,
     layout: Annotated[
         Layout, typer.Option(help="LinLog with room for each community, or plain.")

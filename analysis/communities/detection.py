@@ -1,7 +1,6 @@
 """Communities: the best of several seeded runs, polished, and each one connected."""
 
 import math
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any, get_args
 
@@ -14,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from topiccrawl.errors import UserError
 
 from ..graphs.matrix import LinkMatrix, contract, inner_links, link_matrix
-from ..options import DEFAULT_RUNS, Method
+from ..options import DEFAULT_RUNS, Method, Progress
 from .quality import membership_modularity, stability
 
 MAX_RUNS = 1000
@@ -28,7 +27,7 @@ def find_communities(
     resolution: float = 1,
     runs: int = DEFAULT_RUNS,
     seed: int = 0,
-    progress: Callable[[str], object] = lambda _: None,
+    progress: Progress = lambda _: None,
 ) -> pd.DataFrame:
     """The `community` and `stability` of every linked node, indexed by name.
 

@@ -5,7 +5,7 @@ import numpy as np
 from community import best_partition
 from scipy import sparse
 
-from topiccrawl.files.sheets import no_garbage_collection
+from topiccrawl.collector import no_garbage_collection
 
 from ..graphs.matrix import contract
 

@@ -17,8 +17,7 @@ def modularity(graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping, res
     chance would put there. `community` gives the community of every linked node.
     """
     matrix = link_matrix(graph)
-    membership = pd.factorize(pd.Series(community).rename(index=str).loc[matrix.names])[0]
-    return membership_modularity(matrix.undirected, membership, resolution)
+    return membership_modularity(matrix.undirected, matrix.membership(community), resolution)
 
 
 def membership_modularity(weights: sparse.csr_array, membership: np.ndarray, resolution: float = 1) -> float:

@@ -1,5 +1,6 @@
 """A network as sparse matrices, in an order that does not depend on how it was read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,8 @@ from scipy import sparse
 from topiccrawl.errors import UserError
 from topiccrawl.wording import counted
 
-MAX_WEIGHT = 1e30
+# Within these, sums, ratios and squares of weights stay finite.
+MIN_WEIGHT, MAX_WEIGHT = 1e-100, 1e30
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,16 @@ class LinkMatrix:
         """Each node's weighted degree."""
         return self.undirected.sum(axis=1)
 
+    def membership(self, community: pd.Series | Mapping) -> np.ndarray:
+        """Each node's community, numbered from 0, from a partition that has every one of them."""
+        by_name = {str(node): value for node, value in community.items()}
+        numbers = pd.factorize(pd.Series([by_name.get(name) for name in self.names.tolist()]))[0]
+        if len(missing := self.names[numbers < 0]):
+            raise UserError(
+                f"No community is given for {counted(len(missing), 'node')}, such as {missing[0]!r}."
+            )
+        return numbers
+
     def edge_table(self) -> pd.DataFrame:
         """`source`, `target` and `weight` of every link."""
         links = (self.links if self.directed else sparse.triu(self.links)).tocoo()
@@ -55,11 +67,12 @@ def link_matrix(graph: nx.Graph | LinkMatrix, noun: str = "node") -> LinkMatrix:
         edges = np.array(rows, dtype=float).reshape(-1, 3)
     except (TypeError, ValueError) as error:
         raise UserError(f"Link weights must be numbers: {error}.") from error
-    if len(bad := edges[~((edges[:, 2] >= 0) & (edges[:, 2] <= MAX_WEIGHT))]):
+    usable = (edges[:, 2] == 0) | ((edges[:, 2] >= MIN_WEIGHT) & (edges[:, 2] <= MAX_WEIGHT))
+    if len(bad := edges[~usable]):
         source, target, weight = bad[0]
         raise UserError(
             f"The link from {names[int(source)]} to {names[int(target)]} has the weight {weight:g}. "
-            f"Weights must be from 0 to {MAX_WEIGHT:g}."
+            f"Weights must be 0, or from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}."
         )
     edges = edges[(edges[:, 0] != edges[:, 1]) & (edges[:, 2] > 0)]
     if not len(edges):

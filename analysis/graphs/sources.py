@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import networkx as nx
 
-from topiccrawl.files.sheets import no_garbage_collection
+from topiccrawl.collector import no_garbage_collection
 from topiccrawl.files.text import FilePath, read_bytes
 from topiccrawl.study import is_study, open_study
 

@@ -15,8 +15,6 @@ COLUMNS = {
     ],
     "accept": [],
 }
-_YES = {"yes", "y", "x", "true", "1", "ok", "是", "✓", "✔", "√"}
-_NO = {"no", "n", "false", "0", "否", ""}
 
 
 def read_alias_table(path: FilePath) -> Table:
@@ -30,9 +28,9 @@ def read_aliases(path: FilePath) -> dict[str, str]:
     """
     table = read_alias_table(path)
     aliases: dict[str, str] = {}
-    rows = zip(table.column("label"), table.column("replace by"), table.column("accept"), strict=True)
-    for index, (label, name, answer) in enumerate(rows):
-        if "accept" in table and not _is_yes(answer, table.where(index)):
+    rows = zip(table.column("label"), table.column("replace by"), table.answers("accept"), strict=True)
+    for index, (label, name, accepted) in enumerate(rows):
+        if "accept" in table and not accepted:
             continue
         if not (key := label_key(label)):
             raise UserError(f"{table.where(index)} does not say which name {name!r} is to replace.")
@@ -44,13 +42,6 @@ def read_aliases(path: FilePath) -> dict[str, str]:
     for key in aliases:
         _follow(key, aliases, table.name)
     return aliases
-
-
-def _is_yes(answer: str, where: str) -> bool:
-    word = label_key(answer) or answer
-    if word not in _YES | _NO:
-        raise UserError(f"{where}: write yes or no in the column accept, not {answer!r}.")
-    return word in _YES
 
 
 def _follow(key: str, aliases: dict[str, str], source: str) -> None:

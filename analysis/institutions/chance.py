@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..measures.labels import consistency
+from ..measures.labels import consistency, labelled_members
 
 SHUFFLES = 199
 
@@ -14,18 +14,18 @@ def against_chance(community: pd.Series, labels: pd.Series, seed: int = 0) -> tu
     `chance` is the mean over shuffles of the labels among the labelled nodes. `p` is the share of
     shuffles, the real labels counted as one, that reach the real figure.
     """
-    labels = labels.reindex(community.index).dropna().sort_index()
-    table = consistency(community, labels)
-    groups = pd.factorize(community[labels.index], sort=True)[0]
+    members = labelled_members(community, labels).sort_index()
+    table = consistency(members.community, members.label)
+    codes, names = pd.factorize(members.label)
+    row_starts = pd.factorize(members.community, sort=True)[0] * len(names)
+
+    def commonest(dealt: np.ndarray) -> np.ndarray:
+        cells, counts = np.unique(row_starts + dealt, return_counts=True)
+        return np.maximum.reduceat(counts, np.searchsorted(cells, np.arange(len(table)) * len(names)))
+
     random = np.random.default_rng(seed)
-    # One call measures all shuffles: each has community numbers of its own.
-    shuffled = consistency(
-        pd.Series((groups + len(table) * np.arange(SHUFFLES)[:, None]).ravel()),
-        pd.Series(
-            labels.array.take(np.concatenate([random.permutation(len(labels)) for _ in range(SHUFFLES)]))
-        ),
-    )
-    by_shuffle = shuffled.consistency.to_numpy().reshape(SHUFFLES, len(table))
+    counts = np.array([commonest(random.permutation(codes)) for _ in range(SHUFFLES)])
+    by_shuffle = counts / table.labelled.to_numpy()
     real = table.consistency.to_numpy()
     table["chance"], table["p"] = by_shuffle.mean(axis=0), _p(by_shuffle, real)
     figures = {}

@@ -1,6 +1,5 @@
 """The maps of the networks, and the tables that set them side by side."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -9,7 +8,7 @@ import pandas as pd
 
 from ..maps.making import make_map
 from ..maps.network_map import NetworkMap
-from ..options import MapOptions
+from ..options import MapOptions, Progress
 from .chance import against_chance
 from .networks import InstitutionNetworks
 from .report import reading_summary, why_empty
@@ -57,7 +56,7 @@ class Comparison:
 def compare_networks(
     networks: InstitutionNetworks,
     options: MapOptions = _DEFAULTS,
-    progress: Callable[[str], object] = lambda message: None,
+    progress: Progress = lambda _: None,
 ) -> Comparison:
     """Map each network as sites are mapped, set its consistency against chance, and compare partitions."""
     labels = pd.DataFrame(networks.labels)

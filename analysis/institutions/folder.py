@@ -2,18 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
 import jinja2
 
-from topiccrawl.errors import UserError
 from topiccrawl.files.csv_output import write_csv
 from topiccrawl.files.text import FilePath
 
-from ..maps.folder import check_inputs_are_safe, write_map
+from ..maps.folder import check_inputs_are_safe, write_map, write_table
+from ..options import Progress
 from .chance import SHUFFLES
 from .comparison import TITLES, Comparison
 from .networks import InstitutionNetworks
@@ -25,19 +25,12 @@ _REPLACED_SHEETS = ("matches.csv", "spellings.csv", "incomplete_records.csv", "c
 
 def check_folder(folder: Path, inputs: Sequence[FilePath | None]) -> None:
     """Refuse, before any work, a folder that is a file or in which an output would replace an input."""
-    for inner in (folder, *(folder / name for name in TITLES)):
-        check_inputs_are_safe(inner, inputs)
-    replaced = {(folder / name).resolve() for name in _REPLACED_SHEETS}
-    for path in filter(None, inputs):
-        if Path(path).resolve() in replaced:
-            raise UserError(
-                f"The results would overwrite {path}. Name another folder with --out, or rename the file."
-            )
+    check_inputs_are_safe(folder, inputs, _REPLACED_SHEETS)
+    for name in TITLES:
+        check_inputs_are_safe(folder / name, inputs)
 
 
-def write_comparison(
-    comparison: Comparison, folder: FilePath, progress: Callable[[str], object] = lambda message: None
-) -> dict:
+def write_comparison(comparison: Comparison, folder: FilePath, progress: Progress = lambda _: None) -> dict:
     """Write a folder for each map, the comparison page and the sheets for review. Returns the summary."""
     folder = Path(folder).expanduser()
     folder.mkdir(parents=True, exist_ok=True)
@@ -50,7 +43,7 @@ def write_comparison(
         elif name in earlier and (folder / name).exists():
             _set_aside(folder / name)
     table = comparison.communities
-    write_csv(folder / "consistency.csv", list(table), table.itertuples(index=False))
+    write_table(folder / "consistency.csv", table)
     (folder / "summary.json").write_text(json.dumps(summary, ensure_ascii=False, indent=2) + "\n", "utf-8")
     template = (files(__package__) / "data/comparison.html.jinja").read_text("utf-8")
     page = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(

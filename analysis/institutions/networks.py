@@ -1,14 +1,15 @@
 """From exports to the networks of institutions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import networkx as nx
 
+from topiccrawl.collector import no_garbage_collection
 from topiccrawl.errors import UserError
-from topiccrawl.files.sheets import no_garbage_collection
 from topiccrawl.files.text import FilePath
 
+from ..options import Progress
 from .aliases import read_aliases
 from .citations import Citations, match_citations
 from .counting import citation_weights, coauthor_weights, graph_of, incidence
@@ -47,7 +48,7 @@ def build_networks(
     counting: str = "full",
     min_papers: int = 0,
     skip: FilePath | None = None,
-    progress: Callable[[str], None] = lambda message: None,
+    progress: Progress = lambda _: None,
 ) -> InstitutionNetworks:
     """Read exports and build the networks. The arguments are the options of `topiccrawl institutions`.
 

@@ -1,12 +1,13 @@
 """The distinct papers in a set of exports."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from topiccrawl.collector import no_garbage_collection
 from topiccrawl.errors import UserError
-from topiccrawl.files.sheets import no_garbage_collection
 from topiccrawl.files.text import FilePath
 
+from ..options import Progress
 from .names import spelling_key
 from .readers.formats import NotAnExportError, read_export
 from .readers.sources import find_sources
@@ -31,7 +32,7 @@ class Collection:
 
 
 def read_papers(
-    paths: Sequence[FilePath], skip: FilePath | None = None, progress: Callable[[str], None] = lambda _: None
+    paths: Sequence[FilePath], skip: FilePath | None = None, progress: Progress = lambda _: None
 ) -> Collection:
     """Read exports from files, folders and archives, and remove duplicates."""
     collection = Collection()

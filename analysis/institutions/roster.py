@@ -2,7 +2,6 @@
 
 import html
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,38 +9,19 @@ from dataclasses import dataclass, field
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import Table, header_key, read_table
 from topiccrawl.files.text import FilePath
+from topiccrawl.text.labels import one_spelling
 from topiccrawl.urls.addresses import web_url
 from topiccrawl.urls.sites import site_of
 
 from .countries import country_named, country_of_site
 from .names import spelling_key
 
-_NAME_COLUMNS = (
-    *("name", "institution", "university", "organization", "organisation", "institution name"),
-    *(
-        "university name",
-        "organization name",
-        "full name",
-        "display name",
-        "english name",
-        "name eng",
-        "name en",
-    ),
-    *("chinese name", "name zh", "name cn", "short name", "abbreviation", "acronym", "alias", "aliases"),
-    *(
-        "名称",
-        "机构",
-        "机构名称",
-        "学校",
-        "学校名称",
-        "高校",
-        "大学",
-        "英文名",
-        "英文名称",
-        "中文名",
-        "中文名称",
-    ),
-)
+_NAME_COLUMNS = """
+    name institution university organization organisation institution_name university_name organization_name
+    full_name display_name english_name name_eng name_en chinese_name name_zh name_cn
+    short_name abbreviation acronym alias aliases
+    名称 机构 机构名称 学校 学校名称 高校 大学 英文名 英文名称 中文名 中文名称
+""".split()
 _COLUMNS = {
     "name": _NAME_COLUMNS,
     "site": [
@@ -50,22 +30,9 @@ _COLUMNS = {
     ],
     "country": ["country code", "国家"],
 }
-_KNOWN_LABELS = {
-    *(
-        "type",
-        "kind",
-        "topic",
-        "field",
-        "category",
-        "label",
-        "group",
-        "sector",
-        "region",
-        "province",
-        "state",
-    ),
-    *("location", "类型", "类别", "地区", "省份", "省市"),
-}
+_KNOWN_LABELS = """
+    type kind topic field category label group sector region province state location 类型 类别 地区 省份 省市
+""".split()
 _LONGEST_NAME = 500
 _NUMBER_OR_URL = re.compile(r"[-+\d.,%\s]+|\w+://.*", re.DOTALL)
 
@@ -90,7 +57,7 @@ def read_roster(path: FilePath, label_columns: Sequence[str] = ()) -> list[Entry
     name_places = _name_places(table)
     label_places = _label_places(table, label_columns, name_places)
     labels = {
-        header: _one_spelling([row[place] for row in table.rows]) for header, place in label_places.items()
+        header: one_spelling([row[place] for row in table.rows]) for header, place in label_places.items()
     }
     entries: dict[tuple, Entry] = {}
     for index, (row, addresses, country) in enumerate(
@@ -155,20 +122,6 @@ def _is_label(header: str, cells: list[str]) -> bool:
         and 1 < len(distinct) < len(filled) * 0.7
         and not any(map(_NUMBER_OR_URL.fullmatch, distinct))
     )
-
-
-def _one_spelling(cells: list[str]) -> list[str]:
-    """`cells` with `North`, `north` and `North.` all as the commonest of them."""
-
-    def key(cell: str) -> str:
-        return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".。")
-
-    counts = Counter(cells)
-    usual = {
-        key(cell): cell
-        for cell in sorted(counts, key=lambda cell: (counts[cell], cell == cell.title(), cell))
-    }
-    return [usual[key(cell)] for cell in cells]
 
 
 def _sites(cell: str, where: str) -> list[str]:

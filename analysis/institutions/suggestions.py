@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from topiccrawl.files.csv_output import write_csv
+from topiccrawl.files.csv_output import write_form
 
 from .aliases import read_alias_table
 from .countries import country_named
@@ -102,5 +102,5 @@ def write_suggestions(path: Path, suggestions: Sequence[Suggestion]) -> int:
         for alias, replacement, reason in suggestions
         if label_key(alias.label) not in done
     ]
-    write_csv(path, _HEADER, [*answered, *new])
+    write_form(path, _HEADER, [*answered, *new])
     return len(new)

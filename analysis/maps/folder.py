@@ -1,13 +1,13 @@
 """Writing a map's files."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from topiccrawl.errors import UserError
-from topiccrawl.files.csv_output import write_csv
+from topiccrawl.files.csv_output import write_csv, write_form
 from topiccrawl.files.text import FilePath
 
 from ..measures.relevance import read_judgements, relevance_sheet
@@ -59,25 +59,28 @@ def check_formats(formats: Iterable[str]) -> list[str]:
     return names
 
 
-def check_inputs_are_safe(folder: Path, inputs: Iterable[FilePath | None]) -> None:
-    """Refuse a folder that cannot be used, or in which the map would replace its own input."""
+def check_inputs_are_safe(
+    folder: Path, inputs: Iterable[FilePath | None], outputs: Iterable[str] = _REPLACED
+) -> None:
+    """Refuse a folder that cannot be used, or in which one of `outputs` would replace an input."""
     if folder.exists() and not folder.is_dir():
-        raise UserError(f"{folder} is a file. Name a folder for the map.")
-    replaced = [folder / name for name in _REPLACED if (folder / name).exists()]
+        raise UserError(f"{folder} is a file. Name a folder for the results.")
+    replaced = [folder / name for name in outputs if (folder / name).exists()]
     for path in inputs:
         if path and Path(path).exists() and any(Path(path).samefile(output) for output in replaced):
-            raise UserError(f"The map would overwrite {path}. Name another folder with --out.")
+            raise UserError(f"The results would overwrite {path}. Name another folder with --out.")
 
 
 def _write_tables(network_map: NetworkMap, folder: Path) -> None:
-    _write_table(folder / "nodes.csv", network_map.node_table().reset_index())
-    _write_table(folder / "edges.csv", network_map.edges)
-    _write_table(folder / "communities.csv", network_map.communities.reset_index())
-    _write_table(folder / "isolated.csv", network_map.isolated.reset_index())
+    write_table(folder / "nodes.csv", network_map.node_table().reset_index())
+    write_table(folder / "edges.csv", network_map.edges)
+    write_table(folder / "communities.csv", network_map.communities.reset_index())
+    write_table(folder / "isolated.csv", network_map.isolated.reset_index())
     sheet = folder / SHEET
     if _holds_answers(sheet):
         sheet = sheet.with_suffix(".blank.csv")
-    _write_table(sheet, relevance_sheet(network_map.nodes, network_map.communities).reset_index())
+    table = relevance_sheet(network_map.nodes, network_map.communities).reset_index()
+    write_form(sheet, list(table.columns), list(_rows(table)))
 
 
 def _holds_answers(sheet: Path) -> bool:
@@ -87,9 +90,14 @@ def _holds_answers(sheet: Path) -> bool:
         return True
 
 
-def _write_table(path: Path, table: pd.DataFrame) -> None:
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    """Write `table` as CSV, without its index. Missing values are empty cells."""
+    write_csv(path, list(table.columns), _rows(table))
+
+
+def _rows(table: pd.DataFrame) -> Iterator[tuple]:
     columns = [values.astype(object).where(values.notna(), None).tolist() for _, values in table.items()]
-    write_csv(path, list(table.columns), zip(*columns, strict=True))
+    return zip(*columns, strict=True)
 
 
 def _write_text(path: Path, parts: Iterable[str]) -> None:

@@ -1,13 +1,13 @@
 """From a network to its map: communities, rankings, names and positions."""
 
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 from topiccrawl import __version__
+from topiccrawl.files.text import FilePath
 
 from ..communities.detection import find_communities
 from ..communities.names import name_communities
@@ -18,14 +18,12 @@ from ..graphs.studies import Texts
 from ..measures.labels import consistency, consistency_figures, match_labels
 from ..measures.rankings import rank_nodes
 from ..measures.summary import summary_figures
-from ..options import DEFAULT_RUNS, MapOptions, Network
+from ..options import MapOptions, Network, Progress
 from .layout import check_layout, lay_out
 from .network_map import NetworkMap
 
 FORMAT_VERSION = 1
 _DEFAULTS = MapOptions()
-
-Progress = Callable[[str], object]
 
 
 def make_map(
@@ -45,12 +43,11 @@ def make_map(
     matrix = link_matrix(graph, options.noun)
     if labels is not None:
         labels = match_labels(labels, matrix.names)
-    runs = DEFAULT_RUNS if options.runs is None else options.runs
     found = find_communities(
         matrix,
         options.method,
         resolution=options.resolution,
-        runs=runs,
+        runs=options.runs,
         seed=options.seed,
         progress=progress,
     )
@@ -68,7 +65,6 @@ def make_map(
     communities = name_communities(nodes, texts).join(_community_figures(matrix, found))
     isolated = attributes.drop(index=matrix.names)
     summary |= _provenance(graph, matrix, options) | {
-        "runs": runs,
         "drawn": int((nodes.radius > 0).sum()),
         "isolated": len(isolated),
     }
@@ -79,7 +75,7 @@ def make_map(
 
 
 def map_source(
-    source: str | os.PathLike[str],
+    source: FilePath,
     options: MapOptions = _DEFAULTS,
     *,
     network: Network = "direct",
@@ -137,7 +133,7 @@ def _provenance(graph: nx.Graph, matrix: LinkMatrix, options: MapOptions) -> dic
         "directed": matrix.directed,
         "network": graph.graph.get("network", "direct"),
         **{key: graph.graph[key] for key in ("layer", "strongest_colinks") if key in graph.graph},
-        **{key: getattr(options, key) for key in ("method", "resolution", "seed", "layout")},
+        **{key: getattr(options, key) for key in ("method", "resolution", "runs", "seed", "layout")},
         "format": FORMAT_VERSION,
         "topiccrawl": __version__,
     }

@@ -5,6 +5,7 @@ import pandas as pd
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import read_table
 from topiccrawl.files.text import FilePath
+from topiccrawl.text.labels import label_key, one_spelling
 
 NODE_COLUMN = {"id": ("site", "node", "host", "domain", "url", "name", "institution", "网站", "名称")}
 
@@ -12,18 +13,21 @@ NODE_COLUMN = {"id": ("site", "node", "host", "domain", "url", "name", "institut
 def read_labels(path: FilePath) -> pd.DataFrame:
     """A table with an `id` or `site` column, and a column for each kind of label, such as topic."""
     table = read_table(path, NODE_COLUMN, required=["id"])
-    kinds = {
-        name: place for place, name in enumerate(table.header) if name and place != table.positions["id"]
-    }
+    kinds: dict[str, int] = {}
+    for place, name in enumerate(table.header):
+        if name and place != table.positions["id"] and kinds.setdefault(name, place) != place:
+            raise UserError(f"{path} has two columns named {name!r}. Rename or remove one.")
     if not kinds:
         raise UserError(f"{path} has no column of labels beside {table.header[table.positions['id']]!r}.")
     labels: dict[str, dict[str, str]] = {kind: {} for kind in kinds}
     for index, (node, row) in enumerate(zip(table.column("id"), table.rows, strict=True)):
         for kind, place in kinds.items():
-            if node and row[place] and labels[kind].setdefault(node, row[place]) != row[place]:
+            if not (node and row[place]):
+                continue
+            earlier = labels[kind].setdefault(node, row[place])
+            if earlier != row[place] and label_key(earlier) != label_key(row[place]):
                 raise UserError(
-                    f"{table.where(index)} gives {node} a second {kind}: {row[place]!r} after "
-                    f"{labels[kind][node]!r}."
+                    f"{table.where(index)} gives {node} a second {kind}: {row[place]!r} after {earlier!r}."
                 )
     return pd.DataFrame(labels).rename_axis("id")
 
@@ -46,20 +50,24 @@ def _plain(names: pd.Index) -> pd.Index:
     return names.astype(str).str.lower().str.replace(r"^(https?://)?(www\.)?|/+$", "", regex=True)
 
 
+def labelled_members(community: pd.Series, labels: pd.Series) -> pd.DataFrame:
+    """The `community` and `label` of each node that has both, with one spelling for each label."""
+    members = pd.DataFrame({"community": community, "label": labels.reindex(community.index)}).dropna()
+    members["label"] = one_spelling(list(map(str, members.label)))
+    return members[members.label != ""]
+
+
 def consistency(community: pd.Series, labels: pd.Series) -> pd.DataFrame:
     """Each community's commonest `label`, that label's share (`consistency`) and the number `labelled`.
 
     Both series are indexed by node. Members without a label do not count, nor does a label's case.
     """
-    members = pd.DataFrame({"community": community, "label": labels.reindex(community.index)}).dropna()
-    members = members.astype({"label": str}).sort_values("label").query("label != ''")
-    spelling = members.label.str.normalize("NFKC").str.casefold().str.rstrip(".。").rename("key")
-    grouped = members.groupby(["community", spelling])
-    counts = grouped.label.agg(["first", "size"]).reset_index()
+    members = labelled_members(community, labels)
+    counts = members.groupby(["community", "label"]).size().reset_index(name="size")
     commonest = counts.loc[counts.groupby("community")["size"].idxmax()].set_index("community")
     labelled = members.groupby("community").size()
     return pd.DataFrame(
-        {"label": commonest["first"], "consistency": commonest["size"] / labelled, "labelled": labelled}
+        {"label": commonest.label, "consistency": commonest["size"] / labelled, "labelled": labelled}
     )
 
 

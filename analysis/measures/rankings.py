@@ -40,7 +40,7 @@ def rank_nodes(graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping | No
     table.attrs["estimated"] = []
     if community is None:
         return table
-    group = pd.factorize(pd.Series(community).rename(index=str).loc[matrix.names])[0]
+    group = matrix.membership(community)
     distances, exact = mean_distances(inner_links(matrix.undirected, group))
     table["inner_inlinks"] = whole(inner_links(links, group).sum(axis=0))
     table["inlink_rank"] = table.inner_inlinks.groupby(group).rank("min", ascending=False).astype(int)

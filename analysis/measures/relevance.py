@@ -3,17 +3,12 @@
 import pandas as pd
 
 from topiccrawl.errors import UserError
-from topiccrawl.files.tables import Table, read_table
+from topiccrawl.files.tables import read_table
 from topiccrawl.files.text import FilePath
 
 from .labels import NODE_COLUMN
 
 _TOP = 10
-_ANSWERS = {
-    **dict.fromkeys(("yes", "y", "1", "1.0", "true", "x", "✓", "是"), 1.0),
-    **dict.fromkeys(("no", "n", "0", "0.0", "false", "否"), 0.0),
-    "": float("nan"),
-}
 _QUESTIONS = ["on_topic", "fits_community"]
 
 
@@ -31,22 +26,15 @@ def read_judgements(path: FilePath) -> pd.DataFrame:
     columns = NODE_COLUMN | dict.fromkeys(("community", *_QUESTIONS), ())
     table = read_table(path, columns, required=["id", "on_topic"])
     judgements = pd.DataFrame(
-        {question: _answers(table, question) for question in _QUESTIONS},
+        {question: table.answers(question) for question in _QUESTIONS},
         index=pd.Index(table.column("id"), name="id"),
+        dtype=float,
     )
     judgements["community"] = table.numbers("community", default=0)
     judgements = judgements.dropna(subset=_QUESTIONS, how="all").reset_index().drop_duplicates()
     if len(twice := judgements.id[judgements.id.duplicated()]):
         raise UserError(f"{path} judges {twice.iloc[0]} twice, with different answers.")
     return judgements.set_index("id")
-
-
-def _answers(table: Table, question: str) -> list[float]:
-    cells = table.column(question)
-    for index, cell in enumerate(cells):
-        if cell.lower() not in _ANSWERS:
-            raise UserError(f"{table.where(index)}: {question} must be yes or no, not {cell!r}.")
-    return [_ANSWERS[cell.lower()] for cell in cells]
 
 
 def relevance(sheet: pd.DataFrame, judgements: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..communities.quality import modularity
+from ..communities.quality import membership_modularity
 from ..graphs.matrix import LinkMatrix, link_matrix, unweighted
 from .distances import diameter
 
@@ -42,8 +42,9 @@ def summary_figures(
         "largest_component": len(largest),
     }
     if community is not None:
-        figures["communities"] = int(pd.Series(community).nunique())
-        figures["modularity"] = round(modularity(matrix, community), 6)
+        membership = matrix.membership(community)
+        figures["communities"] = int(membership.max()) + 1
+        figures["modularity"] = round(membership_modularity(matrix.undirected, membership), 6)
     return figures | {"estimated": [] if exact else ["diameter"]}
 
 

@@ -34,7 +34,7 @@ def test_train_with_seed_words_then_list_and_evaluate(tmp_path):
 
 
 def test_predict_keeps_every_row_and_column_in_order(tmp_path, model):
-    given = [("7", "电网停电"), ("3", ""), ("5", '=goal("coach")\nmatch'), ("1", "电网停电")]
+    given = [("7", "电网停电"), ("3", ""), ("5", '=goal("coach")\nmatch'), ("1", "\x1b电网停电")]
     done = topiccrawl(
         "classify", "predict", write_table(tmp_path / "t.csv", given, ("id", "text")), "-m", model
     )
@@ -45,6 +45,7 @@ def test_predict_keeps_every_row_and_column_in_order(tmp_path, model):
         ("1", "energy"),
     ]
     assert rows(done)[2]["text"].startswith("'=")
+    assert "\x1b" not in done.stdout
     (tmp_path / "again.csv").write_text(done.stdout, "utf-8")
     again = topiccrawl(
         "classify", "predict", tmp_path / "again.csv", "-m", model, env={"PYTHONIOENCODING": "ascii"}
@@ -86,5 +87,5 @@ def test_the_table_is_not_overwritten_by_its_model(tmp_path):
     done = topiccrawl("classify", "train", table, "--model", table, check=False)
     assert (done.returncode, done.stderr) == (
         1,
-        f"Error: {table} exists and is not a model: choose another name\n",
+        f"Error: {table} exists and is not a model. Choose another name.\n",
     )

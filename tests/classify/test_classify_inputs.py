@@ -2,9 +2,9 @@ import pytest
 
 from support.texts import examples, write_table
 from topiccrawl.classify.inputs import labelled_texts, read_texts
-from topiccrawl.classify.labels import one_spelling
 from topiccrawl.classify.seed_words import read_seed_words
 from topiccrawl.errors import UserError
+from topiccrawl.text.labels import one_spelling
 
 ROWS = examples(3)
 CLEAN = ([text for _, text in ROWS], [label for label, _ in ROWS])

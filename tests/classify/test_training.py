@@ -94,6 +94,10 @@ def test_page_model_adds_up_classes_and_refuses_unknown_ones():
     [
         ([], [], None, "no labelled texts"),
         (["a", "b"], ["x", "x"], None, "only the class 'x'"),
+        (["a", "b"], ["x", "X."], None, "only the class"),
+        (["a", "b", "c"], ["x", "y", float("nan")], None, "index 2 has no text or no label"),
+        (["a", None], "xy", None, "index 1 has no text or no label"),
+        (["a"], "xy", None, "differ in number"),
         (["a"] * 501, range(501), None, "501 different labels"),
         (["the", "12"], "xy", TrainingOptions("all"), "no words"),
         (["goal", "goal"], "xy", TrainingOptions("chi2"), "No word goes with one class"),

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topiccrawl.errors import UserError
-from topiccrawl.files.csv_output import write_csv
+from topiccrawl.files.csv_output import write_csv, write_form
 from topiccrawl.files.tables import MissingColumnsError, parse_table, read_rows, read_table
 
 EDGES = {"source": ["from"], "target": ["to"], "weight": []}
@@ -106,6 +106,20 @@ def test_a_workbook_gives_the_first_visible_sheet_with_the_header():
     book.save(saved := io.BytesIO())
     with pytest.raises(UserError, match="line 5, column weight: '#DIV/0!'"):
         edges(saved.getvalue())
+
+
+def test_yes_and_no_are_read_however_they_are_spelt():
+    table = parse_table("id,ok\na,Yes.\nb,1.0\nc,否\nd,FALSE\ne,\n".encode(), "f", {"ok": []})
+    assert table.answers("ok") == [True, True, False, False, None]
+    with pytest.raises(UserError, match="line 2: ok must be yes or no, not 'maybe'"):
+        parse_table(b"ok\nmaybe\n", "f", {"ok": []}).answers("ok")
+
+
+@pytest.mark.parametrize(("name", "start"), [("Peking Univ", b"id"), ("北京大学", b"\xef\xbb\xbfid")])
+def test_a_form_is_marked_for_excel_only_if_it_needs_to_be(tmp_path, name, start):
+    write_form(tmp_path / "form.csv", ["id", "accept"], [(name, None)])
+    assert (tmp_path / "form.csv").read_bytes().startswith(start)
+    assert read_table(tmp_path / "form.csv", {"id": []}, ["id"]).column("id") == [name]
 
 
 def test_written_cells_cannot_become_formulas():

@@ -70,7 +70,7 @@ def test_a_vosviewer_thesaurus_merges_follows_chains_and_drops(build):
     [
         ("alias,name\na,b\nb,c\nc,a\n", "in a circle"),
         ("alias,name\na,b\nA.,c\n", "line 3 replaces 'A.' by 'c', but an earlier line by 'b'"),
-        ("label,replace by,accept\na,b,maybe\n", "write yes or no"),
+        ("label,replace by,accept\na,b,maybe\n", "must be yes or no"),
         ("a,b\nc,d\n", "no column 'label'"),
     ],
 )

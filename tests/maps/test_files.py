@@ -10,7 +10,7 @@ from topiccrawl.analysis.maps.vosviewer import vosviewer_document
 
 
 def rows(path):
-    with path.open(encoding="utf-8", newline="") as stream:
+    with path.open(encoding="utf-8-sig", newline="") as stream:
         return list(csv.DictReader(stream))
 
 

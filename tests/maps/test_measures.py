@@ -60,6 +60,13 @@ def test_community_rankings_use_inner_links_only():
     assert ranks.path_rank.tolist() == [3, 1, 1, 3]
 
 
+@pytest.mark.parametrize("measure", [rank_nodes, summary_figures])
+@pytest.mark.parametrize("community", [{0: 1, 1: 1}, pd.Series([1, 1, None])])
+def test_a_partition_must_hold_every_linked_node(measure, community):
+    with pytest.raises(UserError, match="1 node, such as '2'"):
+        measure(nx.path_graph(3), community)
+
+
 def test_mean_paths_are_exact_within_the_budget_and_marked_beyond_it(monkeypatch):
     graph = nx.disjoint_union(nx.barabasi_albert_graph(600, 2, seed=1), nx.path_graph(5))
     community = {node: node < 600 for node in graph}
@@ -117,6 +124,7 @@ def test_consistency_is_a_plain_mean_over_communities(tmp_path):
     ("text", "message"),
     [
         ("id,topic\na,x\na,y\n", "line 3 gives a a second topic"),
+        ("id,topic,topic\na,x,y\n", "two columns named 'topic'"),
         ("id\na\n", "no column of labels"),
         ("id,topic\nstranger,x\n", "No label is for a node"),
         ("id,topic\n", "No label is for a node"),

@@ -30,7 +30,7 @@ def test_encoders(tmp_path, monkeypatch):
         alone = np.vstack([encoder.encode([text]) for text in uneven])
         assert encoder.encode(uneven) == pytest.approx(alone, abs=1e-4)
         assert not np.allclose(alone[2], alone[3])
-    with pytest.raises(UserError, match="cannot load the encoder"):
+    with pytest.raises(UserError, match="Cannot load the encoder"):
         Encoder(str(tmp_path))
 
     # One word cannot tell three classes apart: the vectors must. The encoder is found from any folder.

@@ -5,7 +5,7 @@ import pytest
 
 from support.texts import examples
 from topiccrawl.errors import UserError
-from topiccrawl.text.vectors import load_vectors, text_vector, train_vectors
+from topiccrawl.text.vectors import load_vectors, train_vectors
 
 ROWS = "Goal 1 0 0\ngoal 0 0 1\n电网 0 2 0\n"
 
@@ -28,8 +28,7 @@ def test_formats(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     vectors = load_vectors(tmp_path / name)
     assert vectors.index_to_key == ["goal", "电网"]
-    assert text_vector(vectors, ["goal", "电网", "unknown"]) == pytest.approx([0.5**0.5, 0.5**0.5, 0])
-    assert not text_vector(vectors, ["unknown"]).any()
+    assert vectors.similarity("goal", "电网") == pytest.approx(0)
 
 
 @pytest.mark.parametrize(

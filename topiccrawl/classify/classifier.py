@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 
 from topiccrawl.errors import UserError
 from topiccrawl.models.file import load_model, save_model
+from topiccrawl.text.labels import label_key
 from topiccrawl.text.words import Tokenizer
 
-from .labels import label_key
 from .ngrams import Ngrams
 from .vocabulary import Vocabulary
 

@@ -7,24 +7,14 @@ from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import Table, read_table
 from topiccrawl.files.text import read_bytes, read_text
+from topiccrawl.text.labels import one_spelling
 from topiccrawl.wording import counted
 
 from .classifier import page_text
-from .labels import one_spelling
 from .progress import tracked
 
 LABEL_NAMES: Sequence[str] = ("class", "category", "topic", "labels", "标签", "类别", "分类")
-TEXT_NAMES: Sequence[str] = (
-    "content",
-    "body",
-    "review",
-    "sentence",
-    "abstract",
-    "文本",
-    "内容",
-    "正文",
-    "评论",
-)
+TEXT_NAMES: Sequence[str] = "content body review sentence abstract 文本 内容 正文 评论".split()
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 TEXT_SUFFIXES = (".txt", ".text", ".md")
 

@@ -8,11 +8,11 @@ from scipy.sparse import csr_array
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
+from topiccrawl.text.labels import label_key
 from topiccrawl.text.words import Tokenizer
 
 from .chi_square import select_by_chi_square
 from .communities import select_by_communities
-from .labels import label_key
 from .options import Features, TrainingOptions
 from .vocabulary import Vocabulary
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from topiccrawl.errors import UserError
+from topiccrawl.text.labels import one_spelling
 
 from .classifier import MOST_CHARACTERS, Classifier, embed, load_encoder
 from .evaluation import evaluate
@@ -41,8 +42,7 @@ def train(texts: Iterable[str], labels: Iterable[str], options: TrainingOptions 
     """A classifier for `labels`, one for each of `texts`. Their order does not matter."""
     options = options or TrainingOptions()
     kind = options.chosen_features()
-    # A repeated text would stand on both sides of the held-out check.
-    pairs = sorted({(str(label), text[:MOST_CHARACTERS]) for label, text in zip(labels, texts, strict=True)})
+    pairs = _distinct_pairs(texts, labels)
     texts = [text for _, text in pairs]
     classes, in_class = _classes([label for label, _ in pairs])
 
@@ -75,6 +75,20 @@ def train(texts: Iterable[str], labels: Iterable[str], options: TrainingOptions 
         features = features.only(columns)
     weights, bias = fitted.blended(blend)
     return Classifier(classes, features, fitted.scale, weights, bias, encoder, class_words, held_out_f1)
+
+
+def _distinct_pairs(texts: Iterable[str], labels: Iterable[str]) -> list[tuple[str, str]]:
+    """Labels with their texts, sorted. A repeated text would stand on both sides of the held-out check."""
+    texts, labels = list(texts), list(labels)
+    if len(texts) != len(labels):
+        raise UserError(f"The texts ({len(texts):,}) and the labels ({len(labels):,}) differ in number.")
+    for place, (text, label) in enumerate(zip(texts, labels, strict=True)):
+        # pandas reads an empty cell as NaN or NA, which would else become a class of that name.
+        is_missing = label == "" if isinstance(label, str) else str(label) in ("None", "nan", "<NA>")
+        if is_missing or not isinstance(text, str):
+            raise UserError(f"The example at index {place} has no text or no label. Leave such rows out.")
+    spelt = one_spelling(list(map(str, labels)))
+    return sorted({(label, text[:MOST_CHARACTERS]) for label, text in zip(spelt, texts, strict=True)})
 
 
 def _classes(labels: list[str]) -> tuple[list[str], np.ndarray]:

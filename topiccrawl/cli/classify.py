@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from topiccrawl.classify.options import CommunityOptions, Features, TrainingOptions
-from topiccrawl.console import say
+from topiccrawl.console import printable, say
 from topiccrawl.errors import UserError
 from topiccrawl.wording import counted
 
@@ -39,7 +39,10 @@ def _community_option(text: str, **limits: float) -> typer.models.OptionInfo:
 def _print_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     from topiccrawl.files.csv_output import write_csv
 
-    write_csv(sys.stdout, header, rows)
+    def shown(row: Iterable[object]) -> list[str]:
+        return ["" if cell is None else printable(str(cell)) for cell in row]
+
+    write_csv(sys.stdout, shown(header), map(shown, rows))
 
 
 @app.command()
@@ -140,7 +143,8 @@ def _predict_table(classifier: "Classifier", table: "Table") -> list[str]:
 
     predictions = list(classify_texts(classifier, table.column("text"), len(table.rows)))
     # An earlier run's verdicts give way to these. Files' texts are not repeated: their names say enough.
-    hidden = _ADDED_COLUMNS * ("predicted" in table.header) + ["text"] * (not table.line_numbers)
+    from_files = bool(table.rows) and not table.line_numbers
+    hidden = _ADDED_COLUMNS * ("predicted" in table.header) + ["text"] * from_files
     kept = [place for place, name in enumerate(table.header) if name not in hidden]
     rows = ([*map(row.__getitem__, kept), *added] for row, added in zip(table.rows, predictions, strict=True))
     _print_csv([*map(table.header.__getitem__, kept), *_ADDED_COLUMNS], rows)

@@ -15,11 +15,16 @@ from .text import FilePath
 _FORMULA = re.compile(r"'*\s*(?![+-]\d+(?:\.\d+)?(?:[eE][+-]?\d+)?\Z)[=+\-@]")
 
 
-def write_csv(target: IO[str] | FilePath, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write UTF-8 CSV to a text stream or a path. None becomes an empty cell."""
+def write_csv(
+    target: IO[str] | FilePath,
+    header: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    encoding: str = "utf-8",
+) -> None:
+    """Write CSV to a text stream, or in `encoding` to a path. None becomes an empty cell."""
     if isinstance(target, str | os.PathLike):
         try:
-            with Path(target).open("w", encoding="utf-8", errors="replace", newline="") as stream:
+            with Path(target).open("w", encoding=encoding, errors="replace", newline="") as stream:
                 write_csv(stream, header, rows)
         except OSError as error:
             raise UserError(f"Cannot write {target}: {error.strerror or error}.") from error
@@ -28,6 +33,16 @@ def write_csv(target: IO[str] | FilePath, header: Sequence[str], rows: Iterable[
     writer = csv.writer(target, lineterminator="\r\n")
     writer.writerow(guarded(header))
     writer.writerows(map(guarded, rows))
+
+
+def write_form(path: FilePath, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Write a table that the user fills in with a spreadsheet and gives back.
+
+    Without a byte-order mark, Excel would garble names outside ASCII and save them so. Other tables have
+    none, because programs take it for part of the first column's name.
+    """
+    plain = all(str(cell).isascii() for row in rows for cell in row)
+    write_csv(path, header, rows, "utf-8" if plain else "utf-8-sig")
 
 
 def guarded(row: Iterable[object]) -> list[object]:

@@ -1,9 +1,7 @@
 """Rows of cells, before anything is known about a header."""
 
-import gc
 import unicodedata
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 # How many of the columns that the caller wants a row names.
@@ -28,15 +26,3 @@ def as_it_looks(text: str) -> str:
     """`text` without differences that nobody sees: split accents, odd spaces, stray byte-order marks."""
     text = text.replace("\xa0", " ").replace("\ufeff", "").replace("\u200b", "").removesuffix("\x1a")
     return unicodedata.normalize("NFC", text)
-
-
-@contextmanager
-def no_garbage_collection() -> Iterator[None]:
-    """Pause the cycle collector, which would rescan a growing table again and again for nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -7,16 +7,22 @@ from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
 
+from topiccrawl.collector import no_garbage_collection
 from topiccrawl.errors import UserError
 
 from .delimited import read_delimited
 from .numbers import decimal_marks, parse_number
-from .sheets import TOP_ROWS, HeaderScore, Sheet, no_garbage_collection
+from .sheets import TOP_ROWS, HeaderScore, Sheet
 from .text import FilePath, decode, read_bytes
 from .workbooks import is_workbook, read_workbook
 
 Columns = Mapping[str, Sequence[str]]
 
+_ANSWERS = {
+    **dict.fromkeys("yes y true 1 1.0 1,0 x ok ✓ ✔ √ 是".split(), True),
+    **dict.fromkeys("no n false 0 0.0 0,0 否".split(), False),
+    "": None,
+}
 _TOTALS = {"total", "totals", "grandtotal", "sum", "合计", "总计"}
 
 
@@ -58,6 +64,15 @@ class Table:
             except ValueError as error:
                 raise UserError(f"{self.where(cells.index(cell))}, column {name}: {error}.") from error
         return list(map(values.__getitem__, cells))
+
+    def answers(self, name: str) -> list[bool | None]:
+        """A column of yes and no, however they are spelt. Empty cells are None."""
+        cells = self.column(name)
+        keys = [unicodedata.normalize("NFKC", cell).lower().rstrip(".。") for cell in cells]
+        for index, key in enumerate(keys):
+            if key not in _ANSWERS:
+                raise UserError(f"{self.where(index)}: {name} must be yes or no, not {cells[index][:40]!r}.")
+        return [_ANSWERS[key] for key in keys]
 
     def where(self, index: int) -> str:
         """The file and line of the row at `index`, to start a message with."""

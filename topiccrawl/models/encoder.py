@@ -11,7 +11,7 @@ try:
     import torch
     import transformers
 except ImportError as error:
-    raise UserError("encoders need the neural extra: pip install 'topiccrawl[neural]'") from error
+    raise UserError("Encoders need the neural extra: pip install 'topiccrawl[neural]'") from error
 
 Pooling = Literal["first", "mean"]
 
@@ -34,9 +34,9 @@ class Encoder:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         except (OSError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0]
-            raise UserError(f"cannot load the encoder {name}: {cause}") from error
+            raise UserError(f"Cannot load the encoder {name}: {cause}") from error
         if self.tokenizer.pad_token is None or self.model.config.is_encoder_decoder:
-            raise UserError(f"{name} is not a text encoder such as BERT or RoBERTa")
+            raise UserError(f"{name} is not a text encoder such as BERT or RoBERTa.")
         self.device = best_device()
         self.model.to(self.device, torch.float32).eval()
         self.pooling = pooling

@@ -27,9 +27,9 @@ def check_destination(path: str | Path) -> None:
     """Refuse, before any long training, a path that cannot be written or holds something else."""
     path = Path(path).expanduser()
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise UserError(f"cannot write {path}: {path.parent} is not a folder that you may write to")
+        raise UserError(f"Cannot write {path}: {path.parent} is not a folder that you may write to.")
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or _holds_model(path))):
-        raise UserError(f"{path} exists and is not a model: choose another name")
+        raise UserError(f"{path} exists and is not a model. Choose another name.")
 
 
 def _holds_model(path: Path) -> bool:
@@ -64,19 +64,19 @@ def load_model(path: str | Path, kind: str) -> StoredModel:
     """Read a model that `save_model` wrote with this `kind`."""
     path = Path(path).expanduser()
     if not path.is_file():
-        raise UserError(f"there is no model file at {path}")
+        raise UserError(f"There is no model file at {path}.")
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST_MODEL:
-                raise UserError(f"{path} unpacks to more than the {LARGEST_MODEL >> 30} GB allowed a model")
+                raise UserError(f"{path} unpacks to more than the {LARGEST_MODEL >> 30} GB allowed a model.")
             header = json.loads(archive.read(_HEADER))
             if header["format"] > FORMAT:
                 raise UserError(
                     f"{path} has model format {header['format']}, and this release reads up to {FORMAT}: "
-                    "upgrade topiccrawl"
+                    "upgrade topiccrawl."
                 )
             if header["kind"] != kind:
-                raise UserError(f"{path} is a {header['kind']} model, not a {kind} model")
+                raise UserError(f"{path} is a {header['kind']} model, not a {kind} model.")
             arrays = {
                 name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
                 for name in archive.namelist()
@@ -84,4 +84,4 @@ def load_model(path: str | Path, kind: str) -> StoredModel:
             }
             return StoredModel(header["settings"], arrays)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, MemoryError) as error:
-        raise UserError(f"{path} is not a topiccrawl model, or is damaged") from error
+        raise UserError(f"{path} is not a topiccrawl model, or is damaged.") from error

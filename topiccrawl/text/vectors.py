@@ -1,10 +1,9 @@
 """Word vectors for comparing texts by meaning: the user's, or trained on texts at hand."""
 
 import gzip
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
 from topiccrawl.errors import UserError
@@ -24,7 +23,7 @@ def load_vectors(path: str | Path, limit: int = MOST_WORDS) -> KeyedVectors:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
             first_line = stream.readline(100_000)
         if first_line.startswith(b"\x80"):
-            raise UserError(f"{path} is a pickle, which could run code: save it with save_word2vec_format")
+            raise UserError(f"{path} is a pickle, which could run code: save it with save_word2vec_format.")
         loaded = KeyedVectors.load_word2vec_format(
             str(path),
             binary=path.name.removesuffix(".gz").endswith(".bin"),
@@ -36,7 +35,7 @@ def load_vectors(path: str | Path, limit: int = MOST_WORDS) -> KeyedVectors:
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
     except (ValueError, EOFError, TypeError, IndexError, MemoryError) as error:
-        raise UserError(f"{path} does not hold word vectors in word2vec or GloVe format") from error
+        raise UserError(f"{path} does not hold word vectors in word2vec or GloVe format.") from error
     # Files list common words first, so the first spelling of a word has the best vector.
     rows: dict[str, int] = {}
     for word, row in loaded.key_to_index.items():
@@ -57,11 +56,3 @@ def train_vectors(
         # On little text all vectors lean one way, which would make every pair of words look alike.
         model.wv.vectors -= model.wv.vectors.mean(axis=0)
     return model.wv
-
-
-def text_vector(vectors: KeyedVectors, words: Iterable[str]) -> np.ndarray:
-    """The mean direction of the known `words`, of length 1, or zeros when none is known."""
-    index = vectors.key_to_index
-    rows = vectors.vectors[[index[word] for word in words if word in index]]
-    total = (rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-12)).sum(axis=0)
-    return total / (np.linalg.norm(total) or 1.0)

@@ -1,10 +1,10 @@
-"""Which spellings name the same class."""
+"""Which spellings are the same label."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from topiccrawl.text.words import fold
+from .words import fold
 
 _IDLE_ENDING = re.compile(r"(?<=\w)[.。]$|(?<=\d)\.0$")
 
@@ -18,7 +18,8 @@ def one_spelling(labels: Sequence[str], known: Sequence[str] = ()) -> list[str]:
     """`labels`, each spelt as in `known`, or else as it most often is."""
     frequency = Counter(labels)
     spellings: dict[str, str] = {}
-    for label in (*known, *sorted(frequency, key=lambda label: (-frequency[label], label))):
+    usual_first = sorted(frequency, key=lambda label: (-frequency[label], label.isupper(), label))
+    for label in (*known, *usual_first):
         spellings.setdefault(label_key(label), label)
     chosen = {label: spellings[label_key(label)] for label in frequency}
     return [chosen[label] for label in labels]
