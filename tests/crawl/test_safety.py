@@ -3,6 +3,7 @@
 import asyncio
 import datetime
 import itertools
+import socket
 import ssl
 import threading
 from http.server import ThreadingHTTPServer
@@ -18,6 +19,7 @@ from support.web import HTML, crawl, page, redirect, serve, site
 from topiccrawl.demo.server import QuietHandler
 from topiccrawl.net.guard import AddressGuard, GuardedResolver
 from topiccrawl.net.requests import UnansweredError
+from topiccrawl.net.resolver import Resolver
 
 
 def test_one_request_a_second_with_the_products_name_and_the_contact(tmp_path):
@@ -60,7 +62,8 @@ def test_links_and_redirects_do_not_lead_to_loopback(tmp_path):
 
 def test_a_seed_on_loopback_opens_loopback(tmp_path):
     with serve({"/": page()}) as other, serve({"/": page(other.url)}) as seed:
-        crawl("forward", tmp_path / "s.sqlite", None, seeds=seed.url.removeprefix("http://"), min_links=1)
+        by_name = seed.url.replace("http://127.0.0.1", "localhost")
+        crawl("forward", tmp_path / "s.sqlite", None, seeds=by_name, min_links=1)
     assert len(export(tmp_path / "s.sqlite", "pages")) == 2
 
 
@@ -70,6 +73,21 @@ def test_a_name_is_checked_by_the_address_that_it_resolves_to():
 
     with pytest.raises(UnansweredError, match="private address"):
         asyncio.run(resolve())
+
+
+def test_slow_lookups_do_not_hold_up_others(monkeypatch):
+    all_at_once, look_up = threading.Barrier(40, timeout=30), socket.getaddrinfo
+
+    def slow(*arguments):
+        all_at_once.wait()
+        return look_up(*arguments)
+
+    async def resolve():
+        resolver = Resolver()
+        return await asyncio.gather(*(resolver.resolve("localhost", 80) for _ in range(40)))
+
+    monkeypatch.setattr(socket, "getaddrinfo", slow)
+    assert {results[0]["host"] for results in asyncio.run(resolve())} == {"127.0.0.1"}
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,12 @@ from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import Self
 
-from aiohttp import ThreadedResolver
 from aiohttp.abc import ResolveResult
 from scrapy.crawler import Crawler
 
 from topiccrawl.errors import UserError
 from topiccrawl.net.requests import UnansweredError
+from topiccrawl.net.resolver import Resolver
 from topiccrawl.study.records import Skip
 
 Address = IPv4Address | IPv6Address
@@ -62,7 +62,7 @@ class AddressGuard:
         return public or any(address in network for network in self._networks)
 
 
-class GuardedResolver(ThreadedResolver):
+class GuardedResolver(Resolver):
     """Checks the very addresses that are then connected to, so a name cannot change in between."""
 
     def __init__(self, guard: AddressGuard) -> None:

@@ -20,6 +20,7 @@ from topiccrawl.components import extension
 from topiccrawl.net.guard import AddressGuard, GuardedResolver
 from topiccrawl.net.pacer import Pacer
 from topiccrawl.net.requests import RequestOptions, UnansweredError, may_be_html, options_of
+from topiccrawl.net.resolver import Resolver
 from topiccrawl.study.records import Skip
 from topiccrawl.urls.addresses import without_www
 
@@ -62,10 +63,10 @@ class HttpHandler(BaseDownloadHandler):
         if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
             self._tls = ssl.create_default_context()
             self._tls.load_verify_locations(certifi.where())
-        self._guarded = self._session(GuardedResolver(self._guard))
-        self._trusting = self._session(aiohttp.ThreadedResolver())
+        self._resolvers = GuardedResolver(self._guard), Resolver()
+        self._guarded, self._trusting = map(self._session, self._resolvers)
 
-    def _session(self, resolver: aiohttp.ThreadedResolver) -> aiohttp.ClientSession:
+    def _session(self, resolver: Resolver) -> aiohttp.ClientSession:
         source = self.crawler.settings.get("DOWNLOAD_BIND_ADDRESS")
         connector = aiohttp.TCPConnector(
             resolver=resolver,
@@ -158,8 +159,8 @@ class HttpHandler(BaseDownloadHandler):
         return make_response(request.url, reply.status, headers, b"".join(chunks)[: options.cut_at])
 
     async def close(self) -> None:
-        await self._guarded.close()
-        await self._trusting.close()
+        for part in (self._guarded, self._trusting, *self._resolvers):
+            await part.close()
 
 
 def make_response(url: str, status: int, headers: Headers, body: bytes) -> Response:

@@ -32,7 +32,7 @@ def open_with_seeds(
         visits = study.count_visits("skip")
         if visits and "" not in visits and not study.is_unfinished():
             study.documents("seeds").clear()  # they never gave a page, as after a typing error
-        elif not named and not any(study.site_index().owner(seed.url, seed.site) in known for seed in seeds):
+        elif not named and known.isdisjoint(_owners(study, seeds)):
             raise UserError(
                 f"the default study {study.name} holds other seeds, such as {min(known)}. Name a study: "
                 f"-a study=NEW.sqlite for a new topic, or -a study={study.name} to add these seeds to it"
@@ -40,6 +40,11 @@ def open_with_seeds(
     study.documents("seeds").put({f"{seed.site} {seed.url}": asdict(seed) for seed in seeds})
     _print_scopes(seeds)
     return study, seeds
+
+
+def _owners(study: Study, seeds: list[Seed]) -> set[str | None]:
+    index = study.site_index()
+    return {index.owner(seed.url, seed.site) for seed in seeds}
 
 
 def usable_seeds(source: str, whole_domains: bool = False) -> list[Seed]:
