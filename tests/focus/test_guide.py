@@ -1,5 +1,7 @@
 """Relevance, the T-graph and the queue, with no crawler."""
 
+import random
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -187,6 +189,26 @@ def test_a_far_better_link_is_waited_for_unless_its_host_is_slow():
     assert queue.take(lambda host: host > 0, lambda host: True, 0.6) == 1
     assert queue.take(lambda host: host > 0, lambda host: True, 0.6) is None
     assert queue.take(lambda host: host > 0, lambda host: False, 0.6) == 2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("seed", range(6))
+def test_any_small_web_is_crawled_whole_and_once(strategy, seed):
+    dice = random.Random(seed)
+    texts = ["", "volcano", *VOLCANO[: seed * 3], *OPERA[: seed % 3]]
+    links = {name: dice.choices(range(20), k=dice.choice([0, 1, 5])) for name in range(20)} | {0: [1, 2, 3]}
+    guide, fetched, url = Guide(["volcano"][: seed % 2], STRATEGIES[strategy]), [], "http://a.test/0"
+    while url:
+        fetched.append(name := int(url[14:]))
+        html = f"<p>{dice.choice(texts)}" + "".join(
+            f"<li><a href={to}>{dice.choice(texts)[:9]}</a>" for to in links[name]
+        )
+        guide.explain(page_key(url))
+        guide.add(document(url, html, example=len(fetched) <= seed // 2))
+        url = guide.take()
+    assert sorted(fetched) == sorted({0}.union(*map(links.get, fetched)))
+    assert np.all((guide.web.pages["relevance"] >= 0) & (guide.web.pages["relevance"] <= 1))
 
 
 @given(st.lists(st.text() | st.just("one qqendoftextqq two"), max_size=5))

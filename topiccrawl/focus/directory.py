@@ -48,7 +48,8 @@ def read_category(path: Path, category: str) -> list[Entry]:
         ) from error
     if not entries:
         raise UserError(
-            f"{path} has no entries under {category}; is it DMOZ's content.rdf.u8 or Curlie's download?"
+            f"{path} has no entries under {category}. Check the name, and that the file is DMOZ's "
+            "content.rdf.u8 or Curlie's tab-separated download, not saved again by another program"
         )
     return entries
 

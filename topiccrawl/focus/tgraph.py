@@ -116,7 +116,8 @@ class TGraphScorer(LinkScorer):
         similarity = self._likeness.between(texts, self._node_texts)
         matched = similarity >= self.check.threshold
         worth = matched * (1 + similarity) / 2 * (self._records * LEVEL_STEP ** (1 - self._node_levels))
-        return np.where(matched, self._node_levels, np.inf).min(axis=1), worth.max(axis=1)
+        levels = np.where(matched, self._node_levels, np.inf)
+        return levels.min(axis=1, initial=np.inf), worth.max(axis=1, initial=0)
 
     def _node_records(self, level: np.ndarray) -> np.ndarray:
         """For each node, the share of the followed links like it that did go down a level."""
