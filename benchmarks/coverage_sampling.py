@@ -139,9 +139,9 @@ def scale(data: Path, work: Path) -> None:
     print(f"pages per CPU-second by tenth: {rates.round()}; last against first: {rates[-1] / rates[0]:.2f}")
 
 
-def collection(data: Path, work: Path) -> None:
+def collection(_: Path, work: Path) -> None:
     """Ten million synthetic URLs: a tenth on the sampled host, and a fifth with a query."""
-    urls, _ = read_wiki(data)
+    urls = [f"http://schools.test/wiki/Page_{number}" for number in range(5000)]
     (work / "sample.txt").write_text("\n".join(urls))
     for name, size in (("small.txt", COLLECTION_URLS // 100), ("large.txt", COLLECTION_URLS)):
         with (work / name).open("w") as listing:
