@@ -52,7 +52,7 @@ def encoding_of(data: bytes) -> str | None:
     # Only the cells outside ASCII say anything, and the others would outvote them. Zero bytes mean UTF-16,
     # UTF-32 or binary data, which cannot be cut into cells.
     if b"\0" not in data:
-        lines = filterfalse(bytes.isascii, io.BytesIO(data))
+        lines = (line for line in io.BytesIO(data) if not line.isascii())
         cells = (cell[0] for line in lines for cell in _CELL.finditer(line))
         data = b" ".join(islice(filterfalse(bytes.isascii, cells), _CELLS_SAMPLED))
     return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
