@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from topiccrawl.classify.options import CommunityOptions, Features, TrainingOptions
+from topiccrawl.collector import collect_rarely
 from topiccrawl.console import printable, say
 from topiccrawl.errors import UserError
 from topiccrawl.wording import counted
@@ -90,6 +91,7 @@ def train(
     ] = False,
 ) -> None:
     """Learn classes from labelled texts."""
+    collect_rarely()
     from topiccrawl.classify import inputs, reports
     from topiccrawl.classify.seed_words import read_seed_words
     from topiccrawl.models.file import check_destination

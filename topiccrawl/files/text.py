@@ -7,7 +7,7 @@ import lzma
 import os
 import re
 import zlib
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -54,7 +54,7 @@ def encoding_of(data: bytes) -> str | None:
     if b"\0" not in data:
         lines = (line for line in io.BytesIO(data) if not line.isascii())
         cells = (cell[0] for line in lines for cell in _CELL.finditer(line))
-        data = b" ".join(islice(filterfalse(bytes.isascii, cells), _CELLS_SAMPLED))
+        data = b" ".join(islice((cell for cell in cells if not cell.isascii()), _CELLS_SAMPLED))
     return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
 
 
