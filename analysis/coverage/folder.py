@@ -5,13 +5,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-import pandas as pd
-
 from topiccrawl.errors import UserError
-from topiccrawl.files.csv_output import write_csv
 from topiccrawl.files.text import FilePath
 
 from ..maps.figure_files import figure_bytes
+from ..maps.folder import write_table
 from .plot import plot_coverage
 from .report import Coverage, CoverageReport
 
@@ -38,18 +36,13 @@ def write_coverage(report: CoverageReport, folder: FilePath, missing: int = 1000
     folder = Path(folder).expanduser()
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "coverage.json").write_text(json.dumps(report.summary(), indent=2) + "\n", encoding="utf-8")
-    _write_table(folder / "samples.csv", report.groups.reset_index())
+    write_table(folder / "samples.csv", report.groups.reset_index())
     for noun, coverage in (("pages", report.pages), ("sites", report.sites)):
-        _write_table(folder / f"{noun}.csv", coverage.table)
+        write_table(folder / f"{noun}.csv", coverage.table)
         (folder / f"missing-{noun}.txt").write_text(_seed_file(coverage, missing), encoding="utf-8")
     figure = plot_coverage(report)
     for ending in ("svg", "png"):
         (folder / f"coverage.{ending}").write_bytes(figure_bytes(figure, ending))
-
-
-def _write_table(path: Path, table: pd.DataFrame) -> None:
-    cells = table.astype(object).where(table.notna(), "")
-    write_csv(path, list(table.columns), cells.to_numpy().tolist())
 
 
 def _seed_file(coverage: Coverage, most: int) -> str:

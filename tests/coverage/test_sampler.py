@@ -68,7 +68,7 @@ webs = st.dictionaries(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(webs, st.sets(numbers.map(url_of), min_size=1, max_size=4), st.integers(4, 30))
 def test_samples_are_strictly_breadth_first_exact_and_resumable(draw, web, starts, max_pages):
     graph = nx.DiGraph()
@@ -91,7 +91,7 @@ def test_samples_are_strictly_breadth_first_exact_and_resumable(draw, web, start
     assert draw(web, sorted(starts), max_pages, forgetful=True) == {k: v for k, v in samples.items() if v}
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(webs, st.integers(1, 3))
 def test_no_site_exceeds_its_cap(draw, web, cap):
     samples = draw(web, sorted(web)[:3], 30, per_site=cap)

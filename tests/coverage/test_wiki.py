@@ -31,7 +31,7 @@ def test_known_coverage_is_estimated(shared, tmp_path):
     asked = [least_level[line.split("\t")[3]] for line in log.read_text().splitlines()[1:]]
     assert asked == sorted(asked)
 
-    archive = gzip.decompress((shared / "webs/wiki.warc.gz").read_bytes()).decode()
+    archive = gzip.decompress((shared / "webs/wiki.warc.gz").read_bytes()).decode("latin-1")
     urls = re.findall(r"WARC-Target-URI: (\S+)", archive)
     in_links = Counter(re.findall(r'href="(/wiki/[^"]+)"', archive))
 

@@ -109,6 +109,8 @@ def test_a_file_cut_anywhere_keeps_its_whole_records(packed, tmp_path):
 
 def test_damage_and_other_files_are_refused(tmp_path):
     record = warc(CAPTURES[0])
+    with pytest.raises(UserError, match="no WARC file"):
+        archive_files(str(tmp_path))
     with pytest.raises(UserError, match=f"damaged at byte {len(record)}"):
         open_bytes(tmp_path, record + b"something else\n" * 500 + record)
     with pytest.raises(UserError, match="not a WARC or ARC file"):

@@ -93,7 +93,6 @@ def test_the_files_are_standard_and_hold_no_secret(recorded):
     ("setting", "value", "message"),
     [
         ("WARC_REPLAY", "", "is empty"),
-        ("WARC_REPLAY", "no.warc", "no WARC file"),
         ("WARC_RECORD", __file__, "not a folder"),
     ],
 )
