@@ -47,11 +47,10 @@ Seed = Annotated[int, _training_option(min=0, max=2**32 - 1, help="Fixes the spl
 
 
 def _print_json(value: Any) -> None:
-    # As bytes, so that the output is UTF-8 whatever the locale; JSON escapes what could drive a terminal.
     text = json.dumps(value, ensure_ascii=False)
-    if not text.isprintable():
+    if not text.isprintable():  # escape what could drive a terminal
         text = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
-    typer.echo(text.encode())
+    print(text)
 
 
 def _extract_study(location: str, model: "LineModel") -> None:
