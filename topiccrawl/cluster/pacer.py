@@ -49,6 +49,8 @@ class SharedPacer(Pacer):
 
     async def _take(self, host: str, crawl_delay: float) -> float:
         """Wait for the host. Gives its Crawl-delay, which another worker may know before this one does."""
+        if self._hold_seconds and self._desk.keep(host):
+            return crawl_delay
         while True:
             gap = HostClock(time.time()).wait(max(self.delay, crawl_delay))
             hold = self._hold_seconds and self._hold_seconds + gap
