@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from topiccrawl.console import printable, say
+from topiccrawl.files.paths import user_path
 
 _DEFAULT_FOLDER = Path("coverage-report")
 
@@ -36,7 +37,7 @@ def coverage(
     """Estimate how much of a sampled web a collection holds, and list what it lacks."""
     from ..coverage.measuring import measure_coverage
 
-    folder = out.expanduser() if out else None if as_json else _DEFAULT_FOLDER
+    folder = user_path(out) if out else None if as_json else _DEFAULT_FOLDER
     if folder:
         from ..coverage.folder import check_folder, write_coverage
 

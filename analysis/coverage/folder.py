@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.files.text import FilePath
 
 from ..maps.figure_files import figure_bytes
@@ -25,7 +26,7 @@ def check_folder(folder: Path, inputs: Iterable[str]) -> None:
     """Refuse a folder in which the report would replace a file that no earlier report wrote, or its own input."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the report with --out")
-    read = {Path(source).expanduser().resolve() for source in inputs}
+    read = {user_path(source).resolve() for source in inputs}
     for path in (folder / name for name in _FILES):
         if path.exists() and (path.resolve() in read or not (folder / _FILES[0]).exists()):
             raise UserError(f"the report would overwrite {path}. Name another folder with --out")
@@ -33,7 +34,7 @@ def check_folder(folder: Path, inputs: Iterable[str]) -> None:
 
 def write_coverage(report: CoverageReport, folder: FilePath, missing: int = 1000) -> None:
     """Write the figures, the plot, the tables, and the `missing` most important absences as seed files."""
-    folder = Path(folder).expanduser()
+    folder = user_path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "coverage.json").write_text(json.dumps(report.summary(), indent=2) + "\n", encoding="utf-8")
     write_table(folder / "samples.csv", report.groups.reset_index())

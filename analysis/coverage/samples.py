@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.sampling.ranges import address_of
 from topiccrawl.sampling.stored import address_names, sampled_pages, stored_design
 from topiccrawl.sampling.suffixes import is_under
@@ -62,7 +63,7 @@ def pool_samples(sources: Sequence[str]) -> Pool:
     pool = Pool()
     for source in sources:
         if not is_study(source) and (is_archive_name(Path(source)) or any(map(is_study, sources))):
-            if not Path(source).expanduser().exists():
+            if not user_path(source).exists():
                 raise UserError(f"there is no study at {source}")
             raise UserError(
                 f"{source} is no sample study. If it is part of the collection, put --collection before it"

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.files.tables import read_rows
 from topiccrawl.study import is_mongodb, is_study, open_study
 from topiccrawl.urls.addresses import web_url, without_port
@@ -27,7 +28,7 @@ _LIST_NAME = re.compile(
 
 def parts_of(collection: str) -> list[str]:
     """The studies and files that a path, a folder or a pattern names."""
-    path = Path(collection).expanduser()
+    path = user_path(collection)
     if path.is_dir():
         files = sorted(file for file in path.rglob("*") if file.is_file())
         found = list(filter(is_archive_name, files)) or [
@@ -53,7 +54,7 @@ def read_urls(source: str, servers: dict[str, set[str]] | None = None) -> Iterat
         with open_study(source) as study:
             yield from _in_blocks(page.url for page in study.pages())
         return
-    path = Path(source).expanduser()
+    path = user_path(source)
     with unpacked(path) as stream:
         start = stream.peek(16)
         if start.startswith(_ARCHIVE_START):

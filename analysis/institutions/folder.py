@@ -10,6 +10,7 @@ from pathlib import Path
 import jinja2
 
 from topiccrawl.files.csv_output import write_csv
+from topiccrawl.files.paths import user_path
 from topiccrawl.files.text import FilePath
 
 from ..maps.folder import check_inputs_are_safe, write_map, write_table
@@ -32,7 +33,7 @@ def check_folder(folder: Path, inputs: Sequence[FilePath | None]) -> None:
 
 def write_comparison(comparison: Comparison, folder: FilePath, progress: Progress = lambda _: None) -> dict:
     """Write a folder for each map, the comparison page and the sheets for review. Returns the summary."""
-    folder = Path(folder).expanduser()
+    folder = user_path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     earlier = _earlier_networks(folder)
     summary = comparison.summary() | {"possible_aliases": _write_sheets(comparison.networks, folder)}

@@ -8,6 +8,7 @@ import pandas as pd
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.csv_output import write_csv, write_form
+from topiccrawl.files.paths import user_path
 from topiccrawl.files.text import FilePath
 
 from ..measures.relevance import read_judgements, relevance_sheet
@@ -30,7 +31,7 @@ def write_map(network_map: NetworkMap, folder: FilePath, formats: Iterable[str] 
     `formats` may add `png` and `pdf`. A relevance sheet that has answers in it is never overwritten.
     """
     formats = check_formats(formats)
-    folder = Path(folder).expanduser()
+    folder = user_path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     picture = compose(network_map)
     _write_tables(network_map, folder)

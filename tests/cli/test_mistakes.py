@@ -30,6 +30,7 @@ from topiccrawl.console import without_passwords
         ("crawl forward -L loud", "LOG_LEVEL=loud"),
         ("crawl froward", "no spider froward"),
         ("status gone.sqlite", "no study at gone.sqlite"),
+        ("status ~drafts/s.sqlite", "no study at ~drafts/s.sqlite"),
         ("export notes pags", "no table pags"),
         ("export notes pages --since 01/02/2027", "write 2027-01-31"),
     ],

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.files.tables import Table, read_table
 from topiccrawl.files.text import read_bytes, read_text
 from topiccrawl.text.labels import one_spelling
@@ -23,7 +24,7 @@ def read_texts(
     path: str | Path, labelled: bool = False, text_column: str | None = None, label_column: str | None = None
 ) -> Table:
     """A table with the column `text`, and `label` if it has one. A folder gives a row for each file."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     if path.is_dir():
         return _read_files(path, sorted(path.rglob("*")))
     if path.suffix.lower() in HTML_SUFFIXES and path.is_file() and not labelled:

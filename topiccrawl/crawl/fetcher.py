@@ -100,22 +100,24 @@ class Fetcher:
         self._hosts.check(host)
         is_entry = task.kind in (Kind.ENTRY, Kind.BARE)
         untried = deque((url, self._retries.tries) for url in addresses)
-        failure: UnansweredError | None = None
+        failures: dict[str, UnansweredError] = {}
         error_page: Response | None = None
         while untried:
             url, tries = untried.popleft()
             try:
                 response = await self._download(task, url)
             except UnansweredError as error:
-                if self._host_is_there(error):
-                    untried.clear()
-                    failure = error
-                elif not is_entry and url != addresses[0]:
+                is_there = self._host_is_there(error)
+                if not (is_there or is_entry or url == addresses[0]):
                     continue  # for a mere link, the other form is a long shot that gets one try
-                failure = failure or error
+                failures[url] = error
                 if (tries := tries - self._retries.tries_used(error)) > 0:
                     # An address that someone wrote comes first until it is spent; guesses take turns.
-                    (untried.append if task.kind == Kind.BARE else untried.appendleft)((url, tries))
+                    takes_turns = task.kind == Kind.BARE and not is_there
+                    (untried.append if takes_turns else untried.appendleft)((url, tries))
+                elif is_there:
+                    failures = {url: error}
+                    break
             else:
                 self._hosts.note_answer(host)
                 if response.status < 400 or (url == addresses[0] and not is_entry):
@@ -125,7 +127,7 @@ class Fetcher:
                     error_page = error_page or response
         if error_page:
             return error_page
-        assert failure
+        failure = next(iter(failures.values()))
         self._hosts.note_failure(host, failure)
         if self._hosts.is_in_doubt(host):
             # URLs go in order, so one broken folder fails in a row, and would hide the rest from every run.

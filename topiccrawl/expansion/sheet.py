@@ -1,11 +1,11 @@
 """Reading the sites that a user includes or excludes: a list of them, or a sheet with a decision for each."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.files.tables import MissingColumnsError, Table, read_table
 from topiccrawl.seeds.reading import read_seeds
 from topiccrawl.seeds.seed import Seed, parse_seed
@@ -56,7 +56,7 @@ def read_choices(source: str, include: bool, note: str) -> list[Choice]:
 def _table(source: str) -> Table | None:
     """The sheet, if `source` is one with a header."""
     with suppress(OSError, MissingColumnsError):
-        path = Path(source).expanduser()
+        path = user_path(source)
         if path.is_file() and len((table := read_table(path, _COLUMNS, ["site"])).header) > 1:
             return table
     return None

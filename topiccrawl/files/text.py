@@ -8,12 +8,12 @@ import os
 import re
 import zlib
 from itertools import islice
-from pathlib import Path
 from typing import IO
 
 import chardet
 
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 
 FilePath = str | os.PathLike[str]
 
@@ -61,7 +61,7 @@ def encoding_of(data: bytes) -> str | None:
 def read_bytes(path: FilePath) -> bytes:
     """The content of a file, unpacked if it is gzip, xz or bzip2."""
     try:
-        with Path(path).expanduser().open("rb") as stream:
+        with user_path(path).open("rb") as stream:
             return unpack(read_limited(stream, str(path)), str(path))
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error

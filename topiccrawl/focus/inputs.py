@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from scrapy.utils.misc import load_object
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.seeds.seed import parse_seed
 from topiccrawl.text.word_lists import read_tokenizer
 from topiccrawl.wording import counted
@@ -44,7 +44,7 @@ def load_inputs(arguments: FocusedArguments, own_scorer: str | type | None = Non
         topic.add_examples(arguments.examples)
     if arguments.directory is not None and arguments.category is not None:
         say(f"Looking for {arguments.category} in {arguments.directory} ...")
-        entries = read_category(Path(arguments.directory).expanduser(), arguments.category)
+        entries = read_category(user_path(arguments.directory), arguments.category)
         say(f"The topic is described by {counted(len(entries), 'listed site')}.")
         topic.description += [f"{entry.title} {entry.description}" for entry in entries]
         spread = entries[:: -(-len(entries) // MOST_DIRECTORY_SEEDS)]

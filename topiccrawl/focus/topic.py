@@ -6,6 +6,7 @@ from typing import Self
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.files.text import read_text
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.seeds.reading import read_seeds
@@ -81,7 +82,7 @@ class Topic:
 
 
 def _existing(name: str) -> Path | None:
-    path = Path(name).expanduser() if 0 < len(name) < 250 and "://" not in name else None
+    path = user_path(name) if 0 < len(name) < 250 and "://" not in name else None
     return path if path and path.exists() else None
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from topiccrawl import __version__
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 
 FORMAT = 1
 LARGEST_MODEL = 8 << 30
@@ -25,7 +26,7 @@ class StoredModel(NamedTuple):
 
 def check_destination(path: str | Path) -> None:
     """Refuse, before any long training, a path that cannot be written or holds something else."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise UserError(f"Cannot write {path}: {path.parent} is not a folder that you may write to.")
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or _holds_model(path))):
@@ -44,7 +45,7 @@ def save_model(
     path: str | Path, kind: str, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 ) -> None:
     """Write a model of `kind`. An earlier model at `path` is replaced only by a complete file."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     check_destination(path)
     header = {"format": FORMAT, "kind": kind, "written_by": __version__, "settings": settings}
     partial = path.with_name(f".{path.name}.{os.getpid()}.part")
@@ -62,7 +63,7 @@ def save_model(
 
 def load_model(path: str | Path, kind: str) -> StoredModel:
     """Read a model that `save_model` wrote with this `kind`."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     if not path.is_file():
         raise UserError(f"There is no model file at {path}.")
     try:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -38,7 +38,12 @@ class _Origin:
     rules: Protego | None = None
     crawl_delay: float = 0.0
     tries_used: int = 0
-    failure: tuple[Skip, str] = (Skip.ROBOTS_DOWN, "")
+    failures: list[tuple[Skip, str]] = field(default_factory=list)
+
+    def failure(self, final: bool) -> NoRobotsError:
+        """The commonest, so that one stray 503 does not make a dead host look as if it blocked us."""
+        [(failure, _)] = Counter(self.failures).most_common(1)
+        return NoRobotsError(*failure, final=final)
 
 
 class RobotsMiddleware:
@@ -85,7 +90,7 @@ class RobotsMiddleware:
         """Raise `NoRobotsError` if this run has given up on the robots.txt of `url`."""
         origin = self._origins.get(origin_of(url))
         if origin and origin.tries_used >= self._retries.tries:
-            raise NoRobotsError(*origin.failure, final=True)
+            raise origin.failure(final=True)
 
     async def _read(self, name: str, origin: _Origin) -> None:
         self.refuse_if_down(f"{name}/")
@@ -93,14 +98,12 @@ class RobotsMiddleware:
             text = await self._download(f"{name}/robots.txt")
         except UnansweredError as error:
             origin.tries_used += self._retries.tries_used(error)
-            origin.failure = (
-                Skip.ROBOTS_DOWN if error.skip is Skip.SERVER_ERROR else error.skip,
-                error.detail,
-            )
-            raise NoRobotsError(*origin.failure, final=origin.tries_used >= self._retries.tries) from None
+            skip = Skip.ROBOTS_DOWN if error.skip is Skip.SERVER_ERROR else error.skip
+            origin.failures.append((skip, error.detail))
+            raise origin.failure(final=origin.tries_used >= self._retries.tries) from None
         origin.rules = parse_rules(text, self._agent) if text else None
         origin.crawl_delay = (origin.rules and origin.rules.crawl_delay(self._agent)) or 0.0
-        origin.read_at, origin.tries_used = time.time(), 0
+        origin.read_at, origin.tries_used, origin.failures = time.time(), 0, []
 
     async def _download(self, url: str | None) -> str:
         for _ in range(MAX_REDIRECTS + 1):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.files.tables import header_key, read_rows
 from topiccrawl.files.text import read_text
 from topiccrawl.seeds.seed import Seed, parse_seed
@@ -45,7 +45,7 @@ def read_seeds(source: str, whole_domains: bool = False) -> SeedList:
 
 def _entries(source: str) -> Iterator[tuple[str, str]]:
     """Each entry, with its place for messages."""
-    path = Path(source).expanduser() if len(source) < 250 and "\n" not in source else None
+    path = user_path(source) if len(source) < 250 and "\n" not in source else None
     if path is None or not path.is_file():
         if _FILE_NAME.fullmatch(source):
             raise UserError(f"there is no file {source}")

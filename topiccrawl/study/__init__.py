@@ -6,6 +6,7 @@ from pathlib import Path
 
 from topiccrawl.console import without_passwords
 from topiccrawl.errors import StudyError
+from topiccrawl.files.paths import user_path
 from topiccrawl.study.records import Link, Page, Site, SiteLink, Skip
 from topiccrawl.study.sqlite import SqliteStore
 from topiccrawl.study.store import FORMAT_VERSION, Store
@@ -30,7 +31,7 @@ def is_study(location: str | Path) -> bool:
     """Whether `location` is a MongoDB URI or an SQLite file, as opposed to a file of another kind."""
     if is_mongodb(location):
         return True
-    path = Path(location).expanduser()
+    path = user_path(location)
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -56,7 +57,7 @@ def open_store(location: str, create: bool) -> Store:
         return MongoStore(location)
     if "://" in location or not location:
         raise StudyError(f"'{without_passwords(location)}' is neither a file path nor a mongodb:// URI")
-    path = Path(location).expanduser()
+    path = user_path(location)
     if path.is_dir():
         raise StudyError(f"{path} is a folder, not a study")
     if not create and not path.exists():

@@ -7,6 +7,7 @@ from pathlib import Path
 from gensim.models import KeyedVectors, Word2Vec
 
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 
 from .words import fold
 
@@ -18,7 +19,7 @@ def load_vectors(path: str | Path, limit: int = MOST_WORDS) -> KeyedVectors:
 
     A file named `.bin` or `.bin.gz` is in word2vec's binary format. Any other is text.
     """
-    path = Path(path).expanduser().resolve()  # gensim would fetch a name that looks like a URL
+    path = user_path(path).resolve()  # gensim would fetch a name that looks like a URL
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
             first_line = stream.readline(100_000)

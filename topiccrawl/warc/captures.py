@@ -19,6 +19,7 @@ from warcio.recordloader import ArcWarcRecord
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.warc.fields import FAILURE, VARIANT
 
 _ARCHIVE_NAME = re.compile(r".*\.w?arc(?:\.gz)?(?:\.open)?", re.IGNORECASE)
@@ -44,8 +45,8 @@ class Capture(NamedTuple):
 def archive_files(sources: str) -> list[Path]:
     """The files that a path, a folder or a pattern names, or several of these separated by commas."""
     found: list[Path] = []
-    for source in [sources] if Path(sources).expanduser().exists() else sources.split(","):
-        path = Path(source.strip()).expanduser()
+    for source in [sources] if user_path(sources).exists() else sources.split(","):
+        path = user_path(source.strip())
         if path.is_dir():
             files = [file for file in path.rglob("*") if is_archive_name(file)]
         else:

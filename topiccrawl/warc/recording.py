@@ -1,6 +1,5 @@
 """`WARC_RECORD`: every exchange with the web, failures included, goes into WARC files."""
 
-from pathlib import Path
 from typing import Self
 
 from scrapy import Request, signals
@@ -10,6 +9,7 @@ from scrapy.http import Response
 
 from topiccrawl.console import say
 from topiccrawl.crawl.spider import StudySpider
+from topiccrawl.files.paths import user_path
 from topiccrawl.net.requests import UnansweredError, may_be_html, options_of
 from topiccrawl.study import Skip
 from topiccrawl.warc.asking import Asked, Censor
@@ -33,7 +33,7 @@ class RecordMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings["WARC_RECORD"]:
             raise NotConfigured
-        path = Path(crawler.settings["WARC_RECORD"]).expanduser()
+        path = user_path(crawler.settings["WARC_RECORD"])
         is_new = not (path.is_dir() and any(path.glob("*.warc.gz")))
         folder = RecordingFolder(path, crawler.settings.getint("WARC_FILE_BYTES"))
         spider = crawler.spider

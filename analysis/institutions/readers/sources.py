@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.files.text import FilePath, check_size, read_bytes, unpack
 
 
@@ -23,7 +24,7 @@ class Source(NamedTuple):
 def find_sources(paths: Iterable[FilePath], skip: FilePath | None = None) -> Iterator[Source]:
     """Every file under `paths`, once, in a fixed order. The folder `skip` is not searched."""
     seen: set[Path] = set()
-    for path in (Path(given).expanduser() for given in paths):
+    for path in (user_path(given) for given in paths):
         is_folder = path.is_dir()
         for file in _files_in(path, skip) if is_folder else [path]:
             if file.resolve() not in seen:

@@ -3,7 +3,6 @@
 import asyncio
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
@@ -13,6 +12,7 @@ from topiccrawl.backlinks.hostgraph.files import graph_files
 from topiccrawl.backlinks.hostgraph.search import linking_hosts
 from topiccrawl.backlinks.provider import BulkProvider, Target
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import user_path
 from topiccrawl.study import Study
 from topiccrawl.urls.addresses import web_url
 
@@ -25,11 +25,11 @@ class CommonCrawlProvider(BulkProvider):
         graph = self.setting(
             "COMMONCRAWL_GRAPH", needed=f"a folder with a host graph, or a release to download ({_EXAMPLE})"
         )
-        self._folder, self._release = Path(graph).expanduser(), ""
+        self._folder, self._release = user_path(graph), ""
         if self._folder.is_dir():
             graph_files(self._folder)
         elif RELEASE.fullmatch(graph):
-            cache = Path(self.setting("COMMONCRAWL_CACHE", "~/.cache/topiccrawl")).expanduser()
+            cache = user_path(self.setting("COMMONCRAWL_CACHE", "~/.cache/topiccrawl"))
             self._folder, self._release = cache / graph, graph
         else:
             raise UserError(f"COMMONCRAWL_GRAPH={graph} is neither a folder nor a release such as {_EXAMPLE}")
