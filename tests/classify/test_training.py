@@ -7,11 +7,11 @@ from sklearn.metrics import f1_score
 
 from support.texts import examples
 from topiccrawl.classify.classifier import Classifier
-from topiccrawl.classify.evaluation import evaluate
 from topiccrawl.classify.inputs import labelled_texts, read_texts
 from topiccrawl.classify.options import CommunityOptions, Features, TrainingOptions
 from topiccrawl.classify.training import train
 from topiccrawl.errors import UserError
+from topiccrawl.models.scores import evaluate
 from topiccrawl.text.words import Tokenizer
 
 LABELS, TEXTS = zip(*examples(), strict=True)

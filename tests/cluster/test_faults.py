@@ -3,6 +3,8 @@
 import signal
 import socket
 import socketserver
+import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -11,8 +13,9 @@ from urllib.parse import urlsplit
 import pytest
 import redis
 
+from support.programs import environment
 from support.servers import redis_server
-from support.web import crawl, page, redirect, serve
+from support.web import crawl, crawl_arguments, page, redirect, serve
 
 SEEDS = [f"seed{number}.org" for number in range(3)]
 ARGUMENTS = {"seeds": ",".join(f"http://{seed}/" for seed in SEEDS), "pages_per_site": 40, "hops": 2}
@@ -127,4 +130,20 @@ def test_mongodb_is_away_for_ten_seconds(workers, redis_url, mongodb_uri, expect
         time.sleep(10)
         cut.clear()
         workers.finish()
+    assert results(mongodb_uri) == expected
+
+
+def test_mongodb_gone_for_good_stops_the_crawl_and_it_resumes(mongodb_uri, expected, results):
+    impatient = "import topiccrawl.cli as c, topiccrawl.study.mongo as m; m.PATIENCE_SECONDS = 1; c.main()"
+    with cable(mongodb_uri) as (uri, cut), serve(slow_web) as web:
+        line = [sys.executable, "-c", impatient, *crawl_arguments("forward", uri, **ARGUMENTS)]
+        with subprocess.Popen(line, env=environment(web.url), stderr=subprocess.PIPE, text=True) as run:
+            while len(web.log) < 60 and run.poll() is None:
+                time.sleep(0.01)
+            cut.set()
+            said = run.stderr.read()
+        assert run.returncode == 1
+        assert said.splitlines()[-1].startswith("Error: cannot use the study mongodb://")
+        assert "Traceback" not in said
+        crawl("forward", mongodb_uri, web.url, **ARGUMENTS)
     assert results(mongodb_uri) == expected

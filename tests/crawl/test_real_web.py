@@ -2,9 +2,9 @@
 
 import gzip
 import itertools
-import os
 import random
 import subprocess
+import sys
 import time
 import uuid
 from collections import defaultdict
@@ -131,6 +131,15 @@ def trap(path):
     return page(*REAL_PAGES[REAL_PAGES.index(path) + 1 :][:1]) if path in REAL_PAGES else None
 
 
+# A process starts with its parent's peak, so the crawl needs a smaller parent than the test run.
+WITH_PEAK_MEMORY = [
+    sys.executable,
+    "-c",
+    "import resource, subprocess, sys; subprocess.check_call(sys.argv[1:]); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // (1024 if sys.platform == 'darwin' else 1))",
+]
+
+
 @pytest.fixture(scope="module")
 def crawled(tmp_path_factory):
     study = tmp_path_factory.mktemp("real") / "s.sqlite"
@@ -139,16 +148,15 @@ def crawled(tmp_path_factory):
     line = command(
         *crawl_arguments("forward", study, {"DOWNLOAD_TIMEOUT": 8}, seeds=seeds, hops=0, pages_per_site=40)
     )
-    with (
-        serve(answer) as web,
-        subprocess.Popen(line, env=environment(web.url), stderr=subprocess.PIPE, text=True) as run,
-    ):
-        said = run.stderr.read()
-        _, status, usage = os.wait4(run.pid, 0)
-    assert status == 0, said
+    with serve(answer) as web:
+        run = subprocess.run(
+            [*WITH_PEAK_MEMORY, *line], env=environment(web.url), capture_output=True, text=True
+        )
+    said = run.stderr
+    assert run.returncode == 0, said
     assert "Traceback" not in said
     assert b"secret@" not in study.read_bytes()
-    assert usage.ru_maxrss / 1024 < MEMORY_CAP_MB
+    assert int(run.stdout) / 1024 < MEMORY_CAP_MB
     outcomes = defaultdict(dict)
     for row in export(study, "pages") + export(study, "skipped"):
         outcomes[row["site"].removesuffix(".org")]["/" + row["url"].split("/", 3)[3]] = row.get(

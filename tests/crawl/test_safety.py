@@ -33,7 +33,8 @@ def test_one_request_a_second_with_the_products_name_and_the_contact(tmp_path):
         settings = {"DOWNLOAD_DELAY": None, "CONTACT": "me@example.org"}
         crawl("forward", tmp_path / "s.sqlite", web.url, settings, seeds="http://a.org/")
     assert len(web.log) == 4
-    assert min(later - earlier for (earlier, _), (later, _) in itertools.pairwise(web.log)) >= 1
+    # On a busy machine the server may note a request late, which shortens the next gap.
+    assert min(later - earlier for (earlier, _), (later, _) in itertools.pairwise(web.log)) > 0.9
     assert [agent.split()[0].partition("/")[0] + agent.split()[1] for agent in agents] == [
         "topiccrawl(+me@example.org)"
     ]

@@ -8,11 +8,11 @@ from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
 from topiccrawl.files.tables import Table, read_table
 from topiccrawl.files.text import read_bytes, read_text
+from topiccrawl.progress import tracked
 from topiccrawl.text.labels import one_spelling
 from topiccrawl.wording import counted
 
 from .classifier import page_text
-from .progress import tracked
 
 LABEL_NAMES: Sequence[str] = ("class", "category", "topic", "labels", "标签", "类别", "分类")
 TEXT_NAMES: Sequence[str] = "content body review sentence abstract 文本 内容 正文 评论".split()

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 
+from topiccrawl.progress import progress
 from topiccrawl.study import Page, Study
 
 from .classifier import Classifier, Prediction, page_text
-from .progress import progress
 
 BATCH = 1000
 ENCODER_BATCH = 128

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import Table
+from topiccrawl.models.scores import Evaluation, evaluate
 from topiccrawl.text.labels import one_spelling
 from topiccrawl.wording import counted
 
 from .classifier import Classifier
-from .evaluation import Evaluation, evaluate
 
 WORDS_SHOWN = 15
 CLASSES_SHOWN = 20

@@ -8,14 +8,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from topiccrawl.errors import UserError
+from topiccrawl.models.scores import evaluate
+from topiccrawl.progress import progress, tracked
 from topiccrawl.text.labels import one_spelling
 
 from .classifier import MOST_CHARACTERS, Classifier, embed, load_encoder
-from .evaluation import evaluate
 from .linear import DEFAULT_SHARES, Blend, Fit, best_blend, fit, presence
 from .ngrams import Ngrams
 from .options import Features, TrainingOptions
-from .progress import progress, tracked
 from .selection import Selector, selector, tokenizer_with_seeds
 from .vocabulary import Vocabulary
 

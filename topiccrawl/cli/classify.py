@@ -174,8 +174,8 @@ def evaluate(
     """Print each class's precision, recall and F1 on labelled texts, as CSV."""
     from topiccrawl.classify import inputs, reports
     from topiccrawl.classify.classifier import Classifier
-    from topiccrawl.classify.evaluation import ClassScore
     from topiccrawl.classify.predictions import classify_texts
+    from topiccrawl.models.scores import ClassScore
 
     classifier = Classifier.load(model)
     texts = inputs.read_texts(table, True, text_column, label_column)

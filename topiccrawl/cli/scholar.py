@@ -72,7 +72,7 @@ def extract(
     model: StoredModel = None,
 ) -> None:
     """Print each file's labelled lines and profile as JSON, or fill a study's scholars table."""
-    from topiccrawl.classify.progress import tracked
+    from topiccrawl.progress import tracked
     from topiccrawl.scholar.inputs import page_files, read_page
     from topiccrawl.scholar.model import open_model
     from topiccrawl.scholar.profile import read_lines

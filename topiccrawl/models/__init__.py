@@ -1,1 +1,1 @@
-"""What trained models share: their file format, and the encoder of the `neural` extra."""
+"""What trained models share: their file format, their scores, and the encoder of the `neural` extra."""

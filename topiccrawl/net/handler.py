@@ -103,7 +103,8 @@ class HttpHandler(BaseDownloadHandler):
                     raise
                 async with reply:
                     assert isinstance(reply, _TimedResponse)
-                    clock.last_sent = reply.sent_at
+                    # A gap that the host asked for runs from its answer, so that its own log shows all of it.
+                    clock.last_sent = time.time() if options.crawl_delay else reply.sent_at
                     request.meta["download_latency"] = time.time() - reply.sent_at
                     if reply.status in (429, 503):
                         clock.not_before = _retry_time(reply.headers.get("Retry-After", ""))

@@ -3,8 +3,8 @@
 import random
 from collections.abc import Callable, Iterable, Sequence
 
-from topiccrawl.classify.evaluation import Evaluation, evaluate
 from topiccrawl.errors import UserError
+from topiccrawl.models.scores import Evaluation, evaluate
 from topiccrawl.scholar.labels import LABELS, LabelledPage
 from topiccrawl.scholar.model import LineModel
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from topiccrawl.classify.evaluation import Evaluation
-from topiccrawl.classify.progress import progress
 from topiccrawl.console import say
+from topiccrawl.models.scores import Evaluation
+from topiccrawl.progress import progress
 from topiccrawl.scholar.evaluation import Split, cross_validate
 from topiccrawl.scholar.labels import LabelledPage
 from topiccrawl.scholar.light_training import train_light
