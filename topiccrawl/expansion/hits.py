@@ -51,7 +51,7 @@ def _take(hit: Hit, page: Page | None, index: SiteIndex, wave: Wave | None) -> b
     hit.due = page is None or (wave is not None and not wave.is_done(page))
     if page is None or (wave and page.wave >= wave.number):
         return False
-    members = {member for url, site, _ in page.links if (member := index.owner(url, site))}
+    members = {member for link in page.links if (member := index.owner(link.url, link.site))}
     # As anywhere, a redirect that leaves the site for a member is a link to it.
     if page.skip == Skip.REDIRECT and members <= {index.owner(page.url, site_of(page.url))}:
         hit.url = page.links[0].url

@@ -14,6 +14,9 @@ from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import site_of
 from topiccrawl.wording import counted, duration
 
+# Looking a member up in its enum costs as much as making the task.
+_PAGE, _SITEMAP = Kind.PAGE, Kind.SITEMAP
+
 
 class MemberSpider(StudySpider):
     """A subclass's `plan` decides who the members are, and passes them to `crawl_members`."""
@@ -59,9 +62,9 @@ class MemberSpider(StudySpider):
     def follow(self, visit: Visit) -> Iterable[Task]:
         owner, member, depth = self._index.owner, visit.task.group, visit.page.depth + 1
         return [
-            Task(url, member, depth, Kind.SITEMAP if anchor == SITEMAP_ANCHOR else Kind.PAGE)
-            for url, site, anchor in visit.page.links
-            if owner(url, site) == member
+            Task(link.url, member, depth, _SITEMAP if link.anchor == SITEMAP_ANCHOR else _PAGE)
+            for link in visit.page.links
+            if owner(link.url, link.site) == member
         ]
 
     def finish(self) -> None:

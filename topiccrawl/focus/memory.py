@@ -149,9 +149,9 @@ class Memory:
         # An example from elsewhere shows what to look for, not where.
         if is_seed or at_seeds or not is_example:
             document.links = [
-                OutLink(page_key(url), url, anchor, block)
-                for (url, site, anchor), block in zip(page.links, holders, strict=True)
-                if self.in_scope(url, site) or page_key(url) in self._example_keys
+                OutLink(page_key(link.url), link.url, link.anchor, block)
+                for link, block in zip(page.links, holders, strict=True)
+                if self.in_scope(link.url, link.site) or page_key(link.url) in self._example_keys
             ]
         if self.page_model:
             document.verdict = self.page_model(f"{page.title}\n{page.text}") if blocks else 0.0

@@ -114,12 +114,12 @@ def _add_links(
         if link is None:
             page.bad_links += not _OTHER_SCHEME.match(href)  # `mailto:` is no web link, but no fault
             continue
-        url, site, anchor = link
-        if not anchor:
+        url = link.url
+        if not link.anchor:
             if element.tag == "meta":
                 page.refresh = page.refresh or (None if element.closest("noscript") else url)
             elif label := _label(element):
-                link = Link(url, site, label)
+                link = Link(url, link.site, label)
         page.link_elements.append((link, element))
         if (first := links.setdefault(url, link)) is not link and not first.anchor:
             links[url] = link

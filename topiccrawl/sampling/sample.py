@@ -85,8 +85,8 @@ class Sample:
         for links in links_of(self._parents):
             if len(recent) > _RECENT_URLS:
                 recent.clear()
-            for url, site, _ in links:
-                if url not in recent:
+            for link in links:
+                if (url := link.url) not in recent:
                     recent.add(url)
-                    if admits(site) and (key := page_key(url)) not in self.tried:
+                    if admits(link.site) and (key := page_key(url)) not in self.tried:
                         yield key, url

@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+import msgspec
+
 
 def timestamp() -> str:
     """The time now, as a study writes it: ISO 8601 in UTC, which sorts as text."""
@@ -52,7 +54,9 @@ PASSING_SKIPS = frozenset(
 )
 
 
-class Link(NamedTuple):
+class Link(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A study has a hundred for each page, and these are built and decoded several times as fast as named tuples."""
+
     url: str
     #: `site_of(url)`: the target's host or platform account, before any roll-up.
     site: str
@@ -80,7 +84,7 @@ class Page:
     relevance: float | None = None
     relevant: bool | None = None
     text: str = ""
-    links: list[Link] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list, metadata={"serializer": msgspec.to_builtins})  # for feeds
     #: JSON values that spiders and pipelines keep with the page. `why` prints the lines under "why".
     notes: dict[str, Any] = field(default_factory=dict)
 

@@ -79,14 +79,15 @@ class Reader:
         reading.has_links |= bool(links) and not visit.skip
         owner, member, inner, outlinks = self._index.owner, reading.member, reading.inner, reading.outlinks
         depth, source = visit.depth + 1, visit.key
-        for url, site, anchor in links:
-            if owner(url, site) == member:
+        for link in links:
+            url = link.url
+            if owner(url, link.site) == member:
                 if depth < inner.get(url, depth + 1):
                     inner[url] = depth
-                if anchor == SITEMAP_ANCHOR:
+                if link.anchor == SITEMAP_ANCHOR:
                     reading.sitemaps.add(url)
             elif counts:
                 if url in outlinks:
                     outlinks[url].sources.append(source)
                 else:
-                    outlinks[url] = Outlink(url, site, [source])
+                    outlinks[url] = Outlink(url, link.site, [source])

@@ -31,7 +31,7 @@ def _linking_pages(study: Study, targets: Sequence[Target]) -> dict[str, Answer]
     owner = target_index(targets).owner
     answers = {target.site: Answer() for target in targets}
     for page in study.pages(links=True):
-        for target in {owner(url, site) for url, site, _ in page.links}:
+        for target in {owner(link.url, link.site) for link in page.links}:
             if target and target != owner(page.url, page.site):
                 answers[target].links.append(Backlink(page.url, Evidence.PAGE))
     return answers
