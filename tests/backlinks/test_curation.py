@@ -98,6 +98,9 @@ def test_a_focused_study_keeps_its_curation_through_the_next_crawl(study):
         ("Site;Decision\na.org;IN\nb.org;out\nc.org;\nd.org;?", "a.org", "b.org"),
         ("url,keep\nhttp://a.org/,yes\nb.org,No", "a.org", "b.org"),
         ("site,exclude\na.org,0\nb.org,x", "a.org", "b.org"),
+        ("site,include,exclude\na.org,x,\nb.org,,x\nc.org,,", "a.org", "b.org"),
+        ("Name,Homepage,Action\nLab A,a.org,include\nLab B,b.org,exclude", "a.org", "b.org"),
+        ("site,country\na.org,IN\nb.org,NO", "a.org b.org", "a.org b.org"),
     ],
 )
 def test_a_sheet_gives_the_rows_that_are_marked_or_else_all(tmp_path, text, included, excluded):
@@ -114,6 +117,12 @@ def test_a_sheet_gives_the_rows_that_are_marked_or_else_all(tmp_path, text, incl
         ("site,decision\na.org,exclude", "marks no site to include"),
         ("site,status\na.org,rejected\nb.org,included", "both members and rejected sites"),
         ("a.org\nsee notes", "line 2"),
+        ("site,include,exclude\na.org,x,x", "line 2: one column includes"),
+        ("a.org,exclude\nb.org,include", "line 1: 'exclude' looks like a decision"),
+        ("a.org\nb.org exclude", "line 2: 'exclude' looks like"),
+        ("Seite,decision\na.org,exclude", "line 2: 'exclude' looks like"),
+        ("site,relevant\na.org,no\nb.org,Yes", "line 3: 'Yes' looks like"),
+        ("site,decision,note\na.org,,include\nb.org,,", "line 2: 'include' looks like"),
     ],
 )
 def test_an_unclear_sheet_is_refused(tmp_path, text, words):

@@ -8,10 +8,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from topiccrawl.expansion.arguments import Criteria, ExpandArguments, SiteArguments
-from topiccrawl.files.text import read_text
+from topiccrawl.expansion.lists import read_keywords, read_universities
 from topiccrawl.rules.domains import looks_academic
 from topiccrawl.rules.keywords import Keywords
-from topiccrawl.seeds.registry import usable_seeds
 from topiccrawl.study import Study
 from topiccrawl.urls.sites import host_parts, site_host
 
@@ -29,11 +28,10 @@ class Recipe:
 
     @classmethod
     def of(cls, arguments: SiteArguments) -> Self:
-        listed = usable_seeds(arguments.universities, True) if arguments.universities else []
         return cls(
             arguments.model_dump(exclude=_NOT_KEPT),
-            sorted({seed.site for seed in listed}),
-            read_text(arguments.keywords) if arguments.keywords else "",
+            read_universities(arguments.universities) if arguments.universities else [],
+            read_keywords(arguments.keywords) if arguments.keywords else "",
         )
 
     def with_arguments(self, **changes: Any) -> Self:

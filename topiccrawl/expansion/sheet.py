@@ -1,18 +1,20 @@
 """Reading the sites that a user includes or excludes: a list of them, or a sheet with a decision for each."""
 
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 from unicodedata import normalize
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
-from topiccrawl.files.tables import MissingColumnsError, Table, read_table
+from topiccrawl.files.tables import MissingColumnsError, Table, read_rows, read_table
 from topiccrawl.seeds.reading import read_seeds
 from topiccrawl.seeds.seed import Seed, parse_seed
 
 _COLUMNS = {
-    "site": ("url", "website", "host", "domain", "name", "网站", "网址"),
-    "decision": ("keep", "include", "included", "verdict", "决定"),
+    "site": ("url", "website", "homepage", "host", "domain", "link", "网站", "网址", "name"),
+    "decision": ("keep", "include", "included", "verdict", "action", "决定"),
     "exclude": ("excluded", "drop", "remove"),
     "status": (),
     "note": ("notes", "comment", "备注"),
@@ -26,6 +28,8 @@ _WORDS = {
     **dict.fromkeys("exclude excluded out drop reject rejected remove".split(), False),
 }
 _UNDECIDED = {"", "?", "-", "undecided", "maybe", "discovered"}
+# Alone in its cell, or after an address. Not "in" or "no", which are countries too.
+_STRAY_MARK = re.compile(r"(?:\S+\.\S+\s+)?(include|exclude|keep|drop|yes)", re.IGNORECASE)
 
 
 class Choice(NamedTuple):
@@ -35,11 +39,24 @@ class Choice(NamedTuple):
 
 def read_choices(source: str, include: bool, note: str) -> list[Choice]:
     """The sites in `source` that are to be included, or else excluded. One bad entry refuses them all."""
-    if (table := _table(source)) is None:
-        found = read_seeds(source)
-        if found.problems or not found.seeds:
-            raise UserError(found.problems[0] if found.problems else f"{source!r} names no site")
-        return [Choice(seed, note) for seed in found.seeds]
+    if _is_file(source):
+        with suppress(MissingColumnsError):
+            if len((table := read_table(source, _COLUMNS, ["site"])).header) > 1:
+                return _marked_rows(table, include, note)
+        _refuse_stray_marks(source, read_rows(source))
+    found = read_seeds(source)
+    if found.problems or not found.seeds:
+        raise UserError(found.problems[0] if found.problems else f"{source!r} names no site")
+    return [Choice(seed, note) for seed in found.seeds]
+
+
+def _is_file(source: str) -> bool:
+    with suppress(OSError):  # a long list of sites is no valid file name
+        return user_path(source).is_file()
+    return False
+
+
+def _marked_rows(table: Table, include: bool, note: str) -> list[Choice]:
     choices = []
     rows = zip(table.column("site"), _decisions(table, include), table.column("note"), strict=True)
     for row, (written, decision, own_note) in enumerate(rows):
@@ -49,37 +66,45 @@ def read_choices(source: str, include: bool, note: str) -> list[Choice]:
             choices.append(Choice(seed, own_note or note))
     if not choices:
         verb = "include" if include else "exclude"
-        raise UserError(f"{source} marks no site to {verb}: write {verb} in its column decision")
+        raise UserError(f"{table.name} marks no site to {verb}: write {verb} in its column decision")
     return choices
-
-
-def _table(source: str) -> Table | None:
-    """The sheet, if `source` is one with a header."""
-    with suppress(OSError, MissingColumnsError):
-        path = user_path(source)
-        if path.is_file() and len((table := read_table(path, _COLUMNS, ["site"])).header) > 1:
-            return table
-    return None
 
 
 def _decisions(table: Table, include: bool) -> list[bool | None]:
     """For each row, True to include, False to exclude, or None. With no mark at all, every row is meant."""
-    column = next((name for name in ("decision", "exclude") if any(table.column(name))), None)
-    if column is None:
-        # The table of sites may have been cut down to the rows that are meant, or had its statuses changed.
-        if len({status.lower() == "rejected" for status in table.column("status")}) > 1:
-            raise UserError(
-                f"{table.name} has both members and rejected sites. Add a column decision, "
-                "and write include or exclude in the rows that you mean"
-            )
-        return [include] * len(table.rows)
-    decisions: list[bool | None] = []
-    for row, cell in enumerate(table.column(column)):
+    if any(table.column("decision") + table.column("exclude")):
+        return [_decision(table, row) for row in range(len(table.rows))]
+    _refuse_stray_marks(table.name, zip(table.line_numbers, table.rows, strict=True))
+    # The table of sites may have been cut down to the rows that are meant, or had its statuses changed.
+    if len({status.lower() == "rejected" for status in table.column("status")}) > 1:
+        raise UserError(
+            f"{table.name} has both members and rejected sites. Add a column decision, "
+            "and write include or exclude in the rows that you mean"
+        )
+    return [include] * len(table.rows)
+
+
+def _decision(table: Table, row: int) -> bool | None:
+    marks = set()
+    for column in filter(table.__contains__, ("decision", "exclude")):
+        cell = table.rows[row][table.positions[column]]
         word = normalize("NFKC", cell).lower().removesuffix(".0").rstrip(".")
         if word in _TICKS:
-            decisions.append(_TICKS[word] == (column == "decision"))
-        elif word in _WORDS or word in _UNDECIDED:
-            decisions.append(_WORDS.get(word))
-        else:
+            marks.add(_TICKS[word] == (column == "decision"))
+        elif word in _WORDS:
+            marks.add(_WORDS[word])
+        elif word not in _UNDECIDED:
             raise UserError(f"{table.where(row)}: the decision {cell[:40]!r} is neither include nor exclude")
-    return decisions
+    if len(marks) > 1:
+        raise UserError(f"{table.where(row)}: one column includes the site, and another excludes it")
+    return next(iter(marks), None)
+
+
+def _refuse_stray_marks(name: str, rows: Iterable[tuple[int, list[str]]]) -> None:
+    """Taking every row of a sheet whose marks went unread would turn some decisions into their opposite."""
+    for number, cells in rows:
+        if mark := next(filter(None, map(_STRAY_MARK.fullmatch, cells)), None):
+            raise UserError(
+                f"{name}, line {number}: {mark[1]!r} looks like a decision, but is not read as one. "
+                "Put the sites under the header site, and the marks under the header decision"
+            )
