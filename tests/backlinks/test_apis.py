@@ -3,6 +3,7 @@
 import gzip
 import json
 import time
+from base64 import b64encode
 
 import pytest
 from scrapy.http import Response
@@ -56,7 +57,7 @@ def test_a_bad_key_and_a_spent_quota_stop_the_step_and_nothing_is_paid_twice(tmp
     assert "Error: the provider brave stopped: it refuses the key: check BRAVE_API_KEY" in refused.stderr
     assert (admitted(study), len(api.asked)) == (FORWARD, 1)
 
-    api.faults[3] = brave_error(429, "QUOTA_LIMITED")
+    api.faults[3] = (*brave_error(429, "QUOTA_LIMITED"), {"Link": f"</plans?token={KEY}>"})
     spent = expand(study, web.url, *options, check=False, **api.variables())
     assert spent.returncode == 1
     assert "quota is spent" in spent.stderr
@@ -75,6 +76,7 @@ def test_a_bad_key_and_a_spent_quota_stop_the_step_and_nothing_is_paid_twice(tmp
 
     written = all_that_is_written(tmp_path, study) + refused.stderr + spent.stderr + done.stderr
     assert "The token *** is invalid" in written
+    assert "</plans?token=***>" in written
     assert KEY not in written
     assert wrong not in written
 
@@ -208,10 +210,17 @@ def test_the_last_query_of_a_quota_is_a_failure_only_if_more_are_needed(study, m
     assert (inquiry.next_query(), bool(inquiry.failures.stop)) == (None, more)
 
 
-def test_a_password_in_the_searxng_address_is_kept_as_a_secret():
-    searxng = provider("searxng", SEARXNG_URL="https://me:s%40fe@api.test/sub/search")
+def test_brave_leaves_a_site_out_with_its_own_operator():
+    assert "q=%22x.org%22+NOT+site%3Ax.org&" in provider("brave").request(Target("x.org"), 1).url
+
+
+@pytest.mark.parametrize(("written", "password"), [("s%40fe", "s@fe"), ("s[fe", "s[fe")])
+def test_a_password_in_the_searxng_address_is_kept_as_a_secret(written, password):
+    searxng = provider("searxng", SEARXNG_URL=f"https://me:{written}@api.test/sub/search")
     assert searxng.request(Target(S1), 1).url.startswith("https://api.test/sub/search?q=")
-    assert searxng.secret_headers == {"Authorization": "Basic bWU6c0BmZQ=="}
+    assert searxng.secret_headers == {
+        "Authorization": f"Basic {b64encode(f'me:{password}'.encode()).decode()}"
+    }
 
 
 @pytest.mark.parametrize(
@@ -222,6 +231,8 @@ def test_a_password_in_the_searxng_address_is_kept_as_a_secret():
         ("serper", {"SERPER_API_KEY": "a\nb"}, "line break"),
         ("searxng", {"SEARXNG_URL": "localhost:8080"}, "starts with http"),
         ("mine", {"BACKLINK_PROVIDERS": {"mine": "no.such.Class"}}, "cannot load"),
+        ("mine", {"BACKLINK_PROVIDERS": {"mine": "json.JSONDecoder"}}, "must be a subclass"),
+        ("mine", {"BACKLINK_PROVIDERS": "mine.Mine"}, "must look like"),
         ("file", {"BACKLINK_FILE": "missing.csv"}, "missing.csv"),
         ("commoncrawl", {"COMMONCRAWL_GRAPH": "missing"}, "neither a folder nor a release"),
     ],

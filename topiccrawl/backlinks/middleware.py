@@ -120,11 +120,11 @@ class KeyMiddleware:
         if not (query := request.meta.get(_QUERY)):
             return response
         self._take_key_back(request, query)
-        body = response.body
-        for secret in query.inquiry.provider.secrets:
-            if len(secret) >= _SHORTEST_SECRET:
-                body = body.replace(secret.encode(), b"***")
-        return response.replace(body=body)
+        secrets = query.inquiry.provider.secrets
+        headers = {
+            name: [_masked(value, secrets) for value in values] for name, values in response.headers.items()
+        }
+        return response.replace(headers=headers, body=_masked(response.body, secrets))
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if query := request.meta.get(_QUERY):
@@ -133,6 +133,13 @@ class KeyMiddleware:
     def _take_key_back(self, request: Request, query: _Query) -> None:
         for name in query.inquiry.provider.secret_headers:
             request.headers.pop(name, None)
+
+
+def _masked(data: bytes, secrets: list[str]) -> bytes:
+    for secret in secrets:
+        if len(secret) >= _SHORTEST_SECRET:
+            data = data.replace(secret.encode(), b"***")
+    return data
 
 
 def _show_progress(inquiry: Inquiry) -> None:

@@ -25,9 +25,9 @@ class Target(NamedTuple):
     #: Hosts below it are part of it.
     subhosts: bool = False
 
-    def search_query(self) -> str:
+    def search_query(self, negation: str = "-") -> str:
         """No search engine has an operator for links, so this asks for other sites' pages that name it."""
-        return f'"{self.site}" -site:{self.site}'
+        return f'"{self.site}" {negation}site:{self.site}'
 
 
 class ProviderError(Exception):
@@ -129,9 +129,11 @@ class ApiProvider(Provider):
 
 
 def provider_paths(settings: BaseSettings) -> dict[str, str]:
-    return {
-        str(name).lower(): path for name, path in settings.getwithbase("BACKLINK_PROVIDERS").items() if path
-    }
+    try:
+        paths = settings.getwithbase("BACKLINK_PROVIDERS")
+    except (ValueError, TypeError):
+        raise UserError('BACKLINK_PROVIDERS must look like {"mine": "my_provider.MyProvider"}') from None
+    return {str(name).lower(): path for name, path in paths.items() if path}
 
 
 def load_provider(name: str, settings: BaseSettings) -> Provider:
@@ -142,8 +144,9 @@ def load_provider(name: str, settings: BaseSettings) -> Provider:
         provider_class = load_object(known[name])
     except (ImportError, NameError, ValueError) as error:
         raise UserError(f"cannot load the provider {name}: {error}") from error
-    provider: Provider = provider_class(name, settings)
-    return provider
+    if not (isinstance(provider_class, type) and issubclass(provider_class, ApiProvider | BulkProvider)):
+        raise UserError(f"the provider {name} must be a subclass of ApiProvider or BulkProvider")
+    return provider_class(name, settings)
 
 
 def json_of(response: Response) -> dict[str, Any]:

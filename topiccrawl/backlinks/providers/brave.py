@@ -35,7 +35,7 @@ class BraveProvider(ApiProvider):
         self.secret_headers["X-Subscription-Token"] = self.secret("BRAVE_API_KEY", "an API key")
 
     def request(self, target: Target, page: int) -> Request:
-        query = {"q": target.search_query(), "offset": page - 1, **_OPTIONS}  # the offset counts pages
+        query = {"q": target.search_query("NOT "), "offset": page - 1, **_OPTIONS}  # the offset counts pages
         return Request(f"{self._url}?{urlencode(query)}", headers={"Accept": "application/json"})
 
     def read(self, response: Response) -> Reply:

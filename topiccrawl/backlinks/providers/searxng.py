@@ -1,7 +1,8 @@
 """SearXNG: your own instance of a search engine that asks other engines."""
 
-from urllib.parse import unquote, urlencode, urlsplit
+from urllib.parse import unquote, urlencode
 
+from ada_url import URL
 from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
@@ -31,9 +32,9 @@ class SearxngProvider(ApiProvider):
         self._url = address.removesuffix("/search") + "/search"
         engines = self.setting("SEARXNG_ENGINES")
         self._engines = {"engines": engines} if engines else {}
-        written = urlsplit(self.setting("SEARXNG_URL"))
+        written = URL(self.setting("SEARXNG_URL"))
         if written.username:
-            password = unquote(written.password or "")
+            password = unquote(written.password)
             header = basic_auth_header(unquote(written.username), password, "utf-8").decode()
             self.secret_headers["Authorization"] = header
             self.secrets += [password, header.split()[1]]
