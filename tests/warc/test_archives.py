@@ -2,8 +2,10 @@
 
 import gzip
 import io
+from pathlib import Path
 
 import pytest
+import zstandard
 from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import Settings
@@ -86,6 +88,22 @@ def test_the_best_capture_answers(data, tmp_path):
     archive.close()
     held = {url.rpartition("/")[2] for block in read_urls(str(tmp_path / "a.warc.gz")) for url in block}
     assert held == {"", "copy", "orphan", "bomb", "z"}
+
+
+def test_a_body_that_cannot_be_unpacked_is_no_empty_page(tmp_path):
+    body = zstandard.compress(b"<a href=/more>")
+    archive = open_bytes(tmp_path, warc(("http://a.test/", 2024, 200, {"Content-Encoding": "zstd"}, body)))
+    with pytest.raises(UnansweredError, match="compression zstd"):
+        ask(archive, "http://a.test/")
+
+
+def test_only_the_named_files_are_found(tmp_path, monkeypatch):
+    paths = [Path(folder, "a.warc.gz") for folder in ("run-1", "run-2", "other")]
+    monkeypatch.chdir(tmp_path)
+    for path in paths:
+        path.parent.mkdir()
+        path.touch()
+    assert archive_files("run-*") == archive_files("run-1, run-2,") == paths[:2]
 
 
 def test_an_arc_file_replays(tmp_path):

@@ -17,7 +17,7 @@ SETTINGS = {"DOWNLOAD_MAXSIZE": 50_000, "RETRY_TIMES": 2}
 
 def troubled_web():
     tries = count()
-    paths = "flaky down dropped gate huge paper packed secret gone é".split()
+    paths = "flaky down dropped gate huge paper packed secret gone é gbk".split()
     return {
         **site("b.test", 4),
         "http://www.a.test/": page(*(f"/{path}" for path in paths), "http://b.test/"),
@@ -39,6 +39,8 @@ def troubled_web():
         ),
         "http://www.a.test/%C3%A9": redirect("http://www.a.test/ü".encode().decode("latin-1")),
         "http://www.a.test/%C3%BC": page(title="Moved here"),
+        "http://www.a.test/gbk": redirect("http://www.a.test/新".encode("gbk").decode("latin-1")),
+        "http://www.a.test/%D0%C2": page(title="新"),
     }
 
 
@@ -67,9 +69,9 @@ def test_a_replay_gives_the_same_study_with_no_network_and_no_delay(recorded, tm
     assert not web.log
     visits, sites, _ = live = content(recorded / "live.sqlite")
     assert content(tmp_path / "again.sqlite") == live
-    assert {visit.title for visit in visits} >= {"中文", "Moved here", "b.test"}
+    assert {visit.title for visit in visits} >= {"中文", "新", "Moved here", "b.test"}
     assert len({visit.skip for visit in visits}) == 8
-    assert {member.site: member.pages for member in sites} == {"a.test": 5, "b.test": 4, "dead.test": 0}
+    assert {member.site: member.pages for member in sites} == {"a.test": 6, "b.test": 4, "dead.test": 0}
 
 
 def test_the_files_are_standard_and_hold_no_secret(recorded):

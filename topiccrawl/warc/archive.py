@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scrapy.http import Headers, Response
 from warcio.archiveiterator import ArchiveIterator
+from warcio.bufferedreaders import BufferedReader
 from warcio.recordloader import ArcWarcRecord
 
 from topiccrawl.console import show_status
@@ -16,6 +17,10 @@ from topiccrawl.study import Skip
 from topiccrawl.study.rows import from_json
 from topiccrawl.warc.captures import captures, seekable
 from topiccrawl.warc.index import CaptureIndex, Found, Place
+
+_KEEP_BYTES = "surrogateescape"
+# warcio hands these on still compressed, which would read as a page with no links.
+_UNREAD_ENCODINGS = {"br", "zstd"}.difference(BufferedReader.get_supported_decompressors())
 
 
 class Archive:
@@ -46,7 +51,10 @@ class Archive:
         try:
             with path.open("rb") as stream:
                 stream.seek(place.offset)
-                yield next(ArchiveIterator(stream))
+                records = ArchiveIterator(stream)
+                # warcio would read other bytes as Latin-1, and so change where a redirect leads.
+                records.loader.http_parser.decode_header = lambda line: line.decode(errors=_KEEP_BYTES)
+                yield next(records)
         except OSError as error:
             raise UserError(f"cannot read {path}: {error.strerror}") from error
 
@@ -68,10 +76,13 @@ def _failure(record: ArcWarcRecord) -> UnansweredError:
 def _response(
     head: ArcWarcRecord, content: ArcWarcRecord, url: str, options: RequestOptions, max_size: int
 ) -> Response:
-    pairs = ((name.encode(), value.encode()) for name, value in head.http_headers.headers)
+    pairs = (tuple(part.encode(errors=_KEEP_BYTES) for part in pair) for pair in head.http_headers.headers)
     headers = Headers([pair for pair in pairs if pair[0].lower() not in TRANSFER_HEADERS])
     body = b""
     if may_be_html(headers.get(b"Content-Type")) or not options.only_html:
+        encoding = content.http_headers.get_header("Content-Encoding", "").lower()
+        if encoding in _UNREAD_ENCODINGS and head.http_headers.get_statuscode().startswith("2"):
+            raise UnansweredError(Skip.NOT_ARCHIVED, f"except in the compression {encoding}", final=True)
         body = content.content_stream().read(options.cut_at or (max_size + 1 if max_size else None))
         if not options.cut_at and 0 < max_size < len(body):
             raise UnansweredError(Skip.TOO_LARGE, f"over {max_size:,} bytes")

@@ -46,15 +46,18 @@ def archive_files(sources: str) -> list[Path]:
     """The files that a path, a folder or a pattern names, or several of these separated by commas."""
     found: list[Path] = []
     for source in [sources] if user_path(sources).exists() else sources.split(","):
+        if not source.strip():  # as a path, it would be the current folder
+            continue
         path = user_path(source.strip())
-        if path.is_dir():
-            files = [file for file in path.rglob("*") if is_archive_name(file)]
-        else:
-            files = [path] if path.exists() else list(map(Path, glob.glob(str(path))))  # noqa: PTH207
-        if not files:
+        named = [path] if path.exists() else map(Path, glob.glob(str(path)))  # noqa: PTH207
+        if not (files := [file for one in named for file in _files_at(one)]):
             raise UserError(f"there is no WARC file at {source}")
         found += sorted(files)
     return list(dict.fromkeys(found))
+
+
+def _files_at(path: Path) -> list[Path]:
+    return list(filter(is_archive_name, path.rglob("*"))) if path.is_dir() else [path]
 
 
 def is_archive_name(path: Path) -> bool:
