@@ -42,7 +42,9 @@ def weights(study):
 def crawled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("forward")
     with serve(WEB) as web:
-        feeds = json.dumps({str(folder / f"feed.{kind}"): {"format": kind} for kind in ("csv", "xml")})
+        feeds = json.dumps(
+            {str(folder / f"feed.{kind}"): {"format": kind} for kind in ("csv", "xml", "json")}
+        )
         done = crawl("forward", folder / "s.sqlite", web.url, {"FEEDS": feeds}, seeds="cs.a.edu")
     return folder / "s.sqlite", done.stderr, web
 
@@ -116,6 +118,8 @@ def test_page_text_stays_text_in_exports_and_feeds(crawled):
     assert len(titles) == 19
     assert "'=1+1" in titles
     assert len(ElementTree.parse(crawled[0].with_name("feed.xml")).findall("item/title")) == 19
+    fed = json.loads(crawled[0].with_name("feed.json").read_text())
+    assert ["http://cs.a.edu/", "cs.a.edu", "link"] in [link for item in fed for link in item["links"]]
     lines = topiccrawl("export", crawled[0], "pages", "--format", "jsonl", "--text").stdout.splitlines()
     assert "=1+1" in {json.loads(line)["title"] for line in lines}
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.pages.sitemap import SITEMAP_ANCHOR, sitemap_links
+from topiccrawl.study import Link
 
 
 def parse(html, content_type="text/html"):
@@ -93,7 +94,7 @@ def test_sitemaps():
     body = b"<urlset><url><loc> http://a.org/?a=1&amp;copy=2 </loc></url><url><loc>junk</loc></url></urlset>"
     assert [link.url for link in sitemap_links(gzip.compress(body), 1000)] == ["http://a.org/?a=1&copy=2"]
     index = b"<sitemapindex><sitemap><loc><![CDATA[http://a.org/s.xml]]></loc></sitemap></sitemapindex>"
-    assert sitemap_links(index, 1000) == [("http://a.org/s.xml", "a.org", SITEMAP_ANCHOR)]
+    assert sitemap_links(index, 1000) == [Link("http://a.org/s.xml", "a.org", SITEMAP_ANCHOR)]
     assert sitemap_links(b"\x1f\x8bbroken", 1000) == []
 
 

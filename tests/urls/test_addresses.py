@@ -1,5 +1,6 @@
 import pytest
-from hypothesis import given
+from ada_url import join_url
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.provisional import urls
 
@@ -131,6 +132,17 @@ def test_a_url_belongs_to_the_member_with_the_longest_match():
 )
 def test_refusals(path, depth, skip):
     assert (refusal(f"http://a.org{path}", depth, 2083, 250) or [None])[0] == skip
+
+
+@settings(max_examples=1000)
+@given(
+    st.lists(st.sampled_from(["a", "xn--", "0x", "7", "-", ".", "b.c"]), min_size=1, max_size=4).map("".join),
+    st.lists(st.sampled_from([*"aZ_/.?&=~,+:%", "..", "%2e", "%2E"]), max_size=6).map("".join),
+)
+def test_the_shortcut_for_plain_urls_agrees_with_the_standard(host, path):
+    written = f"http://{host}/{path}"
+    if (url := web_url(written)) is not None:
+        assert url == join_url(written, written)
 
 
 @given(st.one_of(urls(), st.text(), st.text("htps:/\\@.[]%#?;w0é ").map("http://".__add__)))

@@ -18,7 +18,7 @@ from topiccrawl.rules.candidate import Candidate
 from topiccrawl.rules.evaluation import EVALUATION, is_judge
 from topiccrawl.study import Site, Study
 from topiccrawl.study.study import index_of
-from topiccrawl.survey.reading import Reader
+from topiccrawl.survey.reading import KeptReadings, Reader
 from topiccrawl.urls.sites import site_of
 from topiccrawl.wording import counted
 
@@ -55,6 +55,7 @@ class Growth:
         self.inlinks: list[Inlinks] = []
         #: Linking hosts that are crawled to count their links, by name.
         self.measured: dict[str, Site] = {}
+        self.readings = KeptReadings()
 
     @cached_property
     def answers(self) -> Answers:
@@ -83,7 +84,7 @@ class Growth:
     async def _follow_links(self, step: str, layer: int, sources: Iterable[str]) -> list[str]:
         """Judge the sites that the members `sources` link to, and return the admitted ones."""
         index, criteria = self._verdicts.index, self._steps[step]
-        reader = Reader(self._study, index, self._wave)
+        reader = Reader(self._study, index, self._wave, self.readings)
         candidates = linked_sites(reader, index, sources, criteria.arguments.count, step, layer)
         await self._judge(candidates)
         return self._verdicts.record(candidates, criteria)
@@ -96,7 +97,7 @@ class Growth:
         self.questions.append(Question(step, asked, is_firm=step == BACK))
         linking = LinkingSites(verdicts.index, sites, set(passed_over))
         linking.gather(self._study, self.answers, self._wave)
-        reader = Reader(self._study, verdicts.index, self._wave)
+        reader = Reader(self._study, verdicts.index, self._wave, self.readings)
         for name in sorted(verdicts.members.keys() - passed_over):
             linking.add_member(verdicts.members[name], reader.read(name))
         self.inlinks += linking.found.values()

@@ -10,6 +10,7 @@ from topiccrawl.expansion.planning import plan_members
 from topiccrawl.pages.sitemap import SITEMAP_ANCHOR
 from topiccrawl.rules.strength import Counting
 from topiccrawl.study import Site
+from topiccrawl.survey.reading import KeptReadings
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import site_of
 from topiccrawl.wording import counted, duration
@@ -24,7 +25,14 @@ class MemberSpider(StudySpider):
     _index: SiteIndex
     _announced: frozenset[str] = frozenset()
 
-    def crawl_members(self, wave: Wave, sites: list[Site], entries: list[Task], counting: Counting) -> None:
+    def crawl_members(
+        self,
+        wave: Wave,
+        sites: list[Site],
+        entries: list[Task],
+        counting: Counting,
+        kept: KeptReadings | None = None,
+    ) -> None:
         """Queue what is left of the members among `sites`, and store all of `sites` and their links."""
         plan = plan_members(
             self.study,
@@ -35,6 +43,7 @@ class MemberSpider(StudySpider):
             pages_allowed=self._pages_allowed,
             counting=counting,
             goes_on=(goes_on := not self.run.crew.allowance.is_spent()),
+            kept=kept,
         )
         self.study.replace_web(sites, plan.links)
         self.study.documents("meta").put({"counting": counting})

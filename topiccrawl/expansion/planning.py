@@ -11,7 +11,7 @@ from topiccrawl.crawl.task import Budget, Kind, Task, Wave
 from topiccrawl.rules.strength import Counting
 from topiccrawl.study import Site, SiteLink, Study
 from topiccrawl.study.study import index_of
-from topiccrawl.survey.reading import Reader, Reading
+from topiccrawl.survey.reading import KeptReadings, Reader, Reading
 from topiccrawl.survey.state import describe
 from topiccrawl.urls.addresses import origin_of, page_key
 
@@ -37,6 +37,7 @@ def plan_members(
     pages_allowed: Callable[[Site], int],
     counting: Counting,
     goes_on: bool,
+    kept: KeptReadings | None = None,
 ) -> MemberPlan:
     """Queue each member's `entries`, front page, the URLs that other members link to, and its own links.
 
@@ -44,7 +45,7 @@ def plan_members(
     the budget of the whole crawl is spent.
     """
     index = index_of(members)
-    reader = Reader(study, index, wave)
+    reader = Reader(study, index, wave, kept)
     plan = MemberPlan()
     wanted: dict[str, list[Task]] = defaultdict(list)
     for task in entries:
@@ -67,7 +68,7 @@ def plan_members(
             done.add(visit.key)
         unvisited = reading.unvisited(wave)
         # One is enough to show that a spent site was capped.
-        wanted[site.site] += unvisited if budget.room else islice(unvisited, 1)
+        wanted[site.site] += unvisited if budget.room and goes_on else islice(unvisited, 1)
         wanted[site.site] += [Task(site.url, site.site, kind=Kind.ENTRY), *_sitemap(reading, wave)]
         describe(site, reading, unvisited=False, goes_on=goes_on)
 
@@ -78,7 +79,7 @@ def plan_members(
         tasks = sorted(_not_done(study, wave, wanted.pop(site.site), done), key=_order)
         if tasks:
             site.crawl_state = "pending" if budget.room and goes_on else "capped"
-        if tasks and budget.room:
+        if tasks and budget.room and goes_on:
             backlog.set_budget(site.site, budget)
             backlog.add(tasks)
             plan.pages_left[site.site] = budget.pages

@@ -88,7 +88,7 @@ class ExpansionSpider(MemberSpider):
 
         added = [site for site in verdicts.members.values() if site.step == CURATED]
         entries = [*seeds.entries, *(_any_scheme(site) for site in added), *growth.entries()]
-        self.crawl_members(wave, verdicts.sites(), entries, counting)
+        self.crawl_members(wave, verdicts.sites(), entries, counting, growth.readings)
         self._crawl_outsiders(wave, verdicts, growth, entries)
         store_states(self.study, {step: growth.state(step) for step in self.criteria})
         return await self._ask(wave, growth)

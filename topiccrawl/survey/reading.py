@@ -50,10 +50,27 @@ class Reading:
                 yield Task(url, self.member, depth, Kind.SITEMAP if url in self.sitemaps else Kind.PAGE)
 
 
+@dataclass
+class KeptReadings:
+    """Spares the steps of one plan from reading a member again: admitting a site takes nothing from another."""
+
+    by_member: dict[str, Reading] = field(default_factory=dict)
+    #: How many more URLs may be held.
+    room: int = 500_000
+
+    def offer(self, reading: Reading) -> None:
+        if (size := len(reading.visits) + len(reading.inner) + len(reading.outlinks)) <= self.room:
+            self.room -= size
+            self.by_member[reading.member] = reading
+
+
 class Reader:
     """Reads members by one `index`. With a `wave`, links between sites count only from earlier waves."""
 
-    def __init__(self, study: Study, index: SiteIndex, wave: Wave | None = None) -> None:
+    def __init__(
+        self, study: Study, index: SiteIndex, wave: Wave | None = None, kept: KeptReadings | None = None
+    ) -> None:
+        self._kept = kept or KeptReadings(room=0)
         self._study = study
         self._index = index
         self._wave = wave
@@ -64,6 +81,8 @@ class Reader:
                     self._sites_of[member].append(site)
 
     def read(self, member: str) -> Reading:
+        if reading := self._kept.by_member.get(member):
+            return reading
         reading = Reading(member)
         for site in self._sites_of.get(member, ()):
             for visit in self._study.visits(site=site, links=True):
@@ -71,6 +90,7 @@ class Reader:
                     links, visit.links = visit.links, []
                     reading.visits.append(visit)
                     self._add_links(reading, visit, links)
+        self._kept.offer(reading)
         return reading
 
     def _add_links(self, reading: Reading, visit: Page, links: list[Link]) -> None:

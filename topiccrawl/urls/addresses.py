@@ -8,6 +8,11 @@ from ada_url import join_url
 
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
+# Most links are written so plainly that the URL standard would leave them as they are.
+_PLAIN_URL = re.compile(
+    r"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++(?:/(?![.%])[\w.~%,+=-]*+)++(?:\?[\w.~%,+=&/:-]*+)?",
+    re.ASCII,
+)
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/?;]*|/\(S\(\w+\)\)", re.IGNORECASE)
 _VISITOR_PARAMETER = re.compile(
@@ -24,6 +29,8 @@ _VISITOR_PARAMETER = re.compile(
 
 def web_url(written: str, base: str | None = None) -> str | None:
     """The HTTP(S) URL that a browser would ask for, without fragment and credentials, or else None."""
+    if _PLAIN_URL.fullmatch(written):
+        return written
     try:
         url = join_url(base or written, written).partition("#")[0]
     except ValueError:
