@@ -87,10 +87,19 @@ def test_pending_jobs_are_listed_without_secrets(tmp_path):
     config.write_text(config.read_text().replace("poll_interval = 1", "poll_interval = 600"))
     (tmp_path / "scrapy.cfg").write_text("[settings]\nown = topiccrawl.settings\n")
     with server:
-        secrets = {"study": "mongodb://me:hush@127.0.0.1/x", "setting": "SERPER_API_KEY=hush"}
+        settings = [
+            "SERPER_API_KEY=hush",
+            'REDIS_PARAMS={"password": "hush"}',
+            "REDIS_URL=unix://r?password=hush",
+        ]
+        secrets = {"study": "mongodb://me:hush@127.0.0.1/x", "setting": settings}
         ask(server, "schedule", project="own", spider="forward", **secrets)
         [job] = ask(server, "listjobs")["pending"]
-    assert job["settings"] == {"SERPER_API_KEY": "***"}
+    assert job["settings"] == {
+        "SERPER_API_KEY": "***",
+        "REDIS_PARAMS": "***",
+        "REDIS_URL": "unix://r?password=***",
+    }
     assert job["args"] == {"study": "mongodb://me:***@127.0.0.1/x"}
 
 

@@ -136,8 +136,17 @@ def test_passwords_work_and_are_never_shown(tmp_path):
         assert (
             "Error: cannot use Redis at redis://:***@" in run(server.url.replace("//", "//:hush-2@")).stderr
         )
+        assert "cannot use Redis" in run(f"{server.url}?password=hush-2").stderr
+        assert "'pasword'" in run(f"{server.url}?pasword=hush-1").stderr
         assert "REDIS_URL must look like" in run("redis://:hush/3@127.0.0.1").stderr
     assert b"hush" not in study.read_bytes()
+
+
+def test_redis_parameters_that_are_no_json_are_refused(redis_url, tmp_path):
+    settings = {"REDIS_URL": redis_url, "REDIS_PARAMS": "db=1"}
+    with serve({}) as web:
+        done = crawl("forward", tmp_path / "s.sqlite", web.url, settings, seeds="a.org", check=False)
+    assert "Error: REDIS_PARAMS must look like" in done.stderr
 
 
 def test_a_single_process_loads_no_redis(tmp_path):

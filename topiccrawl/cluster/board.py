@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Any
 from uuid import uuid4
 
-from redis import RedisError, exceptions
+from redis import Redis, RedisError, exceptions
 from redis.backoff import NoBackoff
 from redis.client import Pipeline
 from redis.retry import Retry
@@ -35,7 +35,8 @@ class RedisAwayError(RoundEndedError):
 
 class Board:
     def __init__(self, settings: BaseSettings, study_identity: str, crawl: str) -> None:
-        self.name = without_passwords(settings["REDIS_URL"])
+        # The query is where a socket's address has its password.
+        self.name = without_passwords(settings["REDIS_URL"]).partition("?")[0]
         self.worker = uuid4().hex[:12]
         digest = blake2b(f"{study_identity} {crawl}".encode(), digest_size=6).hexdigest()
         #: Every key of this crawl begins so.
@@ -44,21 +45,28 @@ class Board:
         self.broke = False
         #: The heartbeat's thread shares the connection.
         self.lock = threading.RLock()
-        settings = settings.copy()
+        self.server = self._connect(settings.copy())
+        data = files(__package__) / "data"
+        source = [(data / f"{part}.lua").read_text("utf-8") for part in _PARTS]
+        self._source = "\n".join([*source, _DISPATCH])
+        self._script = self.server.register_script(self._source)
+
+    def _connect(self, settings: BaseSettings) -> Redis:
         settings.frozen = False
-        settings.set("REDIS_PARAMS", _CONNECTION | settings.getdict("REDIS_PARAMS"), "cmdline")
         try:
-            self.server = get_redis_from_settings(settings)
-            self.server.ping()
-        except RedisError as error:
+            settings.set("REDIS_PARAMS", _CONNECTION | settings.getdict("REDIS_PARAMS"), "cmdline")
+        except (ValueError, TypeError):
+            raise UserError('REDIS_PARAMS must look like {"socket_timeout": 30}') from None
+        try:
+            server: Redis = get_redis_from_settings(settings)
+            server.ping()
+        except (RedisError, TypeError) as error:  # the second is for a parameter that the client lacks
             raise self.unusable(error) from None
         except ValueError:  # its text can hold a part of the password
             raise UserError(
                 "REDIS_URL must look like redis://:PASSWORD@HOST:6379/0, with the password %-encoded"
             ) from None
-        data = files(__package__) / "data"
-        source = [(data / f"{part}.lua").read_text("utf-8") for part in _PARTS]
-        self._script = self.server.register_script("\n".join([*source, _DISPATCH]))
+        return server
 
     def unusable(self, cause: object) -> UserError:
         return UserError(f"cannot use Redis at {self.name}: {without_passwords(str(cause))}")
@@ -88,4 +96,4 @@ class Board:
 
     def call_within(self, transaction: Pipeline, operation: str, *arguments: str | float) -> None:
         """Sends the script itself: a Redis that has just restarted would run all of the transaction but this."""
-        transaction.eval(self._script.script, 1, self.prefix, operation, self.worker, *arguments)
+        transaction.eval(self._source, 1, self.prefix, operation, self.worker, *arguments)

@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import requests
+
 from topiccrawl.cluster import local_servers
 from topiccrawl.cluster.local_servers import Server
 from topiccrawl.console import say
@@ -75,8 +77,6 @@ def deploy(scrapyd: Server, project: Path) -> None:
 
 def ask(scrapyd: Server, service: str, **form: object) -> dict[str, Any]:
     """Call scrapyd's HTTP API: a POST with a form, and a GET without."""
-    import requests  # it comes with scrapyd-client
-
     with requests.Session() as session:
         session.trust_env = False
         answer = session.request("POST" if form else "GET", f"{scrapyd.url}/{service}.json", data=form).json()

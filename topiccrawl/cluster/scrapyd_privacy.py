@@ -8,10 +8,10 @@ from twisted.logger import globalLogPublisher
 
 from topiccrawl.console import without_passwords
 
-_SECRET_NAME = r"\w+_(?:KEY|PASSWORD|TOKEN|SECRET|LOGIN)"
+_SECRET_NAME = r"(?:\w+_(?:KEY|PASSWORD|TOKEN|SECRET|LOGIN)|REDIS_PARAMS)"
 _SECRET_SETTING = re.compile(rf"^({_SECRET_NAME}=).+", re.DOTALL)
-# Arguments may come in the query, which the access log shows.
-_QUERY = re.compile(r"(?<=/schedule\.json\?)\S+")
+# Arguments may come in the query, which the access log shows; and so may the password of a URI.
+_QUERY = re.compile(r"(?<=/schedule\.json\?)\S+|(?<=[?&]password=)[^&\s]+")
 
 
 def masked(value: Any) -> Any:
