@@ -1,5 +1,6 @@
 """One task from URL to page: its other addresses, retries, redirects and parsing."""
 
+import asyncio
 import re
 from collections import deque
 from collections.abc import Callable
@@ -28,6 +29,7 @@ _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _NO_HOST = frozenset({Skip.UNREACHABLE, Skip.CERTIFICATE, Skip.TIMEOUT})
 _BINARY_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_MOST_EARLY_BYTES = 64_000_000
 
 
 class Fetcher:
@@ -42,6 +44,8 @@ class Fetcher:
         self._max_redirects = settings.getint("REDIRECT_MAX_TIMES") * settings.getbool("REDIRECT_ENABLED")
         self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
         self._url_limits = settings.getint("URLLENGTH_LIMIT"), settings.getint("DEPTH_LIMIT")
+        self._early: dict[str, asyncio.Task[Response]] = {}
+        self._early_bytes = 0
 
     async def visit(self, task: Task) -> Visit:
         visit = Visit(task, _record(task.url, task))
@@ -59,6 +63,28 @@ class Fetcher:
             visit.page.links += as_links(self._robots.sitemaps(task.url), SITEMAP_ANCHOR)
         return visit
 
+    async def download_early(self, task: Task) -> None:
+        """Get the first answer of a task ahead of its `visit`."""
+        if task.url in self._early or self._early_bytes > _MOST_EARLY_BYTES or self._refusal(task, task.url):
+            return
+        answer = self._early[task.url] = asyncio.create_task(self._first_answer(task, _addresses(task)))
+        with suppress(Exception):  # the visit meets it again
+            size = len((await answer).body)
+            self._early_bytes += size
+
+    def drop_early_answers(self) -> None:
+        self._early, self._early_bytes = {}, 0
+
+    async def _early_answer(self, url: str) -> Response | None:
+        if (answer := self._early.pop(url, None)) is None:
+            return None
+        response = await answer
+        self._early_bytes -= len(response.body)
+        return response
+
+    def _refusal(self, task: Task, url: str) -> tuple[Skip, str] | None:
+        return None if task.kind == Kind.SITEMAP else refusal(url, task.depth, *self._url_limits)
+
     @cached_property
     def _robots(self) -> RobotsMiddleware | None:
         return self._crawler.get_downloader_middleware(RobotsMiddleware)
@@ -71,11 +97,10 @@ class Fetcher:
         try:
             for _ in range(self._max_redirects + 1):
                 page = visit.page
-                if task.kind != Kind.SITEMAP and (
-                    refused := refusal(page.url, task.depth, *self._url_limits)
-                ):
+                if refused := self._refusal(task, page.url):
                     raise UnansweredError(*refused)
-                visit.response = response = await self._first_answer(task, addresses)
+                response = await self._early_answer(page.url) or await self._first_answer(task, addresses)
+                visit.response = response
                 page.url, page.status = response.url, response.status
                 if response.status not in _REDIRECTS:
                     return response

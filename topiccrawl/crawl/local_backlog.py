@@ -26,6 +26,9 @@ SELECT key, url, depth, extra FROM queue
 WHERE grp = ?1 AND depth = (SELECT MIN(depth) FROM queue WHERE grp = ?1) ORDER BY key LIMIT ?2
 """
 
+#: Key, URL, depth and the rest of a task.
+_Row = tuple[str, str, int, str | None]
+
 
 @contextmanager
 def _explained() -> Iterator[None]:
@@ -44,7 +47,10 @@ class LocalBacklog:
         self._db.executescript(_SCHEMA)
         self._budgets: dict[str, Budget] = {}
         self._waiting: OrderedDict[str, None] = OrderedDict()
-        self._leased: set[str] = set()
+        #: The size of each group's batch that is out.
+        self._leased: dict[str, int] = {}
+        self._first_hosts: dict[str, str] = {}
+        self._with_several_hosts: set[str] = set()
         self._recent = RecentUrls()
         self._queued = 0
 
@@ -69,6 +75,9 @@ class LocalBacklog:
         for task in self._recent.unmet(tasks):
             if task.group not in self._leased:
                 self._waiting[task.group] = None
+            host = task.url.split("/", 3)[2]
+            if self._first_hosts.setdefault(task.group, host) != host:
+                self._with_several_hosts.add(task.group)
             extra = (task.kind, task.headers, task.notes)
             yield task.group, task.depth, page_key(task.url), task.url, to_json(extra) if any(extra) else None
 
@@ -86,19 +95,23 @@ class LocalBacklog:
                         (group, depth, rows[-1][0]),
                     )
                 self._queued -= len(rows)
-                self._leased.add(group)
-                tasks = [Task(url, group, depth, *from_json(extra or "[]")) for _, url, depth, extra in rows]
-                return Batch(group, tasks, self._budgets.get(group))
+                self._leased[group] = len(rows)
+                return Batch(group, _tasks(group, rows), self._budgets.get(group))
         return None
 
-    def _next_rows(self, group: str) -> list[tuple[str, str, int, str | None]]:
+    def coming(self) -> Iterator[Task]:
+        """The next batch, as far as it is known, of each group that has several hosts and a batch out."""
+        for group in self._leased.keys() & self._with_several_hosts:
+            yield from _tasks(group, self._next_rows(group))
+
+    def _next_rows(self, group: str) -> list[_Row]:
         budget = self._budgets.get(group)
-        size = min(MAX_BATCH, budget.room) if budget else MAX_BATCH
+        size = min(MAX_BATCH, max(0, budget.room - self._leased.get(group, 0))) if budget else MAX_BATCH
         with _explained():
             return self._db.execute(_NEXT_OF_GROUP, (group, size)).fetchall()
 
     def release(self, batch: Batch) -> None:
-        self._leased.remove(batch.group)
+        del self._leased[batch.group]
         self._waiting[batch.group] = None
 
     def is_drained(self) -> bool:
@@ -109,3 +122,7 @@ class LocalBacklog:
 
     def close(self) -> None:
         self._db.close()
+
+
+def _tasks(group: str, rows: list[_Row]) -> list[Task]:
+    return [Task(url, group, depth, *from_json(extra or "[]")) for _, url, depth, extra in rows]

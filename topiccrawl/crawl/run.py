@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
@@ -13,7 +14,9 @@ from topiccrawl.cluster.reports import Figures, Reporter
 from topiccrawl.components import extension
 from topiccrawl.console import say
 from topiccrawl.crawl.fetcher import Fetcher
+from topiccrawl.crawl.local_backlog import LocalBacklog
 from topiccrawl.crawl.progress import Progress
+from topiccrawl.crawl.read_ahead import ReadAhead
 from topiccrawl.crawl.runner import Runner
 from topiccrawl.crawl.summary import check_seeds_answered, closing_lines
 from topiccrawl.crawl.task import Budget, Task, Visit, Wave
@@ -108,9 +111,22 @@ class Run:
     async def _fetch(self, wave: Wave) -> None:
         self.wave = wave
         self._spider.begin(wave)
-        await self.runner.drain()
+        reading_ahead = asyncio.create_task(self._read_ahead())
+        try:
+            await self.runner.drain()
+        finally:
+            reading_ahead.cancel()
+            with suppress(asyncio.CancelledError):
+                await reading_ahead
         self.writer.flush()
         self._progress.clear()
+
+    async def _read_ahead(self) -> None:
+        """With no delay there is no idle time to use, and under `max_pages` an early page may never be wanted."""
+        spider, backlog = self._spider, self.crew.backlog
+        is_worthwhile = spider.settings.getfloat("DOWNLOAD_DELAY") and spider.arguments.max_pages is None
+        if is_worthwhile and isinstance(backlog, LocalBacklog):
+            await ReadAhead(backlog, self._fetcher, self.runner.is_idle).run()
 
     def _finish(self) -> None:
         for step in (self._spider.finish, *self.after_crawl):

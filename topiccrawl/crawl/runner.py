@@ -90,6 +90,9 @@ class Runner:
     def _has_room(self) -> bool:
         return self.held < _MAX_TASKS_HELD and len(self._hosts) < self.slots * _HOSTS_PER_SLOT
 
+    def is_idle(self, host: str) -> bool:
+        return host not in self._hosts
+
     def _is_free(self, host: str) -> bool:
         return host not in self._hosts or self._hosts[host].workers < self.slots_per_host
 
