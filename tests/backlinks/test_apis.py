@@ -202,6 +202,14 @@ def test_an_answer_that_reaches_the_last_page_says_that_it_is_cut(study):
     assert "cut" in answer.gap
 
 
+def test_only_web_addresses_are_stored_and_in_one_spelling(study):
+    urls = ["HTTP://A.org", "http://a.org/#top", "a.org", "ftp://a.org/"]
+    with open_study(study, create=True) as opened:
+        inquiry = Inquiry(provider("brave"), [Target(S1)], Answers(opened), Failures(), wave=1, queries=99)
+        inquiry.take(Reply([Backlink(url, Evidence.PAGE) for url in urls]))
+        assert [link.url for link in Answers(opened).links_to(S1)] == ["http://a.org/"]
+
+
 @pytest.mark.parametrize("more", [True, False])
 def test_the_last_query_of_a_quota_is_a_failure_only_if_more_are_needed(study, more):
     with open_study(study, create=True) as opened:

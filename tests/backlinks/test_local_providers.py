@@ -17,7 +17,8 @@ from topiccrawl.backlinks.provider import BulkProvider
 
 class Mine(BulkProvider):
     async def look_up(self, targets, study):
-        return {"cs.s1.edu": Answer([Backlink("http://cs.two.edu/", Evidence.COUNT, 7)])}
+        urls = ["HTTP://CS.Two.edu", "no address"]
+        return {"cs.s1.edu": Answer([Backlink(url, Evidence.COUNT, 7) for url in urls])}
 """
 
 

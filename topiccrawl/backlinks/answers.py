@@ -1,12 +1,13 @@
 """What providers have answered. The study keeps it page by page, so that no query is paid for twice."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from topiccrawl.study import Study
+from topiccrawl.urls.addresses import web_url
 
 # A stored value must stay well below MongoDB's 16 MB.
 _LINKS_IN_A_PAGE = 5000
@@ -26,10 +27,15 @@ class Evidence(StrEnum):
 
 
 class Backlink(NamedTuple):
-    #: The page, or else the site's front page, as a `web_url`.
+    #: The page, or else the site's front page.
     url: str
     evidence: str
     pages: int = 1
+
+
+def web_links(links: Iterable[Backlink]) -> list[Backlink]:
+    """The links whose address is a `web_url`, in that form. All that reads a stored answer relies on it."""
+    return [Backlink(url, link.evidence, link.pages) for link in links if (url := web_url(link.url))]
 
 
 @dataclass
@@ -96,8 +102,7 @@ class Answers:
     def replace(self, provider: str, target: str, answer: Answer, wave: int) -> None:
         """Store a whole answer in the place of any earlier one."""
         self._by_target[target].pop(provider, None)
-        starts = range(0, len(answer.links) or 1, _LINKS_IN_A_PAGE)
-        pages = [
-            Answer(answer.links[at : at + _LINKS_IN_A_PAGE], at == starts[-1], answer.gap) for at in starts
-        ]
+        links = web_links(answer.links)
+        starts = range(0, len(links) or 1, _LINKS_IN_A_PAGE)
+        pages = [Answer(links[at : at + _LINKS_IN_A_PAGE], at == starts[-1], answer.gap) for at in starts]
         self.add(provider, target, pages, wave)

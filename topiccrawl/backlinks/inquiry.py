@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from topiccrawl.backlinks.answers import Answer, Answers
+from topiccrawl.backlinks.answers import Answer, Answers, web_links
 from topiccrawl.backlinks.provider import ApiProvider, Reply, Target
 
 _REFUSALS_IN_A_ROW = 3
@@ -62,7 +62,7 @@ class Inquiry:
         target = self._waiting.popleft()
         earlier = self._so_far(target)
         known = {link.url for link in earlier.links}
-        page = Answer([link for link in dict.fromkeys(reply.links) if link.url not in known])
+        page = Answer([link for link in dict.fromkeys(web_links(reply.links)) if link.url not in known])
         more = bool(page.links) if reply.more is None else reply.more
         if more and len(earlier.waves) + 1 >= self.provider.max_pages:
             page.gap = "cut at the provider's last page"

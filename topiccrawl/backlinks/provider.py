@@ -175,7 +175,7 @@ def status_error(response: Response, message: object = "") -> ProviderError:
 
 
 def search_hits(urls: Iterable[str | None]) -> list[Backlink]:
-    return [Backlink(url, Evidence.HIT) for written in urls if (url := web_url(written or ""))]
+    return [Backlink(url, Evidence.HIT) for url in urls if isinstance(url, str)]
 
 
 def target_index(targets: Iterable[Target]) -> SiteIndex:

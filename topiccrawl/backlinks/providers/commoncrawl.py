@@ -14,7 +14,6 @@ from topiccrawl.backlinks.provider import BulkProvider, Target
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
 from topiccrawl.study import Study
-from topiccrawl.urls.addresses import web_url
 
 _EXAMPLE = "cc-main-2026-apr-may-jun"
 
@@ -52,9 +51,9 @@ class CommonCrawlProvider(BulkProvider):
         answers = {}
         for site, _ in targets:
             if site in found:
-                urls = filter(None, (web_url(f"https://{host}/") for host in found[site].hosts))
+                links = [Backlink(f"https://{host}/", Evidence.HOST) for host in found[site].hosts]
                 gap = "cut at the limit of linking hosts" if found[site].cut else ""
-                answers[site] = Answer([Backlink(url, Evidence.HOST) for url in urls], gap=gap)
+                answers[site] = Answer(links, gap=gap)
             else:
                 answers[site] = Answer(gap="not in the graph" if site in hosts else "not a whole host")
         return answers

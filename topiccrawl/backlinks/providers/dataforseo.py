@@ -18,7 +18,6 @@ from topiccrawl.backlinks.provider import (
     json_of,
     status_error,
 )
-from topiccrawl.urls.addresses import web_url
 
 _PAGE_SIZE = 1000
 _TIMEOUT_SECONDS = 120
@@ -61,7 +60,7 @@ class DataForSeoProvider(ApiProvider):
         task = body["tasks"][0]
         _check(task)
         items = [item for result in task.get("result") or [] for item in (result or {}).get("items") or []]
-        return Reply([link for item in items if (link := _backlink(item))], more=len(items) >= _PAGE_SIZE)
+        return Reply([_backlink(item) for item in items if item.get("domain")], more=len(items) >= _PAGE_SIZE)
 
 
 def _check(part: dict[str, Any]) -> None:
@@ -79,8 +78,6 @@ def _check(part: dict[str, Any]) -> None:
     raise (TargetError if code == _BAD_FIELD else ProviderError)(message)
 
 
-def _backlink(item: dict[str, Any]) -> Backlink | None:
-    if not item.get("domain") or not (url := web_url(f"https://{item['domain']}/")):
-        return None
-    pages = item.get("referring_pages")
+def _backlink(item: dict[str, Any]) -> Backlink:
+    url, pages = f"https://{item['domain']}/", item.get("referring_pages")
     return Backlink(url, Evidence.HOST) if pages is None else Backlink(url, Evidence.COUNT, int(pages))
