@@ -5,6 +5,7 @@ from topiccrawl.console import printable
 from topiccrawl.wording import tally
 
 _RUNS_SHOWN = 5
+_LONGEST_VALUE = 200
 
 
 def status(study: StudyArgument) -> None:
@@ -25,7 +26,7 @@ def status(study: StudyArgument) -> None:
         lines += verdict_lines(opened)
         for run in runs_of(opened)[-_RUNS_SHOWN:]:
             arguments = " ".join(
-                f"{name}={value}" for name, value in run["arguments"].items() if value is not None
+                f"{name}={_brief(value)}" for name, value in run["arguments"].items() if value is not None
             )
             lines.append(f"Run of {run['started']}, {run['outcome']}: {run['spider']} {arguments}")
         if running := running_lines(opened):
@@ -35,3 +36,9 @@ def status(study: StudyArgument) -> None:
                 "A crawl was stopped, or has only just begun. If it was stopped, run its command again."
             )
     print(printable("\n".join(lines)))
+
+
+def _brief(value: object) -> str:
+    """An argument in one short line: a job on scrapyd has a whole file of seeds in one."""
+    text = ",".join(str(value).splitlines())
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."

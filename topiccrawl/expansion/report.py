@@ -42,7 +42,7 @@ def verdict_lines(study: Study) -> list[str]:
             lines += _provider_lines(states[step])
     if decided := Counter("included" if site.is_member else "excluded" for site in sites if is_curated(site)):
         lines.append(f"  curation: {tally(decided)}.")
-    if len(sites) == len(members) and not next(study.links(), None):
+    if len(sites) == len(members) and any(site.pages for site in members) and not next(study.links(), None):
         lines.append("  The seeds' pages link to no other site, so there were no candidates.")
     return lines
 
