@@ -47,11 +47,12 @@ def compare_strengths(study: Path, table: list[tuple[str, str, int]]) -> None:
                 pages = {f"http://{source}/{k}.html" for k in range(1, min(weight, MOST_PAGES) + 1)}
                 linking[member(source), member(target)] |= pages
     # The recording does not link a site's hosts or `www.` forms to each other, so a crawl reaches only some.
+    plain = {name for name in hosts if hosts[name] in ({name}, {f"www.{name}"})}
     for label, sites, count in (
-        ("of one host, against the table", {name for name in hosts if len(hosts[name]) == 1}, len),
+        ("of one host, against the table", plain, len),
         (
-            "of several hosts, against the table for the pages reached",
-            {name for name in hosts if len(hosts[name]) > 1},
+            "with rolled-up hosts or both www. forms, against the table for the pages reached",
+            hosts.keys() - plain,
             lambda pages: len(pages & fetched),
         ),
     ):
