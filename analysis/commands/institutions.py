@@ -8,6 +8,7 @@ import typer
 from topiccrawl.collector import collect_rarely
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
+from topiccrawl.wording import counted
 
 from ..options import MapOptions, Method
 
@@ -80,11 +81,8 @@ def _tell(summary: dict, out: Path) -> None:
     if "list" in summary:
         say("{matched:,} of the {listed:,} listed institutions are in the records.".format(**summary["list"]))
     for name, figures in summary["networks"].items():
-        say(
-            "{}: {nodes:,} institutions, {edges:,} links, {communities:,} communities.".format(
-                TITLES[name], **figures
-            )
-        )
+        nouns = {"nodes": "institution", "edges": "link", "communities": "community"}
+        say(f"{TITLES[name]}: {', '.join(counted(figures[key], noun) for key, noun in nouns.items())}.")
     for warning in summary["warnings"]:
         say(f"Warning: {warning}")
     missing = [

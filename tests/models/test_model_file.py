@@ -47,6 +47,15 @@ def test_a_cut_off_file_is_refused(path, size):
         load_model(path, "classifier")
 
 
+@pytest.mark.parametrize("field", [6, 8, 10], ids=["version", "password", "method"])
+def test_a_damaged_zip_directory_is_refused(path, field):
+    data = bytearray(path.read_bytes())
+    data[data.rindex(b"PK\x01\x02") + field] |= 0x41
+    path.write_bytes(data)
+    with pytest.raises(UserError, match="damaged"):
+        load_model(path, "classifier")
+
+
 def test_pickled_arrays_are_not_read(path):
     pickled = io.BytesIO()
     np.save(pickled, np.array([{}]), allow_pickle=True)

@@ -8,7 +8,8 @@ import pytest
 
 from support.programs import topiccrawl
 from topiccrawl.errors import UserError
-from topiccrawl.scholar.inputs import read_labelled, read_page
+from topiccrawl.scholar.inputs import page_files, read_page
+from topiccrawl.scholar.labelled import read_labelled
 from topiccrawl.scholar.labels import LabelledPage
 
 PAGES = Path(__file__).parent / "pages"
@@ -55,7 +56,7 @@ def test_train_reports_both_widths_and_its_model_is_used(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["train", "--model", "m", "--width", "4"], "odd number"),
+        (["train", "--model", "m", "--width", "4"], "odd number from 1 to 31, not '4'"),
         (["train", "--model", "m", "--synthetic", "0"], "nothing to train on"),
         (["train", "--model", "m", "--frozen"], "add --neural"),
         (["evaluate", "pages.jsonl", "--model", "m", "--folds", "3"], "give only one"),
@@ -82,6 +83,7 @@ def test_refusals(tmp_path, arguments, message):
             json.dumps({"lines": [{"text": t, "label": n} for t, n in zip(*PAGE, strict=True)]}).encode(),
         ),
         ("a.csv", "My pages\nURL;Label;Text\nu;basic;闻岚\n;AWARDS;Awards\n".encode("utf-16")),
+        ("typed.csv", "page,text,label\nWen,闻岚,basic.\nwen,Awards,awards\n".encode()),
     ],
 )
 def test_labelled_pages_as_users_save_them(tmp_path, name, data):
@@ -122,3 +124,23 @@ def test_pages_that_are_refused(tmp_path, data, message):
     (tmp_path / "a.txt").write_bytes(data)
     with pytest.raises(UserError, match=message):
         read_page(tmp_path / "a.txt")
+
+
+def test_markdown_with_a_tag_keeps_its_lines_and_a_whole_document_is_html(tmp_path):
+    (tmp_path / "a.md").write_text("Ann Reed\nOffice 12<br>\nAwards\n")
+    (tmp_path / "a.txt").write_text("<html><h1>Ann\nReed</h1>")
+    assert read_page(tmp_path / "a.md")[0] == ["Ann Reed", "Office 12<br>", "Awards"]
+    assert read_page(tmp_path / "a.txt")[0] == ["Ann Reed"]
+
+
+def test_hidden_copies_in_a_folder_are_not_read(tmp_path):
+    for name in ["staff/ann.html", ".ipynb_checkpoints/ann.html", "~$ann.html", "ann.jpg"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert page_files(tmp_path) == [tmp_path / "staff/ann.html"]
+
+
+def test_a_labelled_table_can_come_through_a_pipe():
+    command = [sys.executable, "-m", "topiccrawl", "scholar", "evaluate", "/dev/stdin"]
+    done = subprocess.run(command, input=b"page,text,label\nann,Ann Reed,basic\n", capture_output=True)
+    assert b"Tested on 1 page" in done.stderr

@@ -9,7 +9,7 @@ from topiccrawl.models.file import load_model, save_model
 from topiccrawl.scholar import network
 from topiccrawl.scholar.evaluation import score, split_by_page
 from topiccrawl.scholar.grammar import Grammar
-from topiccrawl.scholar.inputs import read_labelled
+from topiccrawl.scholar.labelled import read_labelled
 from topiccrawl.scholar.labels import LABELS, LabelledPage
 from topiccrawl.scholar.light_training import train_light
 from topiccrawl.scholar.model import open_model

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
-from topiccrawl.files.paths import user_path
+from topiccrawl.files.paths import files_in, user_path
 from topiccrawl.files.tables import Table, read_table
 from topiccrawl.files.text import read_bytes, read_text
 from topiccrawl.progress import tracked
@@ -16,7 +16,7 @@ from .classifier import page_text
 
 LABEL_NAMES: Sequence[str] = ("class", "category", "topic", "labels", "标签", "类别", "分类")
 TEXT_NAMES: Sequence[str] = "content body review sentence abstract 文本 内容 正文 评论".split()
-HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 TEXT_SUFFIXES = (".txt", ".text", ".md")
 
 
@@ -26,7 +26,7 @@ def read_texts(
     """A table with the column `text`, and `label` if it has one. A folder gives a row for each file."""
     path = user_path(path)
     if path.is_dir():
-        return _read_files(path, sorted(path.rglob("*")))
+        return _read_files(path, files_in(path))
     if path.suffix.lower() in HTML_SUFFIXES and path.is_file() and not labelled:
         return _read_files(path.parent, [path])
     columns = {text_column or "text": () if text_column else TEXT_NAMES}
@@ -56,9 +56,7 @@ def _read_files(folder: Path, paths: Sequence[Path]) -> Table:
     rows, others = [], 0
     for path in tracked(paths, "Read", "files"):
         parts = path.relative_to(folder).parts
-        if any(part.startswith((".", "__MACOSX")) for part in parts) or path.is_dir():
-            continue
-        if path.is_file() and (text := _file_text(path)) is not None:
+        if (text := _file_text(path)) is not None:
             rows.append(["/".join(parts), parts[0] if len(parts) > 1 else "", text])
         else:
             others += 1

@@ -138,10 +138,10 @@ def train(
     """Train a model to label lines. With no pages and no options, this makes the shipped model."""
     from topiccrawl.models.file import check_destination
     from topiccrawl.scholar.evaluation import score_table, split_by_page
-    from topiccrawl.scholar.inputs import read_labelled
+    from topiccrawl.scholar.labelled import read_labelled
 
     trainer = _trainer(neural, encoder, fine_tune, synthetic, epochs, seed)
-    widths = _widths(f"1,{width}")
+    widths = sorted({1, *_widths(str(width))})
     check_destination(model)
     own = read_labelled(pages or [])
     if not own and (synthetic == 0 or (trainer.encoder and not synthetic)):
@@ -171,7 +171,7 @@ def evaluate(
 ) -> None:
     """Print F1 by label: of a stored model, or with any training option, by cross-validation at each width."""
     from topiccrawl.scholar.evaluation import score, score_table, split_by_page
-    from topiccrawl.scholar.inputs import read_labelled
+    from topiccrawl.scholar.labelled import read_labelled
     from topiccrawl.scholar.model import open_model
 
     trains = neural or any(

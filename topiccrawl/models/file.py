@@ -17,6 +17,8 @@ from topiccrawl.files.paths import user_path
 FORMAT = 1
 LARGEST_MODEL = 8 << 30
 _HEADER = "header.json"
+# zipfile raises RuntimeError where a header claims a password or an unknown method.
+_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 class StoredModel(NamedTuple):
@@ -37,7 +39,7 @@ def _holds_model(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return _HEADER in archive.namelist()
-    except zipfile.BadZipFile:
+    except _BAD_ARCHIVE:
         return False
 
 
@@ -84,5 +86,5 @@ def load_model(path: str | Path, kind: str) -> StoredModel:
                 if name != _HEADER
             }
             return StoredModel(header["settings"], arrays)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, MemoryError) as error:
+    except (*_BAD_ARCHIVE, KeyError, TypeError, ValueError, MemoryError) as error:
         raise UserError(f"{path} is not a topiccrawl model, or is damaged.") from error

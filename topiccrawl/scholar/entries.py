@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from topiccrawl.scholar.citations import join_citations
-from topiccrawl.scholar.wording import is_heading, opens_section
+from topiccrawl.scholar.headings import is_heading, opens_section
 from topiccrawl.scholar.years import ONLY_DATE, YEAR, year_published, years_of
 
 

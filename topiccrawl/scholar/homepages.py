@@ -4,11 +4,12 @@ import re
 from typing import NamedTuple
 
 from topiccrawl.scholar.folders import home_of, last_part, personal_folder
+from topiccrawl.scholar.headings import is_heading
 from topiccrawl.scholar.lines import MOST_LINES, page_lines
 from topiccrawl.scholar.model import LineModel
 from topiccrawl.scholar.names import name_words, names_in, same_person, spells_name
 from topiccrawl.scholar.profile import Profile, read_lines
-from topiccrawl.scholar.wording import POST, is_heading
+from topiccrawl.scholar.wording import POST
 from topiccrawl.study import Page
 
 POINTS_NEEDED = 6

@@ -1,40 +1,26 @@
-"""Reading users' files: homepages as HTML or text, and labelled pages as JSON or a table."""
+"""Reading homepages that were saved as HTML or text."""
 
-import json
 import re
-from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import files_in
 from topiccrawl.files.text import decode, read_bytes
 from topiccrawl.scholar.contact import linked_addresses
-from topiccrawl.scholar.labels import LABELS, LabelledPage
 from topiccrawl.scholar.lines import MOST_LINES, page_lines
-from topiccrawl.text.words import fold
 
 LARGEST_PAGE_BYTES = 10_000_000
-_PAGE_FILE = re.compile(r"\.(?:[sx]?html?|txt|text|md)(?:\.gz)?$", re.IGNORECASE)
+_TEXT_FILE = re.compile(r"\.(?:txt|text|md)(?:\.gz)?$", re.IGNORECASE)
 _HTML_FILE = re.compile(r"\.[sx]?html?(?:\.gz)?$", re.IGNORECASE)
 _HTML_TAG = re.compile(rb"<(?:!doctype html|html|head|body|title|div|h[1-6]|p|br|table)[\s/>]", re.IGNORECASE)
-_JSON_FILE = re.compile(r"\.(?:jsonl?|ndjson)(?:\.gz)?$", re.IGNORECASE)
-_JSON_VALUE_START = re.compile(r"\S")
-_COLUMNS = {
-    "page": ("url", "file", "id", "页面", "网址"),
-    "text": ("line", "文本", "内容"),
-    "label": ("class", "标签", "类别"),
-}
+_HTML_DOCUMENT = re.compile(rb"<(?:!doctype html|html)[\s>]", re.IGNORECASE)
 
 
 def page_files(path: Path) -> list[Path]:
     """The file itself, or the HTML and text files in a folder."""
     if not path.is_dir():
         return [path]
-    files = [
-        file
-        for file in sorted(path.rglob("*"))
-        if _PAGE_FILE.search(file.name) and not file.name.startswith(".") and file.is_file()
-    ]
+    files = [file for file in files_in(path) if _HTML_FILE.search(file.name) or _TEXT_FILE.search(file.name)]
     if not files:
         raise UserError(f"{path} holds no HTML or text files")
     return files
@@ -47,8 +33,10 @@ def read_page(path: Path) -> tuple[list[str], list[str]]:
         raise UserError(f"{path} is larger than the {LARGEST_PAGE_BYTES // 10**6} MB allowed a page")
     if data.startswith((b"%PDF-", b"PK\x03\x04")):
         raise UserError(f"{path} is a PDF or office document: save it as HTML or text")
+    # Markdown often holds a stray tag, and would lose its line breaks as HTML.
+    sign_of_html = _HTML_DOCUMENT if _TEXT_FILE.search(path.name) else _HTML_TAG
     # Without its zero bytes, UTF-16 shows its tags too.
-    if _HTML_FILE.search(path.name) or _HTML_TAG.search(data[:4096].replace(b"\0", b"")):
+    if _HTML_FILE.search(path.name) or sign_of_html.search(data[:4096].replace(b"\0", b"")):
         from topiccrawl.pages.parse import parse_page
 
         page = parse_page("http://localhost/", data)
@@ -58,70 +46,3 @@ def read_page(path: Path) -> tuple[list[str], list[str]]:
     if len(lines) > MOST_LINES:
         raise UserError(f"{path} has more than the {MOST_LINES:,} lines allowed a page")
     return lines, linked
-
-
-def _checked(rows: Sequence[tuple[Any, Any, str]]) -> LabelledPage:
-    """A page from each line's text, label and place in its file. Empty lines are left out."""
-    page = LabelledPage([], [])
-    for text, label, where in rows:
-        if not isinstance(text, str):
-            raise UserError(f"{where}: a line must be text, not {text!r:.40}")
-        if text.strip():
-            if (known := fold(str(label)).strip()) not in LABELS:
-                raise UserError(f"{where}: {label!r:.40} is not one of the labels {', '.join(LABELS)}")
-            page.lines.append(" ".join(text.split()))
-            page.labels.append(known)
-        if len(page.lines) > MOST_LINES:
-            raise UserError(f"{where}: the page has more than the {MOST_LINES:,} lines allowed")
-    return page
-
-
-def _json_page(value: Any, where: str) -> LabelledPage:
-    match value:
-        case {"lines": list(lines), "labels": list(labels)} if len(lines) == len(labels):
-            return _checked([(text, label, where) for text, label in zip(lines, labels, strict=True)])
-        case {"lines": list(lines), "labels": list(labels)}:
-            raise UserError(f"{where} has {len(lines)} lines and {len(labels)} labels")
-        case {"lines": list(lines)} if all(isinstance(line, dict) for line in lines):
-            return _checked([(line.get("text"), line.get("label"), where) for line in lines])
-    raise UserError(f'{where} must have "lines" and "labels", or "lines" that each have "text" and "label"')
-
-
-def _json_values(text: str, name: str) -> Iterator[Any]:
-    """The pages of JSON lines, of one array, or of objects that an editor has spread over several lines."""
-    decoder, end = json.JSONDecoder(), 0
-    while start := _JSON_VALUE_START.search(text, end):
-        try:
-            value, end = decoder.raw_decode(text, start.start())
-        except json.JSONDecodeError as error:
-            raise UserError(f"{name}, line {error.lineno}: not JSON ({error.msg.lower()})") from None
-        except (RecursionError, ValueError):
-            raise UserError(f"{name} holds JSON that is nested too deeply, or an endless number") from None
-        yield from value if isinstance(value, list) else [value]
-
-
-def _table_pages(path: Path) -> list[LabelledPage]:
-    from topiccrawl.files.tables import read_table
-
-    table = read_table(path, _COLUMNS, required=list(_COLUMNS))
-    pages: dict[str, list[tuple[str, str, str]]] = {}
-    name = ""
-    for row, (written, text, label) in enumerate(zip(*map(table.column, _COLUMNS), strict=True)):
-        name = written or name  # people name a page on its first line only
-        pages.setdefault(name, []).append((text, label, table.where(row)))
-    return [_checked(rows) for rows in pages.values()]
-
-
-def read_labelled(paths: Sequence[Path]) -> list[LabelledPage]:
-    pages = []
-    for path in paths:
-        data = read_bytes(path)
-        if _JSON_FILE.search(path.name) or re.match(rb"\W{0,20}\{", data):
-            values = _json_values(decode(data, str(path)), str(path))
-            found = [_json_page(value, f"{path}, page {number}") for number, value in enumerate(values, 1)]
-        else:
-            found = _table_pages(path)
-        if not any(page.lines for page in found):
-            raise UserError(f"{path} holds no labelled lines")
-        pages += [page for page in found if page.lines]
-    return pages

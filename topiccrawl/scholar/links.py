@@ -3,8 +3,8 @@
 import re
 
 from topiccrawl.scholar.folders import home_of, last_part, lies_under, personal_folder
+from topiccrawl.scholar.headings import is_heading
 from topiccrawl.scholar.names import names_in, spells_name
-from topiccrawl.scholar.wording import is_heading
 from topiccrawl.study import Link, Page
 
 _PEOPLE = re.compile(

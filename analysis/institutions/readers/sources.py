@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from topiccrawl.errors import UserError
-from topiccrawl.files.paths import user_path
+from topiccrawl.files.paths import files_in, is_shown, user_path
 from topiccrawl.files.text import FilePath, check_size, read_bytes, unpack
 
 
@@ -26,23 +26,17 @@ def find_sources(paths: Iterable[FilePath], skip: FilePath | None = None) -> Ite
     seen: set[Path] = set()
     for path in (user_path(given) for given in paths):
         is_folder = path.is_dir()
-        for file in _files_in(path, skip) if is_folder else [path]:
+        for file in _files_outside(path, skip) if is_folder else [path]:
             if file.resolve() not in seen:
                 seen.add(file.resolve())
                 yield from _with_members(Source(str(file), read_bytes(file), is_folder))
 
 
-def _files_in(folder: Path, skip: FilePath | None) -> list[Path]:
-    files = sorted(
-        file for file in folder.rglob("*") if file.is_file() and _is_shown(file.relative_to(folder))
-    )
+def _files_outside(folder: Path, skip: FilePath | None) -> list[Path]:
+    files = files_in(folder)
     if skip is None or folder.resolve().is_relative_to(Path(skip).resolve()):
         return files
     return [file for file in files if not file.resolve().is_relative_to(Path(skip).resolve())]
-
-
-def _is_shown(path: PurePath) -> bool:
-    return not any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
 
 
 def _with_members(source: Source) -> Iterator[Source]:
@@ -56,7 +50,7 @@ def _with_members(source: Source) -> Iterator[Source]:
         return
     try:
         for member, data in members:
-            if _is_shown(PurePath(member)):
+            if is_shown(PurePath(member)):
                 name = f"{source.name}/{member}"
                 yield Source(name, unpack(data, name), found=True)
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
