@@ -27,6 +27,7 @@ STRATEGIES: dict[str, type[LinkScorer]] = {
 # Everything is learned anew each time the crawl has grown by a fixed share, so that the cost for each page
 # stays the same however large the crawl is. Small crawls can afford to do it more often.
 SMALL_GROWTH, LARGE_GROWTH, SMALL_CRAWL_LINKS = 0.07, 0.25, 15_000
+_LOWEST = float(np.finfo(np.float32).min)
 
 HostTest = Callable[[str], bool]
 
@@ -115,4 +116,6 @@ class Guide:
 
     def _scored(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         targets = self.queue.waiting(targets)
-        return targets, self.web.targets["host"][targets], self.scorer.priorities(targets).astype(np.float32)
+        # A priority that is not a number equals nothing, not even itself, and the queue would never settle.
+        priorities = np.nan_to_num(self.scorer.priorities(targets).astype(np.float32), nan=_LOWEST)
+        return targets, self.web.targets["host"][targets], priorities

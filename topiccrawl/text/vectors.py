@@ -1,9 +1,13 @@
 """Word vectors for comparing texts by meaning: the user's, or trained on texts at hand."""
 
 import gzip
+import io
+import zlib
 from collections.abc import Sequence
+from contextlib import redirect_stderr
 from pathlib import Path
 
+import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
 from topiccrawl.errors import UserError
@@ -33,9 +37,11 @@ def load_vectors(path: str | Path, limit: int = MOST_WORDS) -> KeyedVectors:
             encoding="utf-8-sig",
             unicode_errors="replace",
         )
+        if not loaded.vectors.size or not np.isfinite(loaded.vectors).all():
+            raise ValueError("no numbers, or some that are not finite")
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (ValueError, EOFError, TypeError, IndexError, MemoryError) as error:
+    except (ValueError, EOFError, TypeError, IndexError, MemoryError, zlib.error) as error:
         raise UserError(f"{path} does not hold word vectors in word2vec or GloVe format.") from error
     # Files list common words first, so the first spelling of a word has the best vector.
     rows: dict[str, int] = {}
@@ -53,7 +59,9 @@ def train_vectors(
     model = Word2Vec(vector_size=size, min_count=min_count, seed=seed, workers=1)
     model.build_vocab(texts)
     if len(model.wv):
-        model.train(texts, total_examples=len(texts), epochs=epochs)
+        # gensim 4.4 takes a dot product of exactly -1 for an error, and prints "Exception ignored in our_dot_float".
+        with redirect_stderr(io.StringIO()):
+            model.train(texts, total_examples=len(texts), epochs=epochs)
         # On little text all vectors lean one way, which would make every pair of words look alike.
         model.wv.vectors -= model.wv.vectors.mean(axis=0)
     return model.wv
