@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 from topiccrawl.console import without_passwords
 from topiccrawl.errors import UserError
-from topiccrawl.files.tables import header_key
 
-from .lists import URL_HEADERS
+from .lists import is_filler
 from .samples import Pool
 from .sources import read_urls
 from .spellings import identify, plain_url
@@ -57,6 +56,6 @@ def _match(pool: Pool, entries: list[str], held: Holdings) -> None:
             if (page := pool.page_numbers.get(identity)) is not None:
                 held.pages.add(page)
                 held.sites.add(pool.page_sites[page])
-        elif (text := entry.strip()) and not text.startswith("#") and header_key(text) not in URL_HEADERS:
+        elif not is_filler(entry):
             held.unreadable += 1
-            held.first_unreadable = held.first_unreadable or text[:80]
+            held.first_unreadable = held.first_unreadable or entry.strip()[:80]

@@ -44,10 +44,9 @@ def _read_links(pool: Pool) -> tuple[sparse.csr_array, sparse.csr_array]:
         with open_study(source) as study:
             for page in study.pages(links=True):
                 if page.links and (number := number_of(page.url)) is not None:
-                    urls, link_sites, _ = zip(*page.links, strict=True)
-                    _add_links(pages, number, set(map(number_of, urls)))
+                    _add_links(pages, number, {number_of(link.url) for link in page.links})
                     targets = linked_sites.setdefault(pool.page_sites[number], set())
-                    targets.update(map(pool.site_numbers.get, link_sites))
+                    targets.update(pool.site_numbers.get(link.site) for link in page.links)
     for site, targets in linked_sites.items():
         _add_links(sites, site, targets)
     return _matrix(pages, len(pool.urls)), _matrix(sites, len(pool.sites))

@@ -26,12 +26,12 @@ _decode_entry = msgspec.json.Decoder(_Entry).decode
 
 @lru_cache(maxsize=1000)
 def is_held(status: str | int | None) -> bool:
-    """False for an HTTP status that gave no page, or 0 for no answer. A revisit has `-`, and a list may have none."""
+    """False for a status that gave no page; 0 or less is no answer. A revisit has `-`, and a list may have none."""
     try:
         code = float(str(status).strip().partition(" ")[0])
     except ValueError:
         return True
-    return not (code == 0 or code >= 300)
+    return not (code <= 0 or code >= 300)
 
 
 def index_reader(first_line: str, name: str) -> LineReader | None:
@@ -56,7 +56,7 @@ def _cdx_reader(legend: list[str], name: str) -> LineReader:
     needed = max(url, status or 0) + 1
 
     def read(lines: list[str]) -> list[str]:
-        rows = (line.split(None, needed) for line in lines if not line.startswith((" CDX", "CDX")))
+        rows = (line.split(None, needed) for line in lines if not line.startswith((" CDX", "CDX", "#")))
         return [
             row[url] if len(row) > url else " ".join(row)
             for row in rows

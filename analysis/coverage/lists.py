@@ -16,7 +16,7 @@ from .indexes import is_held
 _TOP_ROWS = 200
 _ROWS_IN_A_BLOCK = 20_000
 # Best first.
-URL_HEADERS = "url urls original pageurl address uri 网址 链接 link page sourceurl".split()
+_URL_HEADERS = "url urls original pageurl address uri 网址 链接 link page sourceurl".split()
 _STATUS_HEADERS = ("status", "statuscode", "httpstatus", "responsecode")
 _LABELLED = re.compile(r"\S\s+[^\s#]")
 _URL_IN_TEXT = re.compile(r"https?://[^\s<>]+", re.IGNORECASE)
@@ -40,6 +40,12 @@ def listed_urls(first: list[str], others: Iterable[list[str]], name: str) -> Ite
         ) from None
 
 
+def is_filler(entry: str) -> bool:
+    """Whether an entry that is no URL is harmless: a blank, a comment or a header."""
+    text = entry.strip()
+    return not text or text.startswith("#") or header_key(text) in _URL_HEADERS
+
+
 def _dialect(separator: str) -> dict[str, Any]:
     return {"delimiter": separator, "skipinitialspace": True, "strict": separator != "\t"}
 
@@ -59,7 +65,7 @@ def _separator(top: list[str]) -> str | None:
 
 
 def _is_header(row: list[str]) -> bool:
-    return _column(row, URL_HEADERS) is not None and not any(map(_is_url, row))
+    return _column(row, _URL_HEADERS) is not None and not any(map(_is_url, row))
 
 
 def _column(header: list[str], names: Iterable[str]) -> int | None:
@@ -91,7 +97,7 @@ def _url_column(header: list[str], rows: list[list[str]]) -> int:
     weights: Counter[int] = Counter()
     for row in rows:
         weights.update({at: 1 + ("/" in cell) for at, cell in enumerate(row) if _is_url(cell)})
-    if (named := _column(header, URL_HEADERS)) is not None and weights[named]:
+    if (named := _column(header, _URL_HEADERS)) is not None and weights[named]:
         return named
     return max(sorted(weights), key=weights.__getitem__, default=0)
 

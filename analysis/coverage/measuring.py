@@ -128,6 +128,8 @@ def _notes(pool: Pool, held: Holdings, parts: list[str]) -> list[str]:
         notes.append("The collection includes the samples themselves. Draw them into a study of their own.")
     if nameless := sum(not names for names in pool.servers.values()):
         notes.append(f"Sampled addresses with no name, found only if held by number: {nameless:,}.")
+    if pool.unreadable:
+        notes.append(f"Entries of the samples that are no URL, and are left out: {pool.unreadable:,}.")
     if held.unreadable:
         notes.append(
             f"Entries of the collection that are no URL: {held.unreadable:,}, such as {held.first_unreadable!r}."

@@ -12,6 +12,7 @@ from topiccrawl.sampling.suffixes import is_under
 from topiccrawl.study import Skip, Study, is_study, open_study
 from topiccrawl.warc.captures import is_archive_name
 
+from .lists import is_filler
 from .sources import read_urls
 from .spellings import at_host, full_url, identify
 
@@ -35,6 +36,8 @@ class Pool:
     methods: set[str] = field(default_factory=set)
     studies: list[str] = field(default_factory=list)
     unfinished: list[str] = field(default_factory=list)
+    #: Entries of URL lists that are no URL.
+    unreadable: int = 0
 
     def add(self, group: str, spellings: Sequence[str]) -> None:
         """Add a page under the first of its URLs, unless it is known under any."""
@@ -84,8 +87,11 @@ def pool_samples(sources: Sequence[str]) -> Pool:
 def _add_list(pool: Pool, source: str) -> None:
     pool.methods.add("list")
     for block in read_urls(source):
-        for url in filter(None, map(full_url, block)):
-            pool.add(source, [url])
+        for entry in block:
+            if url := full_url(entry):
+                pool.add(source, [url])
+            elif not is_filler(entry):
+                pool.unreadable += 1
         if len(pool.urls) > MAX_LISTED_PAGES:
             raise UserError(f"{source} has over {MAX_LISTED_PAGES:,} URLs: is it the collection?")
 

@@ -22,7 +22,7 @@ _URLS_IN_A_BLOCK = 5000
 _ARCHIVE_START = (b"WARC/", b"filedesc://")
 _WORKBOOK_START = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LIST_NAME = re.compile(
-    r"(?!\.).*\.(?:cdxj?|txt|csv|tsv|jsonl?)(?:\.(?:gz|xz|bz2))?|cdx-\d+\.gz", re.IGNORECASE
+    r"(?![.~]).*\.(?:cdxj?|txt|csv|tsv|xlsx|jsonl?)(?:\.(?:gz|xz|bz2))?|cdx-\d+\.gz", re.IGNORECASE
 )
 
 
@@ -77,7 +77,7 @@ def _archived_urls(path: Path, servers: dict[str, set[str]]) -> Iterator[str]:
 
 def _text_urls(blocks: Iterator[list[str]], name: str) -> Iterator[list[str]]:
     first = next(blocks, [])
-    opening = next(filter(None, map(str.strip, first)), "")
+    opening = next((line for line in map(str.strip, first) if line and not line.startswith("#")), "")
     if re.match(r'\[\s*(?:["\[\]{]|$)', opening):
         return table_urls(json_rows(chain.from_iterable(chain([first], blocks)), name))
     if reader := index_reader(opening, name):

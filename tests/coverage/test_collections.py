@@ -38,6 +38,9 @@ FORMS = {
     "cdx": lines(
         "org,a)/ 20200101000000 {url} text/html {status} AAA - - 1 2 f.warc", " CDX N b a m s k r M S V g\n"
     ),
+    "commented cdx": lines("org,a)/ 20200101000000 {url} text/html {status}", "# made in May by us\n"),
+    "commented json": lines('{{"url": "{url}", "status": {status}}}', "# made in May\n"),
+    "negative status": lines("{url}\t{status}", "url\tstatus\n").replace("404", "-6"),
     "other cdx": lines("20200101000000 {status} {url}", " CDX b s a\n"),
     "bare cdx": lines("org,a)/ 20200101000000 {url} text/html {status} AAA 12").replace(" 200 ", " - ", 1),
     "cdxj": lines(
@@ -77,11 +80,21 @@ def test_a_workbook_a_folder_and_a_pattern(sample, tmp_path):
         book.active.append(row)
     book.save(tmp_path / "held.xlsx")
     check(sample, tmp_path / "held.xlsx")
+    (tmp_path / "books").mkdir()
+    book.save(tmp_path / "books" / "held.xlsx")
+    (tmp_path / "books" / "~$held.xlsx").write_bytes(b"\0lock")
+    check(sample, tmp_path / "books")
     (tmp_path / "parts").mkdir()
     for number, url in enumerate(HELD):
         (tmp_path / "parts" / f"{number}.txt").write_text(url)
     check(sample, tmp_path / "parts")
     check(sample, tmp_path / "parts" / "*.txt")
+
+
+def test_entries_of_a_sample_that_are_no_url_are_counted(sample, tmp_path):
+    (tmp_path / "typed.txt").write_text("\n".join(["url", "# ours", *HELD, "htp:/a.org/typo", ""]))
+    notes = measure_coverage(tmp_path / "typed.txt", sample).notes
+    assert notes[-1] == "Entries of the samples that are no URL, and are left out: 1."
 
 
 def test_a_long_list_is_read_across_its_blocks(sample, tmp_path):
