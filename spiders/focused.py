@@ -60,9 +60,9 @@ class FocusedSpider(StudySpider):
     def _topic(self) -> Topic:
         """The one given, or else the study's, or else the seeds as examples."""
         topic = self._inputs.topic or Topic.stored(self.study)
-        if (topic.from_seeds or not topic) and not self._inputs.page_model:
-            return Topic(examples=self.seeds, from_seeds=True)
-        return topic
+        if topic and not topic.from_seeds:
+            return topic
+        return Topic() if self._inputs.page_model else Topic(examples=self.seeds, from_seeds=True)
 
     @cached_property
     def _memory(self) -> "Memory":
@@ -186,7 +186,9 @@ class FocusedSpider(StudySpider):
         lines.append(
             f"Relevant: {found:,} of {counted(pages, 'page')}, a harvest rate of {found / pages:.0%}."
         )
-        if not found:
+        if found:
+            lines.append(f"Their typical words: {', '.join(self._memory.guide.topic.typical_words())}.")
+        else:
             lines.append("No page matched. Try other keywords, in the pages' language, or example pages.")
         return lines + self._memory.guide.scorer.summary()
 

@@ -12,6 +12,7 @@ from topiccrawl.focus.guide import STRATEGIES, Guide
 from topiccrawl.focus.levels import node_links, page_levels
 from topiccrawl.focus.outline import outline
 from topiccrawl.focus.queue import LinkQueue
+from topiccrawl.focus.scorers import LinkScorer
 from topiccrawl.focus.texts import Texts
 from topiccrawl.focus.web import Document, OutLink
 from topiccrawl.pages.parse import parse_page
@@ -180,6 +181,36 @@ def test_the_queue_gives_each_target_once_by_its_last_priority(changes, rebuild)
     taken = list(iter(lambda: queue.take(lambda host: True, lambda host: True, 1.0), None))
     assert taken == sorted(latest, key=lambda target: (-latest[target], target))
     assert not queue
+
+
+def test_a_users_scorer_finds_a_word_in_either_number():
+    class Reports(LinkScorer):
+        def score(self, link):
+            return "report" in link.anchor
+
+    guide = Guide(scorer=Reports)
+    guide.add(document("http://a.test/", "<h1>Reports</h1><a href=x>shop</a> <a href=y>report</a>"))
+    assert guide.take() == "http://a.test/y"
+
+
+def test_a_priority_that_is_no_number_goes_last():
+    class Broken(LinkScorer):
+        def score(self, link):
+            return 0
+
+        def priorities(self, targets):
+            return np.where(targets == 1, np.nan, -1)
+
+    guide = Guide(scorer=Broken)
+    guide.add(document("http://a.test/", "<a href=x>x</a> <a href=y>y</a>"))
+    assert [url[14:] for url in iter(guide.take, None)] == ["y", "x"]
+
+
+def test_the_typical_words_are_those_of_the_relevant_pages():
+    pages = dict(enumerate([f"lava {text}" for text in VOLCANO[:8]] + [f"aria {text}" for text in OPERA[:8]]))
+    words = guide_of(pages, description=["volcano"]).topic.typical_words()
+    assert "volcano" in words
+    assert not {"opera", "aria"} & set(words)
 
 
 def test_a_far_better_link_is_waited_for_unless_its_host_is_slow():

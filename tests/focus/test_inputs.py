@@ -1,3 +1,4 @@
+import gzip
 import io
 import tarfile
 
@@ -69,6 +70,10 @@ def test_a_dump_reads_the_same_in_pieces(folder, monkeypatch, size):
         ({"topic": "the 2020"}, "has no word"),
         ({"examples": "missing.html"}, "missing.html"),
         ({"examples": "curlie-rdf"}, "names no URL and no saved page"),
+        ({"examples": "header.csv"}, "names no URL and no saved page"),
+        ({"vectors": "words.txt"}, "does not hold word vectors"),
+        ({"vectors": "nan.vec"}, "does not hold word vectors"),
+        ({"vectors": "damaged.vec.gz"}, "does not hold word vectors"),
         ({"category": "Arts"}, "directory and category go together"),
         ({"directory": "content.rdf.u8", "category": "Art"}, "no entries under Art"),
         ({"directory": "missing.gz", "category": "Arts"}, "cannot read the directory"),
@@ -82,8 +87,24 @@ def test_a_dump_reads_the_same_in_pieces(folder, monkeypatch, size):
 )
 def test_bad_input_is_refused_by_name(folder, monkeypatch, given, message):
     monkeypatch.chdir(folder)
+    (folder / "header.csv").write_text("url,title\n")
+    (folder / "words.txt").write_text("train\nrail\n")
+    (folder / "nan.vec").write_text("train nan 1\nrail 1 2\n")
+    (folder / "damaged.vec.gz").write_bytes(gzip.compress(b"train 1 2\n")[:10] + b"\xff" * 20)
     with pytest.raises(UserError, match=message):
         load_inputs(FocusedArguments.parse(given))
+
+
+def test_a_folder_of_examples_may_hold_a_list_and_hidden_files(tmp_path):
+    (tmp_path / "page.html").write_text("<title>Lava</title><p>It flows")
+    (tmp_path / "._page.html").write_bytes(b"\0\5\x16\7\0\2\0\0Mac OS X")
+    (tmp_path / "more.html").mkdir()
+    (tmp_path / "urls.txt").write_text("http://a.test/1\n")
+    topic = load_inputs(FocusedArguments(examples=str(tmp_path))).topic
+    assert ([seed.url for seed in topic.examples], topic.saved_pages) == (
+        ["http://a.test/1"],
+        ["Lava\nIt flows"],
+    )
 
 
 @pytest.mark.parametrize("scorer", ["no.such.Scorer", "pathlib.Path"])

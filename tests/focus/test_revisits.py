@@ -67,6 +67,14 @@ def test_a_later_run_keeps_only_what_is_new_or_changed(tmp_path):
     assert visits["/edited"].relevant
 
 
+def test_a_page_that_another_spider_stored_with_its_menu_has_not_changed(tmp_path):
+    study = tmp_path / "study.sqlite"
+    with serve({"http://a.test/": f"<nav>Home</nav><p>{TEXTS[0]}"}) as web:
+        crawl("forward", study, web.url, seeds="http://a.test/")
+        done = crawl("focused", study, web.url, revisit="0s")
+    assert "Revisited: 1 unchanged." in done.stderr
+
+
 def test_the_interval_follows_how_often_a_page_changes(monkeypatch):
     still, lively = page("still", "same"), page("lively", "first")
     for wave, text in enumerate(["second", "third"], 1):

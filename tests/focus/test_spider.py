@@ -209,6 +209,15 @@ def test_scope_and_pages_per_site_bound_a_breadth_first_crawl(proxy, tmp_path):
     assert Counter(map(host_of, stored(study))) == {"news0.test": 7, "news1.test": 7}
 
 
+def test_a_site_fills_its_cap_though_requests_under_way_fail(tmp_path):
+    pages = {"http://a.test/": article("text", *range(8))} | {f"http://a.test/{n}": "text" for n in (5, 6, 7)}
+    with serve(pages) as web:
+        settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": 4}
+        arguments = {"seeds": "http://a.test/", "strategy": "bfs", "pages_per_site": 3}
+        crawl("focused", study := tmp_path / "s.sqlite", web.url, settings, **arguments)
+    assert len(stored(study)) == 3
+
+
 def test_a_provider_gives_the_tgraph_its_parents(tmp_path):
     examples = VOLCANO[:8]
     rows = [f"http://list{number}.test/,{url}" for number, url in enumerate(examples)]
@@ -229,7 +238,9 @@ def test_a_trained_classifier_can_judge_the_pages(proxy, tmp_path):
     (tmp_path / "train.csv").write_text("\n".join(["label,text", *rows]))
     topiccrawl("classify", "train", tmp_path / "train.csv", "--model", model := tmp_path / "model")
     study = tmp_path / "study.sqlite"
-    crawl("focused", study, proxy, seeds=",".join(WEB.seeds), model=model, label="baking", max_pages=60)
+    # With no topic the seeds are examples, which must not overrule the model afterwards.
+    crawl("focused", study, proxy, seeds=",".join([*WEB.seeds, VOLCANO[0]]), max_pages=len(WEB.seeds) + 1)
+    crawl("focused", study, proxy, model=model, label="baking", max_pages=60)
     assert len(relevant(study)) >= 25
     assert relevant(study) <= set(WEB.topics["baking"])
 

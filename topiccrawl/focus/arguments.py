@@ -35,8 +35,8 @@ class FocusedArguments(CrawlArguments):
     text_weights: Annotated[tuple[Weight, Weight, Weight, Weight] | None, BeforeValidator(_listed)] = None
     meaning_share: float | None = Field(None, ge=0, le=1, description="of word meaning in each cosine")
     min_similarity: float | None = Field(None, gt=0, le=1, description="at which a link matches a node")
-
     strict_levels: bool | None = Field(None, description="order links by the lowest level matched alone")
+
     provider: str | None = Field(None, description="a backlink provider, to find the examples' parents")
     max_queries: int = Field(20, ge=0, description="requests to the provider's API")
 

@@ -35,9 +35,11 @@ class Dispatcher:
         if len(self._started) >= self._window() or len(self.pending) >= MOST_PENDING:
             return None
         guide = self._memory.guide
-        while url := guide.take(is_free, self._is_prompt):
+        # Tasks under way may fill a site or may fail, so its other URLs are not thrown away yet.
+        undecided = self._hosts_at_their_cap()
+        while url := guide.take(lambda host: host not in undecided and is_free(host), self._is_prompt):
             key, site, host = page_key(url), site_of(url), host_of(url)
-            if key not in self._memory.known and self.has_room(site):
+            if key not in self._memory.known and self._has_room(site):
                 depth = int(guide.web.targets["depth"][guide.web.numbers[key]])
                 task = self.pending[key] = Task(url, host, depth, notes={"why": guide.explain(key)})
                 self._pending_sites[site] += 1
@@ -63,7 +65,12 @@ class Dispatcher:
                 self._prompt_hosts[task.group] -= 1
                 self._slow_hosts.discard(task.group)
 
-    def has_room(self, site: str) -> bool:
+    def _hosts_at_their_cap(self) -> set[str]:
+        if self._pages_per_site is None:
+            return set()
+        return {task.group for task in self.pending.values() if not self._has_room(site_of(task.url))}
+
+    def _has_room(self, site: str) -> bool:
         pages = self._memory.site_pages[site] + self._pending_sites[site]
         return self._pages_per_site is None or pages < self._pages_per_site
 

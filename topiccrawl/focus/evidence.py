@@ -94,9 +94,8 @@ class Evidence:
         targets = web.links["target"][links]
         if len(links):
             values = self._link_values(links)
-            cells = targets[:, None] * np.int64(values.shape[1]) + np.arange(
-                values.shape[1]
-            )  # flat is quicker
+            width = np.int64(values.shape[1])
+            cells = targets[:, None] * width + np.arange(width)  # flat is quicker
             np.add.at(
                 self._targets["sums"].ravel(), cells.ravel(), (values - self._links["values"][links]).ravel()
             )

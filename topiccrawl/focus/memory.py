@@ -60,7 +60,7 @@ class Memory:
                 Document(f"{number}.invalid/", f"http://{number}.invalid/", title, blocks, example=True)
             )
 
-    def in_scope(self, url: str, site: str) -> bool:
+    def _in_scope(self, url: str, site: str) -> bool:
         return not self.stays_at_seeds or self._seed_sites.owner(url, site) is not None
 
     def read(self, wave: Wave) -> None:
@@ -151,7 +151,7 @@ class Memory:
             document.links = [
                 OutLink(page_key(link.url), link.url, link.anchor, block)
                 for link, block in zip(page.links, holders, strict=True)
-                if self.in_scope(link.url, link.site) or page_key(link.url) in self._example_keys
+                if self._in_scope(link.url, link.site) or page_key(link.url) in self._example_keys
             ]
         if self.page_model:
             document.verdict = self.page_model(f"{page.title}\n{page.text}") if blocks else 0.0

@@ -41,7 +41,8 @@ class Monitor:
         for record in visit.redirects:
             record.notes.pop("revisit", None)
         if page.notes.pop("revisit", False):
-            kept = merge(self._study.get_pages([key], text=True, links=True)[key], page)
+            stored = self._study.get_pages([key], text=True, links=True)[key]
+            kept = merge(stored, page, visit.parsed.text if visit.parsed else None)
             unchanged = page.status == 304 or page.skip == Skip.DUPLICATE
             self._outcomes[
                 "changed" if kept is None else "unchanged" if unchanged else page.skip or "moved"

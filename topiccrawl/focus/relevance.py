@@ -88,6 +88,12 @@ class TopicModel:
         topic, background = self._word_weights
         return topic + DESCRIPTION_SHARE * self.described, background
 
+    def typical_words(self, most: int = 10) -> list[str]:
+        """The words that best tell the topic as found from the rest of the crawl."""
+        lead = np.subtract(*self._word_weights)
+        best = np.argsort(-lead, kind="stable")[:most]
+        return [self.web.texts.vocabulary.spellings[word] for word in best[lead[best] > 0]]
+
     def text_vectors(self, texts: np.ndarray) -> csr_array:
         """The TF-IDF vector of each of these texts."""
         return self.weighted(self.web.texts.counts()[texts])

@@ -33,9 +33,8 @@ def is_due(page: Page, interval: float, wave: int) -> bool:
     check = page.notes.get("check", {})
     last = check.get("at") or datetime.fromisoformat(page.fetched_at).timestamp()
     # A tenth early is in time, or a job that runs once an interval would miss every other turn.
-    return max(page.wave, check.get("wave", 0)) < wave and time.time() - last >= 0.9 * interval * check.get(
-        "pace", 1
-    )
+    wait = 0.9 * interval * check.get("pace", 1)
+    return max(page.wave, check.get("wave", 0)) < wave and time.time() - last >= wait
 
 
 def revisit_task(page: Page) -> Task:
@@ -44,13 +43,15 @@ def revisit_task(page: Page) -> Task:
     )
 
 
-def merge(stored: Page, fetched: Page) -> Page | None:
+def merge(stored: Page, fetched: Page, whole_text: str | None = None) -> Page | None:
     """Settle a revisit. A changed page takes the stored one's place, and None is returned.
 
     Otherwise `fetched` is left as a skip, which is never written over a page, and the page to keep is returned.
+    `whole_text` is the fetched text with its menus, which is how other spiders store it.
     """
+    text = fetched.text if whole_text is None or "link_blocks" in stored.notes else whole_text
     came = not fetched.skip and fetched.key == stored.key
-    changed = came and has_changed(f"{stored.title}\n{stored.text}", f"{fetched.title}\n{fetched.text}")
+    changed = came and has_changed(f"{stored.title}\n{stored.text}", f"{fetched.title}\n{text}")
     check = {"pace": 1, "at": 0, **stored.notes.get("check", {}), "wave": fetched.wave}
     if fetched.skip not in PASSING_SKIPS:
         pace = check["pace"] * (0.5 if changed else 2)

@@ -7,6 +7,7 @@ import numpy as np
 from .columns import Columns
 from .meaning import Meaning
 from .relevance import TopicModel
+from .texts import Words
 from .web import Web
 
 
@@ -14,9 +15,9 @@ class SeenLink(NamedTuple):
     """A link as `LinkScorer.score` sees it. Its texts are lists of lower-case content words."""
 
     url: str
-    anchor: list[str]
+    anchor: Words
     #: The paragraph, list item or table row that holds the link; empty in a menu or footer.
-    block: list[str]
+    block: Words
     parent_url: str
     parent_relevance: float
     depth: int

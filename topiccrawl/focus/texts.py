@@ -23,6 +23,13 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("sses", "xes", "ches", "shes", "oes")) else word[:-1]
 
 
+class Words(list[str]):
+    """Words in the form in which the crawl first met each, singular or plural. `in` finds either form."""
+
+    def __contains__(self, word: object) -> bool:
+        return singular(str(word).lower()) in map(singular, self)
+
+
 class Numbering(dict[str, int]):
     """Gives each name a number when it is first looked up. Names with one `stem` share a number."""
 
@@ -82,8 +89,8 @@ class Texts:
         bounds = self._bounds["start"]
         return self._tokens["word"][bounds[start] : bounds[stop]]
 
-    def words(self, text: int) -> list[str]:
-        return list(map(self.vocabulary.spellings.__getitem__, self.word_numbers(text, text + 1)))
+    def words(self, text: int) -> Words:
+        return Words(map(self.vocabulary.spellings.__getitem__, self.word_numbers(text, text + 1)))
 
     def lengths(self, texts: np.ndarray) -> np.ndarray:
         bounds = self._bounds["start"]

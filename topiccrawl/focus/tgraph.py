@@ -15,9 +15,7 @@ from .web import Web
 HELD_OUT_EVERY = 4
 CHECKED_LINKS = 1000
 LEVEL_STEP = 4.0  # a level further from the targets divides a priority by this
-TOPIC_SHARE = (
-    0.1  # of the anchor's and the block's cosines with the topic, in the low priority that all links have
-)
+TOPIC_SHARE = 0.1  # of the anchor's and block's cosines with the topic, in the low priority of every link
 _BATCH = 2000
 
 

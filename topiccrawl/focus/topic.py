@@ -1,5 +1,6 @@
 """The topic as the user gives it: keywords, a directory's entries, example URLs and saved pages."""
 
+import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
@@ -17,6 +18,7 @@ from .outline import outline
 
 MOST_SAVED_PAGES = 5000
 _HTML_ENDINGS = {".html", ".htm", ".xhtml", ".shtml"}
+_TABLE_ENDINGS = {".csv", ".tsv", ".xlsx"}
 _READ_IN_FOLDERS = _HTML_ENDINGS | {".txt", ".md"}
 
 
@@ -47,14 +49,13 @@ class Topic:
         if addresses := ",".join(part for part in parts if part and not _existing(part)):
             self._add_addresses(addresses)
         for path in filter(None, map(_existing, parts)):
-            if path.is_dir():
-                self._add_saved(
-                    [file for file in sorted(path.iterdir()) if file.suffix.lower() in _READ_IN_FOLDERS]
+            files = _examples_in(path) if path.is_dir() else [path]
+            if len(self.saved_pages) + len(files) > MOST_SAVED_PAGES:
+                raise UserError(
+                    f"examples names over {MOST_SAVED_PAGES:,} saved pages; a few dozen are plenty"
                 )
-            elif path.suffix.lower() not in _HTML_ENDINGS and _lists_addresses(path):
-                self._add_addresses(str(path))
-            else:
-                self._add_saved([path])
+            for file in files:
+                self._add_file(file)
         if not self.examples and not self.saved_pages:
             raise UserError(f"examples={source} names no URL and no saved page")
 
@@ -66,26 +67,34 @@ class Topic:
             say(f"Left out: {problem}")
         self.examples += found.seeds
 
-    def _add_saved(self, paths: list[Path]) -> None:
-        if len(self.saved_pages) + len(paths) > MOST_SAVED_PAGES:
-            raise UserError(f"examples names over {MOST_SAVED_PAGES:,} saved pages; a few dozen are plenty")
-        for path in paths:
-            text = read_text(path)
-            if path.suffix.lower() in _HTML_ENDINGS or text.lstrip().startswith("<"):
-                page = parse_page(
-                    "http://example.invalid/", text.encode(errors="replace"), "text/html; charset=utf-8"
-                )
-                text = "\n".join([page.title, *outline(page).blocks])
-            if not text.strip():
-                raise UserError(f"the example {path} has no text")
-            self.saved_pages.append(text)
+    def _add_file(self, path: Path) -> None:
+        if _lists_addresses(path):
+            self._add_addresses(str(path))
+            return
+        text = read_text(path)
+        if path.suffix.lower() in _HTML_ENDINGS or text.lstrip().startswith("<"):
+            page = parse_page(
+                "http://example.invalid/", text.encode(errors="replace"), "text/html; charset=utf-8"
+            )
+            text = "\n".join([page.title, *outline(page).blocks])
+        if not text.strip():
+            raise UserError(f"the example {path} has no text")
+        self.saved_pages.append(text)
 
 
 def _existing(name: str) -> Path | None:
-    path = user_path(name) if 0 < len(name) < 250 and "://" not in name else None
-    return path if path and path.exists() else None
+    path = user_path(name)
+    # `Path.exists` raises on a name that is too long for a file.
+    return path if name and os.path.exists(path) else None  # noqa: PTH110
+
+
+def _examples_in(folder: Path) -> list[Path]:
+    files = (file for file in sorted(folder.iterdir()) if file.is_file() and not file.name.startswith("."))
+    return [file for file in files if file.suffix.lower() in _READ_IN_FOLDERS]
 
 
 def _lists_addresses(path: Path) -> bool:
+    if (ending := path.suffix.lower()) in _HTML_ENDINGS | _TABLE_ENDINGS:
+        return ending in _TABLE_ENDINGS
     found = read_seeds(str(path))
     return len(found.seeds) >= max(1, len(found.problems))
