@@ -11,6 +11,8 @@ from topiccrawl.study import Page
 if TYPE_CHECKING:
     from topiccrawl.scholar.model import LineModel
 
+_VERDICT = "Homepage of"
+
 
 class ScholarPipeline:
     def __init__(self, model: "LineModel") -> None:
@@ -33,8 +35,12 @@ class ScholarPipeline:
     def process_item(self, item: Any) -> Any:
         from topiccrawl.scholar.homepages import as_homepage
 
-        if isinstance(item, Page) and not item.skip and (homepage := as_homepage(item, self.model)):
+        if not isinstance(item, Page) or item.skip:
+            return item
+        if item.notes.pop("scholar", None):  # a revisited page still has its earlier verdict
+            item.notes["why"] = [line for line in item.notes.get("why", []) if not line.startswith(_VERDICT)]
+        if homepage := as_homepage(item, self.model):
             item.notes["scholar"] = homepage.profile
             signs = "; ".join(sign for sign, points in homepage.signs.items() if points > 0)
-            item.notes.setdefault("why", []).append(f"Homepage of {homepage.profile['name']}: {signs}")
+            item.notes.setdefault("why", []).append(f"{_VERDICT} {homepage.profile['name']}: {signs}")
         return item

@@ -154,6 +154,9 @@ def test_a_past_post_and_school_are_not_the_present_ones():
         ("2016/03–2021/12，讲师", (2016, 2021)),
         ("2011-09 至 2014-06", (2011, 2014)),
         ("2019-05-22 入职", (2019, 2019)),
+        ("2008-12 国家奖学金", (2008, 2008)),
+        ("2008-09学年 优秀教师", (2008, 2009)),
+        ("2012年起任博士生导师", (2012, None)),
         ("2021.10至今", (2021, None)),
         ("Editor since March 2001", (2001, None)),
         ("Editor, 1995-", (1995, None)),
@@ -162,6 +165,16 @@ def test_a_past_post_and_school_are_not_the_present_ones():
 )
 def test_years(text, years):
     assert years_of(text) == years
+
+
+def test_a_course_number_is_no_year():
+    courses = ["CS 2010: Algorithms, Fall 2021", "GEO1950 Rocks", "FALL 2019 Tides", "Ice, MIT 2018"]
+    assert [entry["start"] for entry in entries_of(courses, "teaching")] == [2021, None, 2019, 2018]
+
+
+def test_a_post_in_one_case_is_capitalised():
+    posts = [post_of([line]) for line in ("I am a master's student.", "PHD CANDIDATE", "a ph.d. student")]
+    assert posts == ["Master's Student", "PhD Candidate", "Ph.D. Student"]
 
 
 def test_page_numbers_and_titles_are_not_the_year_published():

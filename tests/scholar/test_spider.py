@@ -7,7 +7,8 @@ from warcio import ArchiveIterator
 from support.programs import export, topiccrawl
 from support.web import crawl, redirect, serve
 from topiccrawl.pages.parse import parse_page
-from topiccrawl.scholar.folders import home_of, lies_under
+from topiccrawl.pipelines.scholar import ScholarPipeline
+from topiccrawl.scholar.folders import home_of, lies_under, personal_folder
 from topiccrawl.scholar.model import open_model
 from topiccrawl.scholar.table import fill_scholars
 from topiccrawl.study import Page, open_study
@@ -140,6 +141,48 @@ def test_a_directory_entry_and_a_personal_page_are_one_scholar(tmp_path):
     (scholar,) = found_among({url: page.encode() for url, page in pages.items()}, tmp_path)
     assert scholar["url"] == f"{SITE}/~reed/"
     assert scholar["profile"]["awards"][0]["start"] == 2010
+
+
+def test_co_authors_and_colleagues_of_like_names_stay_apart(tmp_path):
+    paper = ["Publications", "J. Wang and J. Wang. Tides of ice. Journal of Seas, 12(3):1-20, 2001."]
+    pages = {
+        f"{SITE}/~jing/": homepage("Jing Wang", "jing@harlow.example", *paper, Jun_Wang="/~jun/"),
+        f"{SITE}/~jun/": homepage("Jun Wang", "jun@harlow.example", *paper),
+        "http://jun.example/": homepage("Jun Wang", "me@jun.example", *paper),
+        f"{SITE}/people/geology/wei-li.html": homepage("Wei Li", "wl1@harlow.example"),
+        f"{SITE}/people/geology/wei-li2.html": homepage("Wei Li", "wl2@harlow.example"),
+    }
+    found = found_among({url: page.encode() for url, page in pages.items()}, tmp_path)
+    assert sorted((scholar["profile"]["name"], len(scholar["pages"])) for scholar in found) == [
+        ("Jing Wang", 1),
+        ("Jun Wang", 2),
+        ("Wei Li", 1),
+        ("Wei Li", 1),
+    ]
+
+
+def test_a_revisited_page_keeps_only_its_last_verdict():
+    url, pipeline = f"{SITE}/~reed/", ScholarPipeline(open_model())
+    page = Page(page_key(url), url, site_of(url), title="Ann Reed", text="Ann Reed\nProfessor")
+    page.notes["why"] = ["A seed"]
+    pipeline.process_item(pipeline.process_item(page))
+    assert [line.partition(":")[0] for line in page.notes["why"]] == ["A seed", "Homepage of Ann Reed"]
+    page.title = page.text = "This account is closed"
+    assert pipeline.process_item(page).notes == {"why": ["A seed"]}
+
+
+@pytest.mark.parametrize(
+    ("path", "folder"),
+    [
+        ("/~ann/cv/", "/~ann"),
+        ("/people/faculty/ann/cv.html", "/people/faculty/ann"),
+        ("/people/phd-students/ann/", "/people/phd-students/ann"),
+        ("/people/phd-students/", ""),
+        ("/prospective-students/visits/", ""),
+    ],
+)
+def test_personal_folders(path, folder):
+    assert personal_folder(SITE + path).removeprefix("geo.harlow.example") == folder
 
 
 def test_a_chinese_profile_counts_and_news_of_a_lecture_does_not(tmp_path):

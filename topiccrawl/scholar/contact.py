@@ -77,7 +77,9 @@ def _present(lines: Sequence[str]) -> list[str]:
 
 def post_of(lines: Sequence[str]) -> str:
     post = next((found[0] for line in _present(lines) if (found := POST.search(line))), "")
-    return post.title() if post.islower() or post.isupper() else post
+    if post.islower() or post.isupper():
+        return post.title().replace("'S", "'s").replace("Phd", "PhD")
+    return post
 
 
 def _places(lines: Sequence[str], name: str) -> Iterator[tuple[str, str]]:

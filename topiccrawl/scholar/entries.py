@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from topiccrawl.scholar.citations import join_citations
 from topiccrawl.scholar.headings import is_heading, opens_section
-from topiccrawl.scholar.years import ONLY_DATE, YEAR, year_published, years_of
+from topiccrawl.scholar.years import COURSE_NUMBER, ONLY_DATE, YEAR, year_published, years_of
 
 
 class Entry(TypedDict):
@@ -83,6 +83,7 @@ def entries_of(lines: Sequence[str], label: str) -> list[Entry]:
         if ONLY_DATE.fullmatch(text):
             date_above = text
         else:
-            start, end = _dated(text if YEAR.search(text) else date_above, label)
+            dates = COURSE_NUMBER.sub("", text) if label == "teaching" else text
+            start, end = _dated(dates if YEAR.search(dates) else date_above, label)
             entries.append(Entry(text=text, start=start, end=end))
     return entries

@@ -11,6 +11,9 @@ _INNER_FOLDER = re.compile(r"en|zh|cn|(?:zh|en)[_-]\w\w|english|www|web|html|pub
 _PARENT_OF_PEOPLE = re.compile(
     r"people|persons?|users?|homes?|homepages|faculty|staff|students|grads|members|u|profiles?"
 )
+_GROUP_OF_PEOPLE = re.compile(
+    r"(?:[a-z]+[-_ ])*(?:faculty|staff|students|members|professors|researchers|postdocs|phd|emeriti|alumni)"
+)
 _EXTENSION = re.compile(r"\.(?:[sxp]?html?|php|aspx?|jsp|cfm|psp)$")
 
 
@@ -26,11 +29,11 @@ def _parts(url: str) -> tuple[list[str], str]:
 def personal_folder(url: str) -> str:
     """The folder around `url` that is plainly one person's: `~name`, or one below `people` or the like."""
     folders, _ = _parts(url)
+    is_below_people = False
     for place, folder in enumerate(folders[1:], 1):
-        is_below_people = _PARENT_OF_PEOPLE.fullmatch(folders[place - 1]) and not _PARENT_OF_PEOPLE.fullmatch(
-            folder
-        )
-        if folder.startswith("~") or is_below_people:
+        if _PARENT_OF_PEOPLE.fullmatch(folder):
+            is_below_people = True
+        elif folder.startswith("~") or (is_below_people and not _GROUP_OF_PEOPLE.fullmatch(folder)):
             return "/".join(folders[: place + 1])
     return ""
 

@@ -95,6 +95,12 @@ def same_person(one: str, other: str) -> bool:
     return sorted(first) == sorted(second) or (first[-1] == second[-1] and initials_meet)
 
 
+def same_given_name(one: str, other: str) -> bool:
+    """Whether one name holds the other's first word, or its initial: `A. Reed` and `Ann B. Reed`."""
+    first, second = name_words(one), name_words(other)
+    return any(own[0] in rest or own[0] == rest[0][0] for own, rest in ((first, second), (second, first)))
+
+
 def spells_name(text: str, name: str) -> bool:
     """Whether `text`, a user name or part of a URL, is made from `name`."""
     words, text = name_words(name), text.lower()

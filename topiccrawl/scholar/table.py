@@ -10,7 +10,7 @@ from topiccrawl.scholar.folders import home_of, lies_under, personal_folder
 from topiccrawl.scholar.homepages import Homepage, as_homepage, read_profile
 from topiccrawl.scholar.links import section_links
 from topiccrawl.scholar.model import LineModel
-from topiccrawl.scholar.names import name_words, same_person
+from topiccrawl.scholar.names import name_words, same_given_name, same_person, spells_name
 from topiccrawl.scholar.profile import DATED_LISTS, Profile, merge_profiles
 from topiccrawl.study import Page, Skip, Study
 from topiccrawl.urls.addresses import page_key
@@ -28,6 +28,8 @@ class _Found:
     homepage: Homepage
     linked: set[str]
     sections: list[str]
+    #: The e-mail address and the folder that are this person's alone.
+    own: set[str] = field(init=False)
     #: What another page of the same person would repeat, and one of a namesake would not.
     facts: set[str] = field(init=False)
 
@@ -37,7 +39,10 @@ class _Found:
             entry["text"] for label in ("education", "work", "publications") for entry in profile[label]
         )
         self.facts = {text for text in entries if len(text.encode()) >= _SHORTEST_TELLING_ENTRY_BYTES}
-        self.facts.update(filter(None, [profile["email"].lower(), personal_folder(self.url)]))
+        folder = personal_folder(self.url)
+        # A folder below `people` may also be a whole subject's.
+        is_own = "/~" in folder or spells_name(folder.rpartition("/")[2], self.name)
+        self.own = set(filter(None, [profile["email"].lower(), folder if is_own else ""]))
 
     @property
     def name(self) -> str:
@@ -68,12 +73,17 @@ def _find_homepages(study: Study, model: LineModel) -> list[_Found]:
 
 def _are_one_person(one: _Found, other: _Found) -> bool:
     """Names recur, so it also takes a link between the pages, a shared folder or a shared fact."""
-    return same_person(one.name, other.name) and (
-        one.key in other.linked
-        or other.key in one.linked
-        or lies_under(one.url, home_of(other.url))
+    if not same_person(one.name, other.name):
+        return False
+    if (
+        lies_under(one.url, home_of(other.url))
         or lies_under(other.url, home_of(one.url))
-        or not one.facts.isdisjoint(other.facts)
+        or not one.own.isdisjoint(other.own)
+    ):
+        return True
+    # Jing Wang and Jun Wang, as co-authors, also link to each other and list the same papers.
+    return same_given_name(one.name, other.name) and (
+        one.key in other.linked or other.key in one.linked or not one.facts.isdisjoint(other.facts)
     )
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from topiccrawl.text.chinese import HAN
+
 # Not the sums, page numbers and grant numbers that look like years.
 _YEAR = r"(?<![\d$£#])(?<!pp\. )(?<!\d\.)(?:19[3-9]\d|20[0-3]\d)(?!\d|\.\d{3})"
 YEAR = re.compile(_YEAR)
@@ -12,7 +14,8 @@ _SPAN = re.compile(
     rf"""({_YEAR})(?:[./年-]\ ?\d{{1,2}}(?:[./月-]\d{{1,2}}日?)?月?|年)?\ ?
          (?:(?:[-–—－~～至到]+|to\b|until\b)\ ?(?:[a-z]{{3,9}}\.?\ |\d{{1,2}}/)?(?P<end>{_YEAR})
            |[-–](?<=\d{{4}}.)(?P<short>\d\d)(?![\d./-])
-           |[-–—－~～]*\ ?(?:to\ )?(?P<open>至今|今|现在|present|now\b|date\b|current)|(?P<dash>[-–—])(?=$|[,:)]))""",
+           |[-–—－~～]*\ ?(?:to\ )?(?P<open>至今|今|现在|起(?![草止])|以来|present|now\b|date\b|current)
+           |(?P<dash>[-–—])(?=$|[,:)]))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SINCE = re.compile(rf"\bsince (?:\w+ )?({_YEAR})", re.IGNORECASE)
@@ -23,9 +26,17 @@ ONLY_DATE = re.compile(
 )
 _RANGE = re.compile(r"\d+ ?[-–]+ ?\d{3,}")
 
+# In Chinese, `2008-12` is a month. In English it is a span of years.
+_MONTH_IN_CHINESE = re.compile(r"(?<=\d{4})-(?=(?:0[1-9]|1[0-2])(?![\d学-]))")
+_HAN = re.compile(f"[{HAN}]")
+#: As in `CS 2010: Algorithms`. A term that is written in capitals precedes a real year.
+COURSE_NUMBER = re.compile(r"\b(?!(?:FALL|TERM|WS|SS|AY)\b)[A-Z]{2,5}[ -]?\d{4}[A-Z]?(?=[ :–—-]+[^\W\d])")
+
 
 def years_of(text: str) -> tuple[int | None, int | None]:
     text = _PAGES.sub(" ", text)
+    if _HAN.search(text):
+        text = _MONTH_IN_CHINESE.sub(".", text)
     if span := _SPAN.search(text):
         start = int(span[1])
         if span["open"] or span["dash"]:
