@@ -7,6 +7,8 @@ import sys
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # A password may hold a slash that was never escaped. What starts like a port is none.
 _URI_PASSWORD = re.compile(r"(?<=://)([^\s:/@\[]*):(?:(?!\d+[/,?])[^\s,]*|[^\s/]*)@")
+# Redis and MongoDB also take secrets as options of the URI.
+_QUERY_PASSWORD = re.compile(r'([?&]\w*password=|_SESSION_TOKEN:)[^&\s"\\]+', re.IGNORECASE)
 
 
 def printable(text: str) -> str:
@@ -16,7 +18,7 @@ def printable(text: str) -> str:
 
 def without_passwords(text: str) -> str:
     """`text` with the password of every URI in it masked."""
-    return _URI_PASSWORD.sub(r"\1:***@", text)
+    return _QUERY_PASSWORD.sub(r"\1***", _URI_PASSWORD.sub(r"\1:***@", text))
 
 
 def say(message: str) -> None:

@@ -84,3 +84,8 @@ def test_scrapy_itself_runs_the_project(tmp_path):
         )
     assert (good.returncode, bad.returncode, bad.stderr.count("\n")) == (0, 1, 1)
     assert len(export(tmp_path / "s.sqlite", "pages")) == 2
+
+
+def test_passwords_among_the_options_of_a_uri_are_masked():
+    uri = "mongodb://host/db?tls=true&tlsCertificateKeyFilePassword={}&w=1"
+    assert without_passwords(uri.format("s3cret")) == uri.format("***")

@@ -10,8 +10,8 @@ from topiccrawl.console import without_passwords
 
 _SECRET_NAME = r"(?:\w+_(?:KEY|PASSWORD|TOKEN|SECRET|LOGIN)|REDIS_PARAMS)"
 _SECRET_SETTING = re.compile(rf"^({_SECRET_NAME}=).+", re.DOTALL)
-# Arguments may come in the query, which the access log shows; and so may the password of a URI.
-_QUERY = re.compile(r"(?<=/schedule\.json\?)\S+|(?<=[?&]password=)[^&\s]+")
+# Arguments may come in the query, which the access log shows.
+_QUERY = re.compile(r"(?<=/schedule\.json\?)\S+")
 
 
 def masked(value: Any) -> Any:
