@@ -15,3 +15,8 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the test data in ../shared, which is not distributed")
     return SHARED
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Compressed bytes hold the time, and parallel workers must give each test the same name."""
+    return argname if isinstance(val, bytes) else None
