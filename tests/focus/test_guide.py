@@ -183,6 +183,20 @@ def test_the_queue_gives_each_target_once_by_its_last_priority(changes, rebuild)
     assert not queue
 
 
+@pytest.mark.parametrize(
+    ("others_answer", "first"), [(True, "http://new.test/"), (False, "http://b.test/next")]
+)
+def test_a_new_host_is_trusted_as_far_as_others_have_answered(others_answer, first):
+    guide = Guide(["volcano"])
+    for number, host in enumerate(["b", *(f"other{number}" for number in range(30))]):
+        text = VOLCANO[number % 30] if others_answer or host == "b" else ""
+        guide.add(document(f"http://{host}.test/", text))
+    links = '<p><a href="http://b.test/next">volcano</a><p><a href="http://new.test/">volcano</a>'
+    guide.add(document("http://a.test/", f"<p>{VOLCANO[0]}{links}"))
+    guide.relearn()
+    assert guide.take() == first
+
+
 def test_a_users_scorer_finds_a_word_in_either_number():
     class Reports(LinkScorer):
         def score(self, link):

@@ -15,6 +15,7 @@ from .web import Web
 FIRMNESS = 50  # how strongly the weights are held to their starting values
 RECENT_PAGES = 3000  # the choices learned from
 HOG_DISCOUNT = 0.5  # a host that gave every page so far has its priorities cut by this share
+TRUSTED_HOSTS = 5  # as if this many new hosts had answered before the crawl began
 _START = np.array([*EVIDENCE.values(), 0.0])
 
 
@@ -41,6 +42,7 @@ class AutoScorer(LinkScorer):
         # The evidence as it stood when each page came, because afterwards it includes the page itself.
         self._choices = Columns(page=np.int32, evidence=(np.float32, len(EVIDENCE)))
         self._pages: Counter[int] = Counter()
+        self._live_hosts: set[int] = set()
         self._since_relearning: dict[int, tuple[float, float]] = {}
 
     def relearn(self) -> None:
@@ -55,7 +57,14 @@ class AutoScorer(LinkScorer):
 
     def update(self, pages: np.ndarray) -> np.ndarray:
         web = self.web
-        self._pages.update(web.targets["host"][web.pages["target"][pages]].tolist())
+        hosts = web.targets["host"][web.pages["target"][pages]]
+        self._pages.update(hosts.tolist())
+        self._live_hosts.update(
+            hosts[
+                (web.pages["last_block"][pages] > web.pages["first_text"][pages])
+                | (web.pages["links"][pages] > 0)
+            ].tolist()
+        )
         # A page may have come by a link so new that no evidence was ever drawn from it.
         chosen = web.chosen(pages[web.pages["target"][pages] < len(self.evidence)])
         targets = web.pages["target"][chosen]
@@ -74,7 +83,14 @@ class AutoScorer(LinkScorer):
     def host_weight(self, host: int) -> float:
         found, expected = self._since_relearning.get(host, (0.0, 0.0))
         share = self._pages.get(host, 0) / (len(self.web.pages) + 1)
-        return min(1.0, (found + 2) / (expected + 2)) * (1 - HOG_DISCOUNT * share)
+        return min(1.0, (found + 2) / (expected + 2)) * (1 - HOG_DISCOUNT * share) * self._life(host)
+
+    def _life(self, host: int) -> float:
+        """The chance that a host gives pages at all. In old or spammy webs, most of those linked to do not."""
+        if host in self._live_hosts:
+            return 1.0
+        usual = (len(self._live_hosts) + TRUSTED_HOSTS) / (len(self._pages) + TRUSTED_HOSTS)
+        return usual / (1 + self._pages.get(host, 0))
 
     def explain(self, target: int) -> list[str]:
         evidence = self.evidence.of(np.array([target]))
