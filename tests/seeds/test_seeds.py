@@ -57,6 +57,15 @@ def test_a_list_may_hold_urls_with_commas():
     assert [seed.site for seed in found.seeds] == ["a.org", "b.org", "c.org", "d.org"]
 
 
+def test_a_comment_does_not_cut_a_url_at_its_comma(tmp_path):
+    (tmp_path / "seeds.txt").write_text("http://a.org/?p=1,2  # two pages")
+    assert [seed.url for seed in read_seeds(str(tmp_path / "seeds.txt")).seeds] == ["http://a.org/?p=1,2"]
+
+
+def test_a_list_may_be_longer_than_a_file_name():
+    assert [seed.site for seed in read_seeds("a.org " + "实验室" * 40).seeds] == ["a.org"]
+
+
 def test_a_bad_line_is_reported_with_its_number(tmp_path):
     (tmp_path / "s.txt").write_text(
         "# my seeds, so far\nhttp://a.org  # first\n\nsee notes\n- b.org The B lab\n"

@@ -57,6 +57,7 @@ def test_different_pages_keep_different_keys(one, other):
         ("https://x.com/Lab", "twitter.com/lab"),
         ("https://de.linkedin.com/company/lab/about", "linkedin.com/company/lab"),
         ("https://github.com/org/repo", "github.com/org"),
+        ("https://medium.com/index.html", "medium.com"),
         ("https://sites.google.com/view/lab/home", "sites.google.com/view/lab"),
         ("https://www.youtube.com/watch?v=1", "youtube.com"),
         ("http://[::1]:81/", "[::1]:81"),

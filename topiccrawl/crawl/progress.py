@@ -36,10 +36,12 @@ class Progress:
     def _line(self) -> str:
         run = self._run
         pages = run.counts[""]
+        queued = run.crew.backlog.queued() + run.runner.held
         parts = [
             f"{duration(self.elapsed())}: {counted(pages, 'page')} ({pages / self.elapsed():.1f}/s)",
             f"{run.counts.total() - pages:,} skipped",
-            f"{run.crew.backlog.queued() + run.runner.held:,} queued",
+            # A spider that chooses each URL at the last moment has no queue here.
+            f"{queued:,} queued" if queued > run.runner.busy_hosts else "",
             f"{counted(run.runner.busy_hosts, 'host')} busy",
             self._spider_words(),
         ]

@@ -7,10 +7,12 @@ import logging
 import re
 import sys
 from contextlib import suppress
+from functools import lru_cache
 from typing import cast
 
 from scrapy import Spider, signals
 from scrapy.commands import crawl
+from scrapy.downloadermiddlewares import httpproxy
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
 from topiccrawl.console import say
@@ -82,6 +84,8 @@ def _prepare_process() -> None:
     # Pages make many short-lived objects and few cycles, so the collector can run far less often.
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
+    # Behind a proxy, Scrapy would search the whole environment for `no_proxy` at each request.
+    httpproxy.proxy_bypass = lru_cache(10_000)(httpproxy.proxy_bypass)
     if sys.platform != "win32":
         import resource
 

@@ -1,5 +1,6 @@
 """Reading seeds from a list, a text file or a sheet."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -45,8 +46,8 @@ def read_seeds(source: str, whole_domains: bool = False) -> SeedList:
 
 def _entries(source: str) -> Iterator[tuple[str, str]]:
     """Each entry, with its place for messages."""
-    path = user_path(source) if len(source) < 250 and "\n" not in source else None
-    if path is None or not path.is_file():
+    path = user_path(source)
+    if not os.path.isfile(path):  # noqa: PTH113 (a list may be too long for a name, and `Path.is_file` raises then)
         if _FILE_NAME.fullmatch(source):
             raise UserError(f"there is no file {source}")
         entries = [entry for _, entry in _text_entries(source)]
@@ -71,7 +72,7 @@ def _split(line: str) -> list[str]:
     """The entries of one line or cell. Words beside an address are its label."""
     if bullet := _BULLET.match(line):
         line = line[bullet.end() :]
-    first, *others = _SEPARATOR.split(line)
+    first, *others = _SEPARATOR.split(line.strip())
     parts = [first]
     for separator, part in zip(others[::2], others[1::2], strict=True):
         within_url = re.search(r"\.\w+(?::\d+)?/\S+$", parts[-1]) and not re.search(r"^$|\s", part)

@@ -25,6 +25,6 @@ def platform_of(host: str) -> str | None:
 def account_path(platform: str, path: str) -> str:
     """The start of `path` (given without its first slash) that names an account, or else ``""``."""
     found = _SHAPES[platform].match(path)
-    if not found or found[0].lower() in _OWN_PAGES or found[0].lower().endswith(".php"):
+    if not found or found[0].lower() in _OWN_PAGES or found[0].lower().endswith((".php", ".html", ".htm")):
         return ""
     return found[0]
