@@ -58,7 +58,9 @@ class MemberSpider(StudySpider):
         most = min(sum(pages_left), self.arguments.max_pages or sum(pages_left))
         seconds = min(max(pages_left), most) * self.settings.getfloat("DOWNLOAD_DELAY")
         time = (
-            f"about {duration(seconds)} at most, if the hosts answer promptly" if seconds else "with no delay"
+            f"about {duration(seconds)} at the full budget, plus any dead links and slow hosts"
+            if seconds
+            else "with no delay"
         )
         say(f"Crawling {counted(len(pages_left), 'site')}: up to {counted(most, 'page')}, {time}.")
 
