@@ -103,8 +103,9 @@ class HttpHandler(BaseDownloadHandler):
                     raise
                 async with reply:
                     assert isinstance(reply, _TimedResponse)
-                    # A gap that the host asked for runs from its answer, so that its own log shows all of it.
-                    clock.last_sent = time.time() if options.crawl_delay else reply.sent_at
+                    # A gap that the host asks for runs from its answer, so that its own log shows all of it.
+                    may_ask = options.crawl_delay or url.raw_path == "/robots.txt"
+                    clock.last_sent = time.time() if may_ask else reply.sent_at
                     request.meta["download_latency"] = time.time() - reply.sent_at
                     if reply.status in (429, 503):
                         clock.not_before = _retry_time(reply.headers.get("Retry-After", ""))
