@@ -5,7 +5,7 @@ from pathlib import Path
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
-from topiccrawl.files.paths import files_in, user_path
+from topiccrawl.files.paths import HTML_ENDINGS, files_in, user_path
 from topiccrawl.files.tables import Table, read_table
 from topiccrawl.files.text import read_bytes, read_text
 from topiccrawl.progress import tracked
@@ -16,7 +16,6 @@ from .classifier import page_text
 
 LABEL_NAMES: Sequence[str] = ("class", "category", "topic", "labels", "标签", "类别", "分类")
 TEXT_NAMES: Sequence[str] = "content body review sentence abstract 文本 内容 正文 评论".split()
-HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 TEXT_SUFFIXES = (".txt", ".text", ".md")
 
 
@@ -27,7 +26,7 @@ def read_texts(
     path = user_path(path)
     if path.is_dir():
         return _read_files(path, files_in(path))
-    if path.suffix.lower() in HTML_SUFFIXES and path.is_file() and not labelled:
+    if path.suffix.lower() in HTML_ENDINGS and path.is_file() and not labelled:
         return _read_files(path.parent, [path])
     columns = {text_column or "text": () if text_column else TEXT_NAMES}
     columns[label_column or "label"] = () if label_column else LABEL_NAMES
@@ -69,7 +68,7 @@ def _read_files(folder: Path, paths: Sequence[Path]) -> Table:
 
 def _file_text(path: Path) -> str | None:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in HTML_SUFFIXES:
+    if suffix in HTML_ENDINGS:
         from topiccrawl.pages.parse import parse_page
 
         page = parse_page("http://localhost/", read_bytes(path))

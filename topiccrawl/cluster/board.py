@@ -35,7 +35,7 @@ class RedisAwayError(RoundEndedError):
 
 class Board:
     def __init__(self, settings: BaseSettings, study_identity: str, crawl: str) -> None:
-        # The query is where a socket's address has its password.
+        # Without its query, where a password under a misspelt name would not be masked.
         self.name = without_passwords(settings["REDIS_URL"]).partition("?")[0]
         self.worker = uuid4().hex[:12]
         digest = blake2b(f"{study_identity} {crawl}".encode(), digest_size=6).hexdigest()

@@ -69,7 +69,7 @@ class Fetcher:
             return
         answer = self._early[task.url] = asyncio.create_task(self._first_answer(task, _addresses(task)))
         with suppress(Exception):  # the visit meets it again
-            size = len((await answer).body)
+            size = len((await answer).body)  # apart from the sum, which other tasks change meanwhile
             self._early_bytes += size
 
     def drop_early_answers(self) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
+from topiccrawl.files.paths import SHEET_ENDINGS
 from topiccrawl.files.sheets import as_it_looks
 from topiccrawl.files.tables import MissingColumnsError, read_rows, read_table
 from topiccrawl.files.text import read_text
@@ -13,7 +14,6 @@ from topiccrawl.seeds.reading import read_seeds
 from topiccrawl.seeds.seed import parse_seed
 from topiccrawl.wording import counted
 
-_SHEET_ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _COLUMNS = {"keyword": ("keywords", "word", "entry", "site", "url", "domain", "host", "关键词")}
 _ENTRY = re.compile(r'[^\s",;，；、]+')
 _WORD_OR_PATTERN = re.compile(r"[a-z]+|[a-z\d-]+\.\*|\*[a-z\d.-]+\*")
@@ -47,7 +47,7 @@ def read_keywords(path: str) -> str:
 
 def _keyword_lines(path: str) -> Iterable[tuple[int, str]]:
     """Of a sheet, the column that a header names, or else all cells."""
-    if not path.lower().endswith(_SHEET_ENDINGS):
+    if not path.lower().endswith(SHEET_ENDINGS):
         return enumerate(as_it_looks(read_text(path)).splitlines(), 1)
     rows = read_rows(path)
     with suppress(MissingColumnsError):

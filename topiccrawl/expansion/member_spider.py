@@ -42,12 +42,12 @@ class MemberSpider(StudySpider):
             entries,
             pages_allowed=self._pages_allowed,
             counting=counting,
-            goes_on=(goes_on := not self.run.crew.allowance.is_spent()),
+            goes_on=not self.run.crew.allowance.is_spent(),
             kept=kept,
         )
         self.study.replace_web(sites, plan.links)
         self.study.documents("meta").put({"counting": counting})
-        if goes_on and (new := plan.pages_left.keys() - self._announced):
+        if new := plan.pages_left.keys() - self._announced:
             self._announced |= new
             self._announce([plan.pages_left[name] for name in new])
 

@@ -77,12 +77,13 @@ def plan_members(
         budget = budgets[site.site]
         wanted[site.site] += (Task(url, site.site) for url in _most_linked(late[site.site]))
         tasks = sorted(_not_done(study, wave, wanted.pop(site.site), done), key=_order)
-        if tasks:
-            site.crawl_state = "pending" if budget.room and goes_on else "capped"
         if tasks and budget.room and goes_on:
+            site.crawl_state = "pending"
             backlog.set_budget(site.site, budget)
             backlog.add(tasks)
             plan.pages_left[site.site] = budget.pages
+        elif tasks:
+            site.crawl_state = "capped"
     return plan
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from topiccrawl.errors import UserError
-from topiccrawl.files.paths import user_path
+from topiccrawl.files.paths import existing_path
 from topiccrawl.files.tables import MissingColumnsError, Table, read_rows, read_table
 from topiccrawl.seeds.reading import read_seeds
 from topiccrawl.seeds.seed import Seed, parse_seed
@@ -39,7 +39,7 @@ class Choice(NamedTuple):
 
 def read_choices(source: str, include: bool, note: str) -> list[Choice]:
     """The sites in `source` that are to be included, or else excluded. One bad entry refuses them all."""
-    if _is_file(source):
+    if (path := existing_path(source)) and path.is_file():
         with suppress(MissingColumnsError):
             if len((table := read_table(source, _COLUMNS, ["site"])).header) > 1:
                 return _marked_rows(table, include, note)
@@ -48,12 +48,6 @@ def read_choices(source: str, include: bool, note: str) -> list[Choice]:
     if found.problems or not found.seeds:
         raise UserError(found.problems[0] if found.problems else f"{source!r} names no site")
     return [Choice(seed, note) for seed in found.seeds]
-
-
-def _is_file(source: str) -> bool:
-    with suppress(OSError):  # a long list of sites is no valid file name
-        return user_path(source).is_file()
-    return False
 
 
 def _marked_rows(table: Table, include: bool, note: str) -> list[Choice]:

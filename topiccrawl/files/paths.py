@@ -3,10 +3,19 @@
 import os
 from pathlib import Path, PurePath
 
+SHEET_ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+HTML_ENDINGS = (".html", ".htm", ".xhtml", ".shtml")
+
 
 def user_path(written: str | os.PathLike[str]) -> Path:
     """With `~` expanded. `Path.expanduser` would raise on a name such as `~drafts/a.csv`, which is no user's."""
     return Path(os.path.expanduser(written))  # noqa: PTH111
+
+
+def existing_path(written: str) -> Path | None:
+    """The file or folder that an argument names, if any. `Path.exists` would raise on a list too long for a name."""
+    path = user_path(written)
+    return path if written and os.path.exists(path) else None  # noqa: PTH110
 
 
 def is_shown(path: PurePath) -> bool:

@@ -1,13 +1,12 @@
 """The topic as the user gives it: keywords, a directory's entries, example URLs and saved pages."""
 
-import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
-from topiccrawl.files.paths import user_path
+from topiccrawl.files.paths import HTML_ENDINGS, existing_path
 from topiccrawl.files.text import read_text
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.seeds.reading import read_seeds
@@ -17,9 +16,8 @@ from topiccrawl.study import Study
 from .outline import outline
 
 MOST_SAVED_PAGES = 5000
-_HTML_ENDINGS = {".html", ".htm", ".xhtml", ".shtml"}
 _TABLE_ENDINGS = {".csv", ".tsv", ".xlsx"}
-_READ_IN_FOLDERS = _HTML_ENDINGS | {".txt", ".md"}
+_READ_IN_FOLDERS = {*HTML_ENDINGS, ".txt", ".md"}
 
 
 @dataclass
@@ -45,10 +43,10 @@ class Topic:
 
     def add_examples(self, source: str) -> None:
         """`source` lists URLs, saved pages, folders of saved pages and files of URLs, separated by commas."""
-        parts = [source] if _existing(source) else [part.strip() for part in source.split(",")]
-        if addresses := ",".join(part for part in parts if part and not _existing(part)):
+        parts = [source] if existing_path(source) else [part.strip() for part in source.split(",")]
+        if addresses := ",".join(part for part in parts if part and not existing_path(part)):
             self._add_addresses(addresses)
-        for path in filter(None, map(_existing, parts)):
+        for path in filter(None, map(existing_path, parts)):
             files = _examples_in(path) if path.is_dir() else [path]
             if len(self.saved_pages) + len(files) > MOST_SAVED_PAGES:
                 raise UserError(
@@ -61,7 +59,7 @@ class Topic:
 
     def _add_addresses(self, source: str) -> None:
         found = read_seeds(source)
-        if found.problems and not _existing(source):
+        if found.problems and not existing_path(source):
             raise UserError(f"examples, {found.problems[0]}, nor a file")
         for problem in found.problems:
             say(f"Left out: {problem}")
@@ -72,7 +70,7 @@ class Topic:
             self._add_addresses(str(path))
             return
         text = read_text(path)
-        if path.suffix.lower() in _HTML_ENDINGS or text.lstrip().startswith("<"):
+        if path.suffix.lower() in HTML_ENDINGS or text.lstrip().startswith("<"):
             page = parse_page(
                 "http://example.invalid/", text.encode(errors="replace"), "text/html; charset=utf-8"
             )
@@ -82,19 +80,13 @@ class Topic:
         self.saved_pages.append(text)
 
 
-def _existing(name: str) -> Path | None:
-    path = user_path(name)
-    # `Path.exists` raises on a name that is too long for a file.
-    return path if name and os.path.exists(path) else None  # noqa: PTH110
-
-
 def _examples_in(folder: Path) -> list[Path]:
     files = (file for file in sorted(folder.iterdir()) if file.is_file() and not file.name.startswith("."))
     return [file for file in files if file.suffix.lower() in _READ_IN_FOLDERS]
 
 
 def _lists_addresses(path: Path) -> bool:
-    if (ending := path.suffix.lower()) in _HTML_ENDINGS | _TABLE_ENDINGS:
+    if (ending := path.suffix.lower()) in {*HTML_ENDINGS, *_TABLE_ENDINGS}:
         return ending in _TABLE_ENDINGS
     found = read_seeds(str(path))
     return len(found.seeds) >= max(1, len(found.problems))

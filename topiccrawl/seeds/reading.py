@@ -1,17 +1,15 @@
 """Reading seeds from a list, a text file or a sheet."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from topiccrawl.errors import UserError
-from topiccrawl.files.paths import user_path
+from topiccrawl.files.paths import SHEET_ENDINGS, existing_path
 from topiccrawl.files.tables import header_key, read_rows
 from topiccrawl.files.text import read_text
 from topiccrawl.seeds.seed import Seed, parse_seed
 
-_SHEET_ENDINGS = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"}
 _FILE_NAME = re.compile(r"(?!https?:)(?:[./~\\][^,]*|[^,]*\.(?:txt|csv|tsv|xlsx?|ods|gz|lst))", re.IGNORECASE)
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _SEPARATOR = re.compile(r"([,;，；、])")
@@ -46,14 +44,14 @@ def read_seeds(source: str, whole_domains: bool = False) -> SeedList:
 
 def _entries(source: str) -> Iterator[tuple[str, str]]:
     """Each entry, with its place for messages."""
-    path = user_path(source)
-    if not os.path.isfile(path):  # noqa: PTH113 (a list may be too long for a name, and `Path.is_file` raises then)
+    path = existing_path(source)
+    if path is None or not path.is_file():
         if _FILE_NAME.fullmatch(source):
             raise UserError(f"there is no file {source}")
         entries = [entry for _, entry in _text_entries(source)]
         yield from ((f"entry {number}", entry) for number, entry in enumerate(entries, 1))
         return
-    is_sheet = bool(_SHEET_ENDINGS & {suffix.lower() for suffix in path.suffixes})
+    is_sheet = any(suffix.lower() in SHEET_ENDINGS for suffix in path.suffixes)
     text = "" if is_sheet else read_text(path)
     if is_sheet or re.search(r"^[^#\n]*\S\t+[^#\s]", text, re.MULTILINE):
         numbered = _sheet_entries(read_rows(path))
