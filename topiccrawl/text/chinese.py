@@ -1,31 +1,57 @@
-"""jieba, set up so that it prints nothing, shares no state and keeps no cache."""
+"""Splitting Chinese into words with jieba, set up so that it prints nothing, shares no state and keeps no cache."""
 
+import io
+import re
 import warnings
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
 
 
-@cache
-def _stock_segmenter() -> Any:
+def _empty_jieba() -> Any:
     with warnings.catch_warnings(action="ignore"):  # jieba imports pkg_resources and has stale escapes
         import jieba
-    stock = jieba.Tokenizer()
-    # Not `initialize()`: that unmarshals whatever lies at a fixed name in the shared temporary folder.
-    stock.FREQ, stock.total = stock.gen_pfdict(stock.get_dict_file())
-    stock.initialized = True
-    return stock
+    tokenizer = jieba.Tokenizer()
+    # Its own `initialize()` would unmarshal whatever lies at a fixed name in the shared temporary folder.
+    tokenizer.initialized = True
+    return tokenizer
 
 
-def segmenter(dictionary: Mapping[str, int | None]) -> Any:
-    """A jieba tokenizer that also knows the terms of `dictionary`."""
-    stock = _stock_segmenter()
-    if not dictionary:
-        return stock
-    own = type(stock)()
-    own.FREQ, own.total, own.initialized = dict(stock.FREQ), stock.total, True
-    for term, frequency in dictionary.items():
-        own.add_word(term, frequency or None)  # a frequency of 0 would change every tokenizer
-    return own
+@cache
+def _stock_dictionary() -> tuple[dict[str, str], int]:
+    """The lines of jieba's dictionary by their first character, and the sum of its words' frequencies."""
+    with _empty_jieba().get_dict_file() as file:
+        content = file.read()
+    lines: dict[str, str] = defaultdict(str)
+    for run in re.finditer(r"(.).*\n(?:\1.*\n)*+", content.decode()):
+        lines[run[1]] += run[0]
+    return dict(lines), sum(map(int, content.split()[1::3]))
+
+
+class Segmenter:
+    """Knows jieba's words and the user's `terms`, each with its frequency or None.
+
+    The words that start with a character are loaded when a text first has it. To load them all takes over half a
+    second, which a crawl would pay for one Chinese link.
+    """
+
+    def __init__(self, terms: Mapping[str, int | None]) -> None:
+        self._jieba = _empty_jieba()
+        self._lines, self._jieba.total = _stock_dictionary()
+        self._loaded: set[str] = set()
+        for term, frequency in terms.items():
+            self._load_words_of(term)
+            self._jieba.add_word(term, frequency or None)  # a frequency of 0 would change every tokenizer
+
+    def cut(self, text: str) -> Iterator[str]:
+        self._load_words_of(text)
+        return self._jieba.cut(text)
+
+    def _load_words_of(self, text: str) -> None:
+        if new := set(text) - self._loaded:
+            lines = "".join(self._lines.get(character, "") for character in new)
+            self._jieba.FREQ.update(self._jieba.gen_pfdict(io.BytesIO(lines.encode()))[0])
+            self._loaded |= new

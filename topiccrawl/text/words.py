@@ -4,11 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property, lru_cache
-from typing import Any
 
 from topiccrawl.files.shipped import shipped_entries
 
-from .chinese import HAN, segmenter
+from .chinese import HAN, Segmenter
 
 # Kana, Thai, Lao, Myanmar and Khmer have no spaces and no dictionary here: character pairs stand for words.
 _UNSPACED = "\u3041-\u30fa\u30fc-\u30ff\u0e01-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3"
@@ -90,8 +89,8 @@ class Tokenizer:
         return tokens
 
     @cached_property
-    def _segmenter(self) -> Any:
-        return segmenter(self.dictionary)
+    def _segmenter(self) -> Segmenter:
+        return Segmenter(self.dictionary)
 
 
 words = Tokenizer().words
