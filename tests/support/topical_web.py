@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from html import escape
 
-from topiccrawl.focus.web import Document, OutLink
+from topiccrawl.focus.fetched import Fetched
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.urls.addresses import page_key
 
@@ -67,12 +67,10 @@ def news_web(texts, hosts=4, links=8, same_topic=0.35, seed=0):
 
 def document(url, html, example=False):
     page = parse_page(url, html.encode(), "text/html; charset=utf-8")
-    blocks, headings, holders = page.text.splitlines(), page.headings, page.link_blocks
-    links = [
-        OutLink(page_key(link.url), link.url, link.anchor, at)
-        for link, at in zip(page.links, holders, strict=True)
-    ]
-    return Document(page_key(url), url, page.title, blocks, dict(headings), links, example=example)
+    blocks, headings = page.text.splitlines(), dict(page.headings)
+    return Fetched(
+        page_key(url), url, page.title, blocks, headings, page.links, page.link_blocks, example=example
+    )
 
 
 def _first_words(text):

@@ -28,9 +28,13 @@ class Columns:
         """Add `count` rows, zero in the columns not given, and say where they lie."""
         rows = slice(self._length, self._length + count)
         self.grow_to(rows.stop)
+        self.set(rows, **values)
+        return rows
+
+    def set(self, rows: int | slice | np.ndarray, /, **values: ArrayLike) -> None:
+        """Change these rows in the columns given."""
         for name, value in values.items():
             self._arrays[name][rows] = value
-        return rows
 
     def grow_to(self, length: int) -> None:
         """Add rows of zeros until there are `length`."""
@@ -86,4 +90,5 @@ def row_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:
 
 def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The numbers from each start on, as many as its size, run together."""
-    return np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
+    shifts = (starts - sizes.cumsum() + sizes).repeat(sizes)
+    return shifts + np.arange(len(shifts))

@@ -4,11 +4,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .columns import Columns
+from .fetched import WORDINGS
 from .meaning import Meaning
 from .nodes import node_links
 from .relevance import TopicModel
 from .texts import EMPTY
-from .web import WORDINGS, Web
+from .web import Web
 
 #: Each kind of evidence, with its weight in the log-odds before the crawl has taught any.
 #: The first kinds belong to a link, and a URL gets their mean over all the links to it.

@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from topiccrawl.text.words import Tokenizer
 
 from . import shelf
 from .auto import AutoScorer
+from .fetched import Fetched
 from .meaning import Meaning
 from .queue import LinkQueue
 from .relevance import TopicModel
 from .scorers import BestFirst, BreadthFirst, LinkScorer
 from .tgraph import TGraphScorer
-from .web import NO_PARENT, NOT_FETCHED, Document, Web
+from .web import NO_PARENT, NOT_FETCHED, Web
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -31,6 +33,8 @@ SMALL_GROWTH, LARGE_GROWTH, SMALL_CRAWL_LINKS = 0.07, 0.25, 15_000
 SCORING_DELAY = 0.004  # the share of the pages so far that may wait to have their links scored together
 REOPENED_PAGES = 200  # at most, at one relearning
 _LOWEST = float(np.finfo(np.float32).min)
+#: The matrices are small. Further threads would gain nothing, and would spin between one product and the next.
+_on_one_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 HostTest = Callable[[str], bool]
 
@@ -59,20 +63,21 @@ class Guide:
         self.scorer = scorer(self.web, self.topic, self.meaning)
         self.queue = LinkQueue(self.scorer.host_weight)
         #: Reads shelved pages again, given their URLs. It may leave some out.
-        self.reread: Callable[[list[str]], Iterable[Document]] = lambda urls: ()
+        self.reread: Callable[[list[str]], Iterable[Fetched]] = lambda urls: ()
         self._scored_pages = 0
         #: Whether the queue holds priorities for this web, which it does not after `restored`.
         self._has_priorities = False
         self.relearn()
 
-    def add(self, document: Document) -> int:
+    def add(self, fetched: Fetched) -> int:
         """Judge a fetched page and return its number in `web.pages`. Its links are scored by `catch_up`."""
-        page = self.web.add(document)
-        for key in (*document.via, document.key):
+        page = self.web.add(fetched)
+        for key in (*fetched.via, fetched.key):
             self.close(key)
-        self.topic.judge(np.array([page]))
+        self.topic.judge_new(page)
         return page
 
+    @_on_one_thread
     def catch_up(self, growth: float | None = None) -> None:
         """Score the links of the pages added since the last call. Several at once cost little more than one."""
         web = self.web
@@ -108,9 +113,9 @@ class Guide:
 
     def reopen(self, urls: list[str]) -> None:
         """Read these pages' links again, where they were shelved. Relearn next."""
-        for document in self.reread(urls) if urls else ():
-            if (page := self.web.page_of(document.key)) is not None and not self.web.pages["load"][page]:
-                self.web.add_links(page, document)
+        for fetched in self.reread(urls) if urls else ():
+            if (page := self.web.page_of(fetched.key)) is not None and not self.web.pages["load"][page]:
+                self.web.add_links(page, fetched)
 
     def has_links(self) -> bool:
         """Whether any URL is left to take."""
@@ -125,6 +130,7 @@ class Guide:
         if (target := self.web.numbers.get(key)) is not None:
             self.queue.close(target)
 
+    @_on_one_thread
     def relearn(self) -> None:
         """Judge every page and score every link again, with all that is known now."""
         if len(self.web.pages) > self._scored_pages:

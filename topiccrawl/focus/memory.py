@@ -3,9 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from hashlib import blake2b
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -23,15 +22,14 @@ from topiccrawl.urls.skips import FREE_SKIPS
 from . import snapshot
 from .columns import mask_of
 from .corrections import corrections_of
+from .fetched import Fetched, fingerprint
 from .guide import Guide
 from .topic import Topic
-from .web import Document, OutLink, fingerprint
 
 _BATCH = 200
 _REPLAY_STEP, _REPLAY_GROWTH = 5, 0.3  # no URL is chosen while stored pages are read, so scoring can be rarer
 #: A snapshot is due when the crawl has grown by this many pages and this share, so a kill loses little reading.
-_SNAPSHOT_PAGES, _SNAPSHOT_GROWTH = 1000, 0.15
-_link_key = lru_cache(maxsize=30_000)(page_key)  # menus repeat on every page of a site
+_SNAPSHOT_PAGES, _SNAPSHOT_GROWTH = 1500, 0.3
 
 
 def visits_since(study: Study, first: int | None, last: int, text: bool = False) -> Iterator[Page]:
@@ -110,7 +108,7 @@ class Memory:
         self._read_wave: int | None = None
         self._corrections: dict[str, bool] = {}
         self._decided: str | None = None
-        guide.reread = lambda urls: map(self._document, stored_pages(study, list(map(page_key, urls))))
+        guide.reread = lambda urls: map(self._fetched, stored_pages(study, list(map(page_key, urls))))
 
         tokenizer = guide.web.texts.tokenizer
         causes = [topic.saved_pages, sorted(self._example_keys), sorted(self._seed_keys), stays_at_seeds]
@@ -128,7 +126,7 @@ class Memory:
         for number, text in enumerate(self.topic.saved_pages):
             title, *blocks = text.split("\n")
             self.guide.add(
-                Document(f"{number}.invalid/", f"http://{number}.invalid/", title, blocks, example=True)
+                Fetched(f"{number}.invalid/", f"http://{number}.invalid/", title, blocks, example=True)
             )
 
     def read(self, wave: Wave) -> None:
@@ -230,10 +228,10 @@ class Memory:
             self._close(page)
             return
         self._follow_seed(page)
-        document = self._document(page)
+        fetched = self._fetched(page)
         if self.page_model:
-            document.verdict = self.page_model(f"{page.title}\n{page.text}") if page.text else 0.0
-        self._note(page, self.guide.add(document))
+            fetched.verdict = self.page_model(f"{page.title}\n{page.text}") if page.text else 0.0
+        self._note(page, self.guide.add(fetched))
 
     def _close(self, page: Page) -> None:
         for key in (*page.via, page.key):
@@ -253,25 +251,27 @@ class Memory:
         if is_seed and not self._seed_sites.owner(page.url, page.site):
             self._seed_sites.add(page.site, subhosts=False)
 
-    def _document(self, page: Page) -> Document:
+    def _fetched(self, page: Page) -> Fetched:
         is_example = not self._example_keys.isdisjoint((*page.via, page.key))
         blocks = page.text.split("\n") if page.text else []
-        document = Document(page.key, page.url, page.title, blocks, via=page.via, version=_version(page))
-        document.example = is_example and not page.skip
-        document.corrected = self._corrections.get(page.key, math.nan)
+        fetched = Fetched(page.key, page.url, page.title, blocks, via=page.via, version=_version(page))
+        fetched.example = is_example and not page.skip
+        fetched.corrected = self._corrections.get(page.key, math.nan)
         # A pipeline may have changed the text or the links, so that the numbers of the lines no longer fit.
-        document.headings = {block: level for block, level in page.headings if block < len(blocks)}
+        fetched.headings = {block: level for block, level in page.headings if block < len(blocks)}
         holders = page.link_blocks or []
         if len(holders) != len(page.links) or max(holders, default=0) >= len(blocks):
             holders = [NO_BLOCK] * len(page.links)
         # An example from elsewhere shows what to look for, not where.
         is_foreign = is_example and not self._seed_sites.owner(page.url, page.site)
-        if not is_foreign and "nofollow" not in page.robots:
-            document.links = [
-                OutLink(_link_key(link.url), link.url, link.anchor, block)
-                for link, block in zip(page.links, holders, strict=True)
-                if not self._stays_at_seeds
-                or self._seed_sites.owner(link.url, link.site)
-                or page_key(link.url) in self._example_keys
+        if is_foreign or "nofollow" in page.robots:
+            return fetched
+        fetched.links, fetched.link_blocks = page.links, holders
+        if self._stays_at_seeds:
+            in_scope = [
+                self._seed_sites.owner(link.url, link.site) or page_key(link.url) in self._example_keys
+                for link in page.links
             ]
-        return document
+            fetched.links = list(compress(page.links, in_scope))
+            fetched.link_blocks = list(compress(holders, in_scope))
+        return fetched

@@ -4,6 +4,7 @@ Pages are TF-IDF vectors. `grouping` finds the topic among a sample of them, whi
 A linear model that imitates its result judges the other pages, and those that come before the next fit.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -94,32 +95,38 @@ class TopicModel:
         found = corrected(found, cosines, clues.corrected)
         self._imitate(vectors, cosines, found)
         for rows in _chunks(np.setdiff1d(np.arange(len(pages)), sample)):
-            self.judge(rows)
+            self._judge(rows)
         pages["cosine"][sample] = vectors @ self.query
         self._record(sample, found, found if self._has_topic else self.keywords.leads(prominence))
         self._find_centroids(vectors, pages["lead"][sample], clues.examples)
 
-    def judge(self, pages: np.ndarray) -> None:
+    def judge_new(self, page: int) -> None:
+        """Judge a page that was just added. It gives what `_judge` would, in a third of the time."""
+        if not self._has_topic:
+            self._judge(np.array([page]))
+            return
+        words, counts = self.web.new_page_words(page)
+        known = words.searchsorted(len(self.idf))  # The words after these are newer than the last fit.
+        values = (1 + np.log(counts[:known])) * self.idf[words[:known]]
+        products = values @ self._directions[words[:known]] / max(math.sqrt(values @ values), 1e-9)
+        self._judge_by(page, products, len(words))
+
+    def _judge(self, pages: np.ndarray) -> None:
         """Judge pages that were not in the last fit's sample."""
         counts = self.web.page_words(pages)
         prominence = None if self._has_topic else self.keywords.prominence(counts)
-        words = counts.indices * (
-            counts.indices < len(self.idf)
-        )  # new words count as word 0, which is nothing
-        values = (1 + np.log(counts.data)) * self.idf[words] * (words > 0)
-        lengths = np.sqrt(row_sums(counts, values**2)).clip(1e-9)
-        cosine, likeness, score = (
-            row_sums(counts, values * weights[words]) / lengths
-            for weights in (self.query, self._found_centroid, self.page_model)
-        )
-        self.web.pages["cosine"][pages] = cosine
+        sizes = np.diff(counts.indptr)
+        counts.resize(len(pages), len(self.idf))  # This drops the words that are newer than the last fit.
+        self._judge_by(pages, (self._tf_idf(counts) @ self._directions).T, sizes)
         if prominence is not None:
             self._record(pages, self.keywords.hits(prominence), self.keywords.leads(prominence))
-            return
+
+    def _judge_by(self, pages: int | np.ndarray, products: np.ndarray, words: int | np.ndarray) -> None:
+        """`products` are those of the pages' vectors with `_directions`, and `words` counts their distinct words."""
+        self.web.pages["cosine"][pages], likeness, score = products
         # A page that resembles nothing gets a middling score, and yet is not on the topic.
         resembles = logistic(10 * (likeness / self._least_likeness - 1))
-        readable = np.diff(counts.indptr) >= LEAST_WORDS
-        relevance = readable * resembles * logistic(self._slope * score + self._offset)
+        relevance = (words >= LEAST_WORDS) * resembles * logistic(self._slope * score + self._offset)
         self._record(pages, relevance, relevance)
 
     def word_weights(self) -> tuple[np.ndarray, np.ndarray]:
@@ -195,7 +202,8 @@ class TopicModel:
         self._offset = offset + self._slope * (dual.sum() - 0.5)
 
         total = max(found.sum(), 1e-3)
-        self._found_centroid = (found @ vectors / total).astype(np.float32)
+        centroid = (found @ vectors / total).astype(np.float32)
+        self._directions = np.column_stack([self.query, centroid, self.page_model])
         among = (cosines @ found - found)[found >= 0.5] / max(total - 1, 1)
         self._least_likeness = max(0.5 * np.quantile(among, 0.25) if len(among) > 1 else 0.05, 0.005)
 
@@ -205,22 +213,23 @@ class TopicModel:
         share = EXAMPLE_SHARE * examples.any()
         self.centroid = share * (examples @ vectors) / max(examples.sum(), 1) + (1 - share) * found
         self.background = (1 - relevance) @ vectors / ((1 - relevance).sum() + 1)
-        if (
-            not self._has_topic
-        ):  # a page that mentions a keyword says nothing until there are others to compare
+        # A page that mentions a keyword says nothing until there are others to compare it with.
+        if not self._has_topic:
             self.background = (
                 vectors.sum(axis=0) * relevance.sum() / (relevance.sum() + 1) / max(len(relevance), 1)
             )
 
-    def _record(self, rows: np.ndarray, relevance: np.ndarray, lead: np.ndarray) -> None:
+    def _record(self, rows: int | np.ndarray, relevance: np.ndarray, lead: np.ndarray) -> None:
         """Store the verdicts on these pages, except where the user's word, model or cosine decides."""
         pages = self.web.pages
-        relevant = relevance >= 0.5 if self._min_cosine is None else pages["cosine"][rows] >= self._min_cosine
         given = np.where(pages["example"][rows], 1, pages["verdict"][rows])
         given = np.where(np.isnan(pages["corrected"][rows]), given, pages["corrected"][rows])
-        pages["relevance"][rows] = np.where(np.isnan(given), relevance, given)
-        pages["lead"][rows] = np.where(np.isnan(given), lead, given)
-        pages["relevant"][rows] = np.where(np.isnan(given), relevant, given >= 0.5)
+        is_open = np.isnan(given)
+        relevance = np.where(is_open, relevance, given)
+        relevant = relevance >= 0.5
+        if self._min_cosine is not None:
+            relevant = np.where(is_open, pages["cosine"][rows] >= self._min_cosine, relevant)
+        pages.set(rows, relevance=relevance, relevant=relevant, lead=np.where(is_open, lead, given))
 
 
 def _chunks(pages: np.ndarray) -> Iterator[np.ndarray]:

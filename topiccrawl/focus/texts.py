@@ -128,16 +128,15 @@ class Texts:
             shape=(len(bounds) - 1, len(self.vocabulary.spellings)),
         )
 
-    def summed(self, texts: np.ndarray, weights: np.ndarray) -> csr_array:
-        """One row with the weighted sum of a few texts' counts. Its cost does not grow with the vocabulary."""
+    def summed(self, texts: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct words of a few texts, and for each the sum of the weights of the texts where it stands."""
         lengths = self.lengths(texts)
-        tokens = ranges(self.bounds["start"][texts], lengths)
-        words, places = np.unique(self.tokens["word"][tokens], return_inverse=True)
-        counts = np.bincount(places, self.tokens["count"][tokens] * np.repeat(weights, lengths))
-        bounds = np.array([0, len(words)], np.int32)
-        return csr_array(
-            (counts.astype(np.float32), words, bounds), shape=(1, len(self.vocabulary.spellings))
-        )
+        words = self.tokens["word"][ranges(self.bounds["start"][texts], lengths)]
+        order = words.argsort()
+        words = words[order]
+        is_first = np.ones(len(words), bool)
+        is_first[1:] = words[1:] != words[:-1]
+        return words[is_first], np.add.reduceat(weights.repeat(lengths)[order], is_first.nonzero()[0])
 
     def word_numbers(self, start: int, stop: int) -> np.ndarray:
         """The words of the texts from `start` to `stop`, run together."""

@@ -1,69 +1,39 @@
 """The part of the web that a crawl has seen, in columns that scorers can compute on."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import compress, count, repeat
-from typing import NamedTuple
 from urllib.parse import unquote
-from zlib import crc32
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from topiccrawl.pages.links import NO_BLOCK
 from topiccrawl.text.words import Tokenizer
-from topiccrawl.urls.addresses import host_of
+from topiccrawl.urls.addresses import host_of, page_key
 
 from .columns import Columns, mask_of, ranges
+from .fetched import Fetched, fingerprint
 from .texts import EMPTY, Numbering, Texts
 
 NOT_FETCHED = -1
 NO_PARENT = -1
+#: A block is part of a host's template if it stands on this many of its pages, and on this share of them.
 TEMPLATE_PAGES, TEMPLATE_SHARE = 3, 0.5
-PROSE_WORDS = 30
-MENU_LINKS = 5  # of the links to one URL from outside the main texts, only this many are kept
-WORDS_LIKE_A_LINK = 25  # take about as much memory as one link
+PROSE_WORDS = 30  # A page with fewer words outside links is judged by its links too.
+MENU_LINKS = 5  # Of the links to one URL from outside the main texts, only this many are kept.
+WORDS_LIKE_A_LINK = 25  # This many words take about as much memory as one link.
 TITLE_WEIGHT, URL_WEIGHT = 3, 2
-LEAD_WEIGHT, LEAD_WORDS = 3, 60  # the extra weight of a page's first word, and where a quarter of it is left
-WORDINGS = 8192  # are told apart by a hash of this many values
-_ANCHOR_SEARCH = 5000  # characters of a block, from the last anchor on
-EXPLORING_PAGES = 300  # a smaller crawl cannot afford to look around much
-# A word in Latin letters, or else one sign or Chinese character. The text before an anchor is read backwards.
-_NEXT_WORD = re.compile(r" ?([a-zA-Z]{0,12}+(?<=[a-zA-Z])|.?)")
+#: The extra weight of a page's first word, and the number of words after which a quarter of it is left.
+OPENING_WEIGHT, OPENING_WORDS = 3, 60
+EXPLORING_PAGES = 300  # A smaller crawl cannot afford to look around much.
+_UNKNOWN_DEPTH = np.iinfo(np.int32).max
+# These split the path of a URL into words, and reduce it to its shape.
 _PAGE_SUFFIX = re.compile(r"\.(?:s?html?|php|aspx?|jsp)\b|(?<=[a-zA-Z])(?=[0-9])|(?<=[a-z])(?=[A-Z])")
 _NAME = re.compile(r"[^\0/?~.0-9][^\0/?.]*")
 _NUMBER = re.compile(r"[0-9][^\0/?.]*")
-
-
-class OutLink(NamedTuple):
-    key: str
-    url: str
-    anchor: str
-    block: int = NO_BLOCK
-    """The number of the block that holds the link. Links in menus and footers have none."""
-
-
-@dataclass
-class Document:
-    """A fetched page. A failed request is a document with no text."""
-
-    key: str
-    url: str
-    title: str = ""
-    blocks: Sequence[str] = ()
-    headings: Mapping[int, int] = field(default_factory=dict)
-    """The level, 1 to 6, of each block that is a heading."""
-    links: Sequence[OutLink] = ()
-    #: The keys of the redirects that led here, from the one that was asked for.
-    via: Sequence[str] = ()
-    example: bool = False
-    #: The page's relevance, where the user's own model gives it.
-    verdict: float = np.nan
-    #: 1 or 0, where the user has corrected the verdict.
-    corrected: float = np.nan
-    #: Any number that changes when the stored page does.
-    version: int = 0
+_link_key = lru_cache(maxsize=30_000)(page_key)  # Menus repeat on every page of a site.
 
 
 class Web:
@@ -131,7 +101,7 @@ class Web:
     def add_targets(self, keys: Sequence[str], urls: Sequence[str], parent: int = NO_PARENT) -> np.ndarray:
         """The numbers of these pages, which are added if new. `parent` is the target that links to them."""
         numbers = np.fromiter(map(self.numbers.get, keys, repeat(-1)), np.int32, len(keys))
-        unknown = np.flatnonzero(numbers < 0).tolist()
+        unknown = (numbers < 0).nonzero()[0].tolist()
         if new := {keys[row]: urls[row] for row in unknown}:
             self.numbers.update(zip(new, count(len(self.urls))))
             self.urls += new.values()
@@ -146,81 +116,85 @@ class Web:
                 shape=[group("/" + shape) for shape in shapes],
                 url_words=self.texts.add(words) + np.arange(len(new)),
                 page=NOT_FETCHED,
-                depth=0 if parent == NO_PARENT else np.iinfo(np.int32).max,
+                depth=0 if parent == NO_PARENT else _UNKNOWN_DEPTH,
                 parent=parent,
             )
             numbers[unknown] = [self.numbers[keys[row]] for row in unknown]
         return numbers
 
-    def add(self, document: Document) -> int:
+    def add(self, fetched: Fetched) -> int:
         """Add a fetched page with its links, and return its number."""
         page = len(self.pages)
-        names = [*document.via, document.key]
-        (target,) = self.add_targets(names[:1], [document.url])
-        self.targets["page"][[self.numbers.setdefault(name, int(target)) for name in names]] = page
-        self.urls[target] = document.url
+        names = [*fetched.via, fetched.key]
+        if names[0] not in self.numbers:
+            self.add_targets(names[:1], [fetched.url])
+        target = self.numbers[names[0]]
+        for name in names:
+            self.targets["page"][self.numbers.setdefault(name, target)] = page
+        self.urls[target] = fetched.url
         self.pages.append(
             1,
             target=target,
-            example=document.example,
-            verdict=document.verdict,
-            corrected=document.corrected,
-            version=document.version,
+            example=fetched.example,
+            verdict=fetched.verdict,
+            corrected=fetched.corrected,
+            version=fetched.version,
             first_part=len(self.parts),
-            fingerprint=fingerprint("\n".join(document.blocks)),
-            answered=bool(document.blocks or document.links),
+            fingerprint=fingerprint("\n".join(fetched.blocks)),
+            answered=bool(fetched.blocks or fetched.links),
         )
-        self.add_links(page, document)
-        self._add_parts(page, document)
+        self._add_parts(page, fetched, self.add_links(page, fetched))
         return page
 
-    def add_links(self, page: int, document: Document) -> None:
-        """Add a new or shelved page's links and texts."""
+    def add_links(self, page: int, fetched: Fetched) -> slice:
+        """Add a new or shelved page's links and texts. Returns the rows of the links."""
         target, words_before = self.pages["target"][page], len(self.texts.tokens)
-        links, ends, holders = self._new_links(document, target)
-        title = self.texts.add([document.title, *document.blocks, *(link.anchor for link in links)])
-        first_block, size = title + 1, len(document.blocks)
-        heading, sections, subheadings = _headings_above(document, title)
+        anchors, ends, holders = self._new_links(fetched, target)
+        title = self.texts.add([fetched.title, *fetched.blocks, *anchors])
+        first_block, size = title + 1, len(fetched.blocks)
+        heading, sections, subheadings = fetched.headings_above(title)
         rows = self.links.append(
-            len(links),
+            len(anchors),
             page=page,
             target=ends,
-            anchor=first_block + size + np.arange(len(links)),
+            anchor=np.arange(first_block + size, len(self.texts)),
             block=np.where(holders == NO_BLOCK, EMPTY, first_block + holders),
             section=sections[holders],
             subheading=subheadings[holders],
-            wording=_wordings(links, document.blocks),
+            wording=fetched.wordings(anchors, holders),
         )
-        load = 1 + len(links) + (len(self.texts.tokens) - words_before) // WORDS_LIKE_A_LINK
+        load = 1 + len(anchors) + (len(self.texts.tokens) - words_before) // WORDS_LIKE_A_LINK
         self.load += load
-        for name, value in {
-            "first_text": title,
-            "last_block": title + size,
-            "heading": heading,
-            "first_link": rows.start,
-            "links": len(links),
-            "load": load,
-            "promise": -np.inf,
-        }.items():
-            self.pages[name][page] = value
+        self.pages.set(
+            page,
+            first_text=title,
+            last_block=title + size,
+            heading=heading,
+            first_link=rows.start,
+            links=len(anchors),
+            load=load,
+            promise=-np.inf,
+        )
+        return rows
 
-    def _new_links(self, document: Document, source: int) -> tuple[list[OutLink], np.ndarray, np.ndarray]:
-        """The page's links that are worth keeping, with their targets and the blocks that hold them.
+    def _new_links(self, fetched: Fetched, source: int) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The anchors of the page's links that are worth keeping, their targets, and the blocks that hold them.
 
         A menu stands on every page of a site, and after a few times it says nothing new.
         """
-        keys, urls, _, blocks = zip(*document.links, strict=True) if document.links else ((),) * 4
-        ends, holders = self.add_targets(keys, urls, source), np.array(blocks, np.int32)
-        self._note_paths(source, ends, document.example)
-        kept = (holders != NO_BLOCK) | (self.targets["menu_links"][ends] < MENU_LINKS)
-        self.targets["menu_links"][ends[kept & (holders == NO_BLOCK)]] += 1
-        return list(compress(document.links, kept.tolist())), ends[kept], holders[kept]
+        urls = [link.url for link in fetched.links]
+        ends = self.add_targets(list(map(_link_key, urls)), urls, source)
+        self._note_paths(source, ends, fetched.example)
+        holders, menu_links = np.array(fetched.link_blocks, np.int32), self.targets["menu_links"]
+        in_text = holders != NO_BLOCK
+        kept = in_text | (menu_links[ends] < MENU_LINKS)
+        menu_links[ends[kept & ~in_text]] += 1
+        return [link.anchor for link in compress(fetched.links, kept.tolist())], ends[kept], holders[kept]
 
     def drop_links(self, pages: np.ndarray) -> None:
         """Forget these pages' links. Their texts and targets stay until `shelf` clears them away."""
         stays = ~mask_of(len(self.pages), pages)[self.links["page"]]
-        for name in ("links", "load", "first_text", "last_block", "heading"):
-            self.pages[name][pages] = 0
+        self.pages.set(pages, links=0, load=0, first_text=0, last_block=0, heading=0)
         first = self.pages["first_link"]
         first[:] = np.append(self.links.keep(stays), 0)[first.clip(0, len(stays))]
         self.load = int(self.pages["load"].sum())
@@ -233,9 +207,8 @@ class Web:
         """Make these pages empty, and their URLs unfetched. Returns the targets of those."""
         self.drop_links(pages)
         parts = ranges(self.pages["first_part"][pages], self.pages["parts"][pages])
-        self.parts["weight"][parts] = self.parts["fingerprint"][parts] = 0
-        for name, value in {"example": False, "verdict": np.nan, "promise": -np.inf}.items():
-            self.pages[name][pages] = value
+        self.parts.set(parts, weight=0, fingerprint=0)
+        self.pages.set(pages, example=False, verdict=np.nan, promise=-np.inf)
         targets = np.flatnonzero(np.isin(self.targets["page"], pages))
         self.targets["page"][targets] = NOT_FETCHED
         return targets
@@ -245,19 +218,19 @@ class Web:
         page = self.targets["page"][self.numbers[key]] if key in self.numbers else NOT_FETCHED
         return None if page == NOT_FETCHED else int(page)
 
-    def _add_parts(self, page: int, document: Document) -> None:
+    def _add_parts(self, page: int, fetched: Fetched, links: slice) -> None:
         """A page says what it is about in its title, its URL and its first lines, so those count for more."""
         title, url = self.pages["first_text"][page], self.targets["url_words"][self.pages["target"][page]]
-        written, links = document.blocks, self.links_of(np.array([page]))
-        blocks = title + 1 + np.arange(len(written))
+        written = fetched.blocks
+        blocks = np.arange(title + 1, title + 1 + len(written))
         lengths = self.texts.lengths(blocks)
-        holders = (self.links["block"][links] - title).clip(0)  # 0 stands for no block
+        holders = np.maximum(self.links["block"][links] - title, 0)  # 0 stands for no block.
         linked = np.bincount(holders, self.texts.lengths(self.links["anchor"][links]), len(blocks) + 1)
         is_prose = linked[1:] < lengths
-        ends = np.cumsum(lengths * is_prose)
-        weights = 1 + is_prose * LEAD_WEIGHT / (1 + (ends - lengths / 2) / LEAD_WORDS) ** 2
+        prose = lengths * is_prose
+        weights = 1 + is_prose * OPENING_WEIGHT / (1 + (prose.cumsum() - lengths / 2) / OPENING_WORDS) ** 2
         # Blocks that are only links are a menu beside a page's own prose, and its content where it has none.
-        own = np.flatnonzero(is_prose | (lengths[is_prose].sum() < PROSE_WORDS))
+        own = (is_prose | (prose.sum() < PROSE_WORDS)).nonzero()[0]
         names = [title, url if written else EMPTY]
         self.parts.append(
             len(own) + 2,
@@ -324,11 +297,17 @@ class Web:
         sizes = self.pages["parts"][pages]
         rows = ranges(self.pages["first_part"][pages], sizes)
         weights = self.parts["weight"][rows] * self.parts["own"][rows]
-        if len(pages) == 1:
-            return self.texts.summed(self.parts["text"][rows[weights > 0]], weights[weights > 0])
         bounds = np.append(0, sizes.cumsum()).astype(np.int32)
         parts = csr_array((weights, self.parts["text"][rows], bounds), shape=(len(pages), len(self.texts)))
         return parts @ self.texts.counts()
+
+    def new_page_words(self, page: int) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct words of a page that was just added, and their weighted counts.
+
+        Unlike that of `page_words`, its cost does not grow with the vocabulary.
+        """
+        rows = slice(self.pages["first_part"][page], None)
+        return self.texts.summed(self.parts["text"][rows], self.parts["weight"][rows])
 
     def find_templates(self) -> None:
         """Find the blocks that stand on most pages of their host, as menus and footers do whatever their markup."""
@@ -344,49 +323,3 @@ class Web:
         seen_on = np.bincount(kinds[once_a_page], distinct[pages[once_a_page]])[kinds]
         least = np.maximum(TEMPLATE_PAGES, TEMPLATE_SHARE * np.bincount(hosts, distinct))
         self.parts["own"][blocks] = seen_on < least[hosts[pages]]
-
-
-def _wordings(links: Sequence[OutLink], blocks: Sequence[str]) -> np.ndarray:
-    """For each link in the main text: the word before its anchor, the word after, and the anchor's capitals.
-
-    Stop words count here. They tell "beat <a>Carl Lewis</a>" from "in <a>Milan</a>" when neither name is known.
-    """
-    wordings = np.zeros((len(links), 3), np.int16)
-    signs: list[str] = []
-    rows, last_holder, position = [], NO_BLOCK, 0
-    for row, (_, _, anchor, holder) in enumerate(links):
-        if holder == NO_BLOCK or not anchor:
-            continue
-        block = blocks[holder]
-        position, last_holder = position * (holder == last_holder), holder
-        if (start := block.find(anchor, position, position + _ANCHOR_SEARCH)) < 0:
-            continue
-        position = start + len(anchor)
-        before = _NEXT_WORD.match(block[max(0, start - 13) : start][::-1])
-        after = _NEXT_WORD.match(block[position : position + 13])
-        assert before and after
-        capitals = "".join(["A" if word[0].isupper() else "a" for word in anchor.split(None, 3)])
-        rows.append(row)
-        signs += "<" + before[1].lower(), ">" + after[1].lower(), capitals
-    wordings[rows] = np.reshape([fingerprint(sign) % WORDINGS for sign in signs], (-1, 3))
-    return wordings
-
-
-def fingerprint(text: str) -> int:
-    """The same in every process, unlike `hash`."""
-    return crc32(text.encode(errors="replace"))
-
-
-def _headings_above(document: Document, title: int) -> tuple[int, np.ndarray, np.ndarray]:
-    """The page's main heading, and each block's section heading and nearest sub-heading, as text numbers.
-
-    The arrays end with an extra EMPTY, which is what NO_BLOCK picks.
-    """
-    sections, subheadings = np.full((2, len(document.blocks) + 1), EMPTY, np.int32)
-    headings = sorted(document.headings.items())
-    main = title + 1 + headings.pop(0)[0] if headings and headings[0][1] == 1 else title
-    section_level = min((level for _, level in headings), default=0)
-    for (block, level), end in zip(headings, [block for block, _ in headings[1:]] + [-1], strict=False):
-        subheadings[block:end] = title + 1 + block
-        sections[block:end] = title + 1 + block if level == section_level else sections[block - 1]
-    return main, sections, subheadings
