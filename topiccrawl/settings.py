@@ -121,8 +121,10 @@ COMMONCRAWL_URL = None
 #: Read an archive in the place of the web: `wayback` or another archive's address; or WARC, ARC or WACZ files,
 #: folders of them or quoted patterns, separated by commas.
 WARC_REPLAY = None
-#: `2019`, `2019-06` or `2019-06-30`. The capture nearest to the middle of that period answers, however far away.
+#: `2019`, `2019-06` or `2019-06-30`. The capture nearest to the middle of that period answers.
 REPLAY_DATE = None
+#: A capture that was made more than this many days before or after that period is not used.
+REPLAY_MARGIN_DAYS = 365
 #: A folder to record the crawl in. Each run and each worker adds files of its own, so use one folder for a study.
 WARC_RECORD = None
 #: A new WARC file is begun past this size.

@@ -138,6 +138,13 @@ def test_damage_and_other_files_are_refused(tmp_path):
         open_bytes(tmp_path, b"<html>Not found</html>")
 
 
+def test_a_damaged_file_in_a_wacz_is_named_as_the_user_knows_it(tmp_path):
+    record = warc(("http://a.test/", 2001, 200, {}, b"page"))
+    with pytest.raises(UserError) as refusal:
+        open_bytes(tmp_path, wacz(record + b"something else\n" * 500 + record))
+    assert str(refusal.value).startswith(f"archive/data.warc.gz in {tmp_path / 'a.wacz'} is damaged")
+
+
 def test_a_providers_keys_are_left_out_and_any_key_replays(tmp_path):
     def query(key, words):
         request = Request(

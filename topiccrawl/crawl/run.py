@@ -31,7 +31,14 @@ IS_JUDGING = "topiccrawl/is_judging"
 OUTAGE_STATUS = 3
 _EARLY_PLAN_SECONDS = 1.5
 # A run records these when they are given. They shape what it saw, and hold no secret.
-_RECORDED_SETTINGS = ("WARC_REPLAY", "REPLAY_DATE", "ROBOTSTXT_OBEY", "DOWNLOAD_DELAY", "DEPTH_LIMIT")
+_RECORDED_SETTINGS = (
+    "WARC_REPLAY",
+    "REPLAY_DATE",
+    "REPLAY_MARGIN_DAYS",
+    "ROBOTSTXT_OBEY",
+    "DOWNLOAD_DELAY",
+    "DEPTH_LIMIT",
+)
 
 
 class Run:

@@ -27,6 +27,7 @@ from topiccrawl.study.without_text import NO_TEXT
 from topiccrawl.study.workers import Presence, Worker
 from topiccrawl.study.writer import PageWriter
 from topiccrawl.urls.patterns import UrlPatterns
+from topiccrawl.warc.replay import refuse_other_date
 
 # The fetcher does these jobs for a study's pages; other spiders in the project keep Scrapy's.
 _REPLACED_MIDDLEWARES = (
@@ -117,6 +118,8 @@ class StudySpider(Crawl, scrapy.Spider):
                 f"{study.name} is a copy without page text, so it cannot be crawled on. "
                 f"To repeat its crawls: topiccrawl refresh {shlex.quote(study.name)} --study NEW.sqlite"
             )
+        if study:
+            refuse_other_date(study, self.settings)
         name = self.name_crawl(study, given)
         record = (study.crawls().get(name) if study else None) or CrawlRecord()
         self.remembered = Remembered(self.arguments_model, record.arguments if record.spider else None, given)

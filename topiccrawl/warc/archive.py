@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ from topiccrawl.pages.exchange import (
 )
 from topiccrawl.study import Skip
 from topiccrawl.study.rows import from_json
-from topiccrawl.warc.dates import dated
+from topiccrawl.warc.dates import Period, dated
 from topiccrawl.warc.index import CaptureIndex, Found
 from topiccrawl.warc.unpacking import read_body, seekable_files
 
@@ -41,16 +40,17 @@ class Content(NamedTuple):
 
 
 class Archive:
-    def __init__(self, paths: list[Path], moment: datetime | None = None) -> None:
+    def __init__(self, paths: list[Path], period: Period | None = None) -> None:
         with ExitStack() as stack:
-            self._paths = [file for path in paths for file in stack.enter_context(seekable_files(path))]
+            self._files = [file for path in paths for file in stack.enter_context(seekable_files(path))]
             self.cores = stack.enter_context(Cores(__name__, "topiccrawl.pages.parse"))
-            self.index = stack.enter_context(closing(CaptureIndex(moment)))
-            self.size = self.index.add(self._paths, self.cores)
+            self.index = stack.enter_context(closing(CaptureIndex(period)))
+            self.size = self.index.add(self._files, self.cores)
             self._open = stack.pop_all()
 
     def stored(self, found: Found) -> Stored:
-        return Stored(*((str(self._paths[place.file]), place.offset) for place in (found.head, found.body)))
+        places = found.head, found.body
+        return Stored(*((str(self._files[place.file].path), place.offset) for place in places))
 
     def response(self, found: Found, url: str, options: RequestOptions, max_size: int) -> Response:
         """What the download handler would give or raise, within the same limits."""

@@ -26,6 +26,14 @@ _GZIP_MARK = b"\x1f\x8b\x08"
 Item = TypeVar("Item")
 
 
+class ArchiveFile(NamedTuple):
+    """A WARC or ARC file in which each record can be sought."""
+
+    path: Path
+    #: What messages call it, since `path` may be a temporary copy.
+    name: str
+
+
 class Capture(NamedTuple):
     url: str
     date: str
@@ -79,13 +87,14 @@ def archive_files(sources: str) -> list[Path]:
 
 
 def captures(
-    paths: Sequence[Path], cores: Cores, convert: Callable[[Capture], Item]
+    files: Sequence[ArchiveFile], cores: Cores, convert: Callable[[Capture], Item]
 ) -> Iterator[tuple[int, Item]]:
-    """Each whole capture in these `seekable_files`, converted, with its file's place in `paths`.
+    """Each whole capture in `files`, converted, with its file's place among them.
 
     The cores read a file in parts, and each guesses where its first record begins. A part counts only if it begins
     where the one before it has ended. A last record that is cut off, as by a kill, is left out.
     """
+    paths = [file.path for file in files]
     ranges = [
         (file, start, start + _PART_BYTES)
         for file, path in enumerate(paths)
@@ -103,7 +112,7 @@ def captures(
         yield from ((file, item) for item in part.items)
         ends[file] = part.end if part.broken is None else None
         if part.broken is not None:
-            _explain_end(paths[file], part.end, part.broken)
+            _explain_end(files[file], part.end, part.broken)
     show_status("")
 
 
@@ -138,13 +147,13 @@ def _read_part(path: Path, start: int, stop: int, convert: Callable[[Capture], o
     return _Part(start, list(map(convert, found)), end, broken)
 
 
-def _explain_end(path: Path, start: int, length: int) -> None:
-    left = path.stat().st_size - start
+def _explain_end(file: ArchiveFile, start: int, length: int) -> None:
+    left = file.path.stat().st_size - start
     if not start and not length and left:
-        raise UserError(f"{path} is not a WARC or ARC file")
+        raise UserError(f"{file.name} is not a WARC or ARC file")
     if left > length + _LONGEST_HEAD:
-        raise UserError(f"{path} is damaged at byte {start:,}")
-    say(f"Note: {path} is cut off at byte {start:,}; what comes before is used.")
+        raise UserError(f"{file.name} is damaged at byte {start:,}")
+    say(f"Note: {file.name} is cut off at byte {start:,}; what comes before is used.")
 
 
 def _capture(record: ArcWarcRecord, offset: int) -> Capture | None:

@@ -1,15 +1,15 @@
 """Which capture answers a request. The index is a temporary SQLite database that spills to disk as it grows."""
 
+import math
 import sqlite3
 from datetime import UTC, datetime
 from enum import IntEnum
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from topiccrawl.cores import Cores
 from topiccrawl.urls.addresses import page_key, web_url
-from topiccrawl.warc.captures import Capture, captures
-from topiccrawl.warc.dates import record_moment
+from topiccrawl.warc.captures import ArchiveFile, Capture, captures
+from topiccrawl.warc.dates import Period, record_moment
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
@@ -21,12 +21,14 @@ CREATE INDEX originals ON captures (digest) WHERE kind = 'response';
 _CANDIDATES = """
 SELECT url, worth, seconds, kind, digest, file, offset FROM captures AS capture
 WHERE key = :key AND variant = :variant AND (url = :url OR worth != :respelling)
+  AND seconds BETWEEN :start AND :end
   AND (kind != 'revisit' OR EXISTS (SELECT 1 FROM captures WHERE digest = capture.digest AND kind = 'response'))
 ORDER BY rowid DESC
 """
+_COUNT = "SELECT COUNT(*) FROM captures WHERE seconds BETWEEN :start AND :end"
+_ORIGINAL = "SELECT file, offset FROM captures WHERE digest = ? AND kind = 'response' ORDER BY worth DESC"
 # Captures this close in time are tries of one visit, so the best of them answers and not the nearest.
 _ONE_VISIT_SECONDS = 86_400
-_ORIGINAL = "SELECT file, offset FROM captures WHERE digest = ? AND kind = 'response' ORDER BY worth DESC"
 
 
 class _Worth(IntEnum):
@@ -67,26 +69,28 @@ class _Row(NamedTuple):
 
 
 class CaptureIndex:
-    """With a `moment`, the visit nearest to it answers. Without one, the best capture of any time does."""
+    """With a `period`, its visit nearest to the middle answers. Without one, the best capture of any time does."""
 
-    def __init__(self, moment: datetime | None = None) -> None:
-        self._moment = moment
+    def __init__(self, period: Period | None = None) -> None:
+        self._period = period
+        start, end = (moment.timestamp() for moment in period) if period else (-math.inf, math.inf)
+        self._bounds = {"start": start, "end": end}
         self._db = sqlite3.connect("")
         self._db.executescript(_SCHEMA)
 
-    def add(self, paths: list[Path], cores: Cores) -> int:
-        """Index these files, which a `Place` numbers in this order, and say how many captures they have."""
-        rows = ((*row, file) for file, row in captures(paths, cores, _row) if row)
-        insert = "INSERT INTO captures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        return max(0, self._db.executemany(insert, rows).rowcount)
+    def add(self, files: list[ArchiveFile], cores: Cores) -> int:
+        """Index these files, which a `Place` numbers in this order, and count their captures of the period."""
+        rows = ((*row, file) for file, row in captures(files, cores, _row) if row)
+        self._db.executemany("INSERT INTO captures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        return int(self._db.execute(_COUNT, self._bounds).fetchone()[0])
 
     def find(self, url: str, variant: str) -> Found | None:
         wanted = {"key": page_key(url), "variant": variant, "url": url, "respelling": _Worth.RESPELLING}
-        rows = list(map(_Row._make, self._db.execute(_CANDIDATES, wanted)))
+        rows = list(map(_Row._make, self._db.execute(_CANDIDATES, wanted | self._bounds)))
         if not rows:
             return None
-        if self._moment:
-            rows = _nearest_visit(rows, self._moment.timestamp())
+        if self._period:
+            rows = _nearest_visit(rows, self._period.middle.timestamp())
         else:
             rows.sort(key=lambda row: -row.seconds)
         row = max(rows, key=lambda row: (row.url == url, row.worth))

@@ -15,7 +15,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.pages.exchange import UnansweredError, make_request, options_of
 from topiccrawl.urls.addresses import host_of, page_key, redirect_target, web_url
 from topiccrawl.urls.skips import Skip
-from topiccrawl.warc.dates import MEMENTO_DATETIME, dated
+from topiccrawl.warc.dates import MEMENTO_DATETIME, Period, captured_at, dated
 
 #: The meta key of a request to the archive itself, which is neither replayed nor recorded.
 TO_ARCHIVE = "to_archive"
@@ -49,15 +49,21 @@ def is_offline(settings: BaseSettings) -> bool:
 class MementoArchive:
     """Asks for `ADDRESS/TIMESTAMPid_/URL`, which gives the nearest capture as its server sent it."""
 
-    def __init__(self, crawler: Crawler, address: str, moment: datetime | None) -> None:
+    def __init__(self, crawler: Crawler, address: str, period: Period | None) -> None:
         self._crawler = crawler
+        self._period = period
         self._host = host_of(f"{address}/")
-        self._prefix = f"{address}/{moment or datetime.now(UTC):%Y%m%d%H%M%S}id_/"
+        self._prefix = f"{address}/{period.middle if period else datetime.now(UTC):%Y%m%d%H%M%S}id_/"
         self._gap = _WAYBACK_GAP_SECONDS if self._host == host_of(_WAYBACK) else 0.0
         self._not_before = 0.0
 
     async def response(self, request: Request) -> Response | None:
-        """The capture that answers `request`, or None if the archive has none."""
+        """The capture that answers `request`, or None if the archive has none of the period."""
+        capture = await self._nearest(request)
+        is_too_far = capture and self._period and not self._period.holds(captured_at(capture))
+        return None if is_too_far else capture
+
+    async def _nearest(self, request: Request) -> Response | None:
         address = self._prefix + request.url
         for _ in range(_MOST_HOPS):
             response = await self._download(request, address)

@@ -1,7 +1,7 @@
 """`WARC_REPLAY`: every request is answered from WARC files, with no network, or from an online archive."""
 
 import asyncio
-from datetime import datetime
+import shlex
 from typing import TYPE_CHECKING, Self
 
 from scrapy import Request, signals
@@ -13,10 +13,10 @@ from scrapy.settings import BaseSettings
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.pages.exchange import UnansweredError, options_of
-from topiccrawl.study import Skip
+from topiccrawl.study import Skip, Study
 from topiccrawl.text.wording import counted
 from topiccrawl.warc.asking import Censor
-from topiccrawl.warc.dates import replay_moment
+from topiccrawl.warc.dates import Period, replay_period
 from topiccrawl.warc.memento import MementoArchive, archive_address, is_offline
 
 if TYPE_CHECKING:
@@ -37,20 +37,36 @@ class ReplayAddon:
             raise UserError("REPLAY_DATE needs an archive: add -s WARC_REPLAY=wayback, or name a WARC file")
 
 
+def refuse_other_date(study: Study, settings: BaseSettings) -> None:
+    """A study is one moment. Settings are not remembered, so a rerun could mix today's pages into the past."""
+    runs = study.runs()
+    earlier = runs[-1].get("settings", {}) if runs else {}
+    date = earlier.get("REPLAY_DATE", "")
+    if date == str(settings["REPLAY_DATE"] or "") or not study.count_visits("skip").get(""):
+        return
+    if not date:
+        raise UserError(f"{study.name} holds pages of no REPLAY_DATE: name a new study for the past")
+    raise UserError(
+        f"{study.name} holds the web of {date}: add -s WARC_REPLAY={shlex.quote(earlier['WARC_REPLAY'])} "
+        f"-s REPLAY_DATE={shlex.quote(date)} to go on with it, or name a new study for another time"
+    )
+
+
 class ReplayMiddleware:
     """An answer does not depend on what was asked before, so a replay can be resumed or shared by workers."""
 
     def __init__(self, crawler: Crawler) -> None:
-        date = crawler.settings["REPLAY_DATE"]
-        moment = replay_moment(str(date)) if date else None
+        period = replay_period(crawler.settings)
         self._source: MementoArchive | _Files
         if address := archive_address(crawler.settings):
-            self._source = MementoArchive(crawler, address, moment)
+            self._source = MementoArchive(crawler, address, period)
             what = f"the archive at {address}"
         else:
-            self._source = _Files(crawler, moment)
+            self._source = _Files(crawler, period)
             what = self._source.description
-        say(f"Replaying {what}{f', nearest to {moment:%Y-%m-%d}' if moment else ''}.")
+        say(f"Replaying {what}.")
+        if period:
+            say(f"Captures {period} are used, the nearest to {period.middle:%Y-%m-%d} first.")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -78,16 +94,17 @@ class ReplayMiddleware:
 
 
 class _Files:
-    def __init__(self, crawler: Crawler, moment: datetime | None) -> None:
+    def __init__(self, crawler: Crawler, period: Period | None) -> None:
         from topiccrawl.warc.ahead import ReadAhead  # Other crawls need not wait for warcio's import.
         from topiccrawl.warc.archive import Archive
         from topiccrawl.warc.captures import archive_files
 
         source = crawler.settings["WARC_REPLAY"]
         paths = archive_files(str(source))
-        self._archive = Archive(paths, moment)
+        self._archive = Archive(paths, period)
         if not self._archive.size:
-            raise UserError(f"{source} holds no web response to replay")
+            wanted = f"{period}: change REPLAY_DATE or REPLAY_MARGIN_DAYS" if period else "to replay"
+            raise UserError(f"{source} holds no web response {wanted}")
         self.description = (
             f"{counted(self._archive.size, 'capture')} from {counted(len(paths), 'file')}, offline"
         )

@@ -19,7 +19,7 @@ from warcio.recordloader import ArcWarcRecord
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import is_shown
-from topiccrawl.warc.captures import ARCHIVE_NAME, records_in
+from topiccrawl.warc.captures import ARCHIVE_NAME, ArchiveFile, records_in
 
 _MOST_BYTES = 2**31
 _DEEPEST_PACKING = 3
@@ -46,35 +46,40 @@ class _Room:
 
 
 @contextmanager
-def seekable_files(path: Path, depth: int = 0, room: _Room | None = None) -> Iterator[list[Path]]:
+def seekable_files(path: Path) -> Iterator[list[ArchiveFile]]:
     """`path` itself, or temporary copies of what is packed in it: a WACZ, or a file that was gzipped whole."""
-    room = room or _Room(path)
-    with path.open("rb") as stream:
+    with ExitStack() as folders:
+        yield list(_unpacked(ArchiveFile(path, str(path)), _Room(path), folders))
+
+
+def _unpacked(file: ArchiveFile, room: _Room, folders: ExitStack, depth: int = 0) -> Iterator[ArchiveFile]:
+    with file.path.open("rb") as stream:
         is_zip = stream.read(4) == b"PK\x03\x04"
-    if depth == _DEEPEST_PACKING or not (is_zip or _is_one_gzip_stream(path)):
-        yield [path]
+    if depth == _DEEPEST_PACKING or not (is_zip or _is_one_gzip_stream(file.path)):
+        yield file
         return
-    with TemporaryDirectory(prefix="topiccrawl-") as folder, ExitStack() as inner:
-        copies: list[Path] = []
-        try:
-            for name, packed in _wacz_members(path) if is_zip else [(path.stem, gzip.open(path))]:  # noqa: SIM115
-                copies.append(Path(folder, f"{len(copies)}-{name}"))
-                with packed, copies[-1].open("wb") as copy:
-                    room.copy(packed, copy)
-        except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-            raise UserError(f"{path} is damaged or cut off: {error}") from error
-        except OSError as error:
-            raise UserError(f"cannot unpack {path} into {folder}: {error.strerror}") from error
-        if not copies:
-            raise UserError(f"{path} is a zip file that holds no WARC file")
-        yield [file for copy in copies for file in inner.enter_context(seekable_files(copy, depth + 1, room))]
+    folder = folders.enter_context(TemporaryDirectory(prefix="topiccrawl-"))
+    copies: list[ArchiveFile] = []
+    try:
+        for name, packed in _wacz_members(file) if is_zip else [(file.name, gzip.open(file.path))]:  # noqa: SIM115
+            copies.append(ArchiveFile(Path(folder, str(len(copies))), name))
+            with packed, copies[-1].path.open("wb") as copy:
+                room.copy(packed, copy)
+    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise UserError(f"{file.name} is damaged or cut off: {error}") from error
+    except OSError as error:
+        raise UserError(f"cannot unpack {file.name} into {folder}: {error.strerror}") from error
+    if not copies:
+        raise UserError(f"{file.name} is a zip file that holds no WARC file")
+    for inner in copies:
+        yield from _unpacked(inner, room, folders, depth + 1)
 
 
-def _wacz_members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    with zipfile.ZipFile(path) as wacz:
+def _wacz_members(file: ArchiveFile) -> Iterator[tuple[str, IO[bytes]]]:
+    with zipfile.ZipFile(file.path) as wacz:
         for member in sorted(wacz.namelist()):
             if ARCHIVE_NAME.fullmatch(member) and is_shown(Path(member)):
-                yield Path(member).name, wacz.open(member)
+                yield f"{member} in {file.name}", wacz.open(member)
 
 
 def _is_one_gzip_stream(path: Path) -> bool:
