@@ -6,7 +6,7 @@ that has not been fetched, it says what is left to do.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from math import ceil
@@ -61,6 +61,16 @@ class Walk:
     #: What is left to fetch, if the walk is open and has just been made.
     work: Work | None = None
 
+    def describe(self, site: Site, goes_on: bool) -> None:
+        """Fill in a member's row. If pages are left, it is pending as long as the crawl `goes_on`."""
+        is_open = self.progress.is_open or not self.progress.basis
+        is_capped = is_open or self.progress.is_capped
+        self.tally.describe(site, "pending" if is_open and goes_on else "capped" if is_capped else "")
+
+    def counts_the_same_as(self, other: "Walk") -> bool:
+        own, others = self.progress.route, other.progress.route
+        return self.tally.keys == other.tally.keys and own.short_links == others.short_links
+
 
 def onward(page: Page, inner: Iterable[Link], group: str) -> list[Task]:
     """The tasks for a page's links within its site. A page that says nofollow leads nowhere."""
@@ -82,51 +92,62 @@ class Walks:
     The sites in `frozen` are being fetched, and keep their stored tallies.
     """
 
-    def __init__(self, study: Study, wave: Wave, counting: str, frozen: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        study: Study,
+        wave: Wave,
+        counting: str,
+        pages_allowed: Callable[[Site], int],
+        frozen: Collection[str] = (),
+    ) -> None:
         self._study = study
         self._wave = wave
         self._counting = counting
+        self._pages_allowed = pages_allowed
         self._frozen = frozen
         #: For each `Page.site`, its visits by skip. A fact never changes, so neither does a site whose counts stay.
         self.stamps: dict[str, list[tuple[str, int]]] = defaultdict(list)
         for (site, skip), count in sorted(study.count_visits("site", "skip").items()):
             self.stamps[site].append((skip, count))
         self._walks: dict[str, Walk | None] = {}
+        self._unrouted: dict[tuple[str, str], Walk] = {}
         self._index: SiteIndex | None = None
         self._hosts: dict[str, list[str]] = {}
 
-    def of(self, member: Site, index: SiteIndex, pages: int, route: Route | None = None) -> Walk:
-        """The member's walk within `pages`: along `route`, or else along its last."""
+    def of(self, member: Site, index: SiteIndex, route: Route | None = None) -> Walk:
+        """The member's walk along `route`, or else along its last."""
         if index is not self._index:
             self._index, self._hosts = index, hosts_by_member(self.stamps, index)
         name, hosts = member.site, self._hosts.get(member.site, [])
         last = self._last(name)
         if last and name in self._frozen:
             return last
-        if not (route := route or (last.progress.route if last else None)):
-            # It has no route yet. A study of format 1 has pages all the same, and these count until it has one.
-            tally = AllVisits(self._study, index).tally(member) if hosts else Tally(name, state="pending")
-            return Walk(tally, Progress(Route([]), before_late=len(tally.keys)))
+        route = route or (last.progress.route if last else None)
         borders = [member.subhosts, member.aliases, [index.folder_owners(host) for host in hosts]]
         stamps = [(host, self.stamps[host]) for host in hosts]
+        pages = self._pages_allowed(member)
         basis = digest(route, pages, borders, stamps, self._counting, self._wave.refusals_since)
-        if last is None or last.progress.basis != basis:
-            return self._walk(member, index, pages, route, basis)
-        return last
+        if route is None:
+            # A study of format 1 has pages without routes, and all of these count until their site has one.
+            if (name, basis) not in self._unrouted:
+                tally = AllVisits(self._study, index).tally(member) if hosts else Tally(name, state="pending")
+                self._unrouted[name, basis] = Walk(tally, Progress(Route([]), before_late=len(tally.keys)))
+            return self._unrouted[name, basis]
+        return last if last and last.progress.basis == basis else self._walk(member, index, route, basis)
 
-    def work_of(self, member: Site, index: SiteIndex, pages: int) -> Work | None:
+    def work_of(self, member: Site, index: SiteIndex) -> Work | None:
         """What is left to fetch of a member that has been walked in this plan."""
         walk = self._last(member.site)
         if walk and walk.progress.is_open and walk.work is None:
-            walk = self._walk(member, index, pages, walk.progress.route, walk.progress.basis)
+            walk = self._walk(member, index, walk.progress.route, walk.progress.basis)
         return walk.work if walk else None
 
-    def strays(self, member: Site, index: SiteIndex, pages: int, early: list[Page]) -> list[Page]:
+    def strays(self, member: Site, index: SiteIndex, early: list[Page]) -> list[Page]:
         """Those of the member's `early` visits that its walk did not come to."""
         walk = self._last(member.site)
         if walk is None or walk.progress.is_open:
             return []
-        walker = _Walker(self._study, self._wave, member, index, pages, self._counting)
+        walker = self._walker(member, index)
         walker.walk(walk.progress.route)
         return [visit for visit in early if visit.key not in walker.counted]
 
@@ -137,8 +158,11 @@ class Walks:
             self._walks[name] = Walk(tally, progress) if tally and progress else None
         return self._walks[name]
 
-    def _walk(self, member: Site, index: SiteIndex, pages: int, route: Route, basis: str) -> Walk:
-        walk = _Walker(self._study, self._wave, member, index, pages, self._counting).walk(route)
+    def _walker(self, member: Site, index: SiteIndex) -> "_Walker":
+        return _Walker(self._study, self._wave, member, index, self._pages_allowed(member), self._counting)
+
+    def _walk(self, member: Site, index: SiteIndex, route: Route, basis: str) -> Walk:
+        walk = self._walker(member, index).walk(route)
         walk.progress.basis = basis
         walk.tally.progress = msgspec.Raw(msgspec.json.encode(walk.progress))
         store_tally(self._study, walk.tally)
@@ -214,9 +238,8 @@ class _Walker:
                 queued = (task for level in self._levels.values() for task in level.values())
                 budget = replace(self._budget, documents=documents)
                 self._work = Work(self._group, [task, *queued], budget, sorted(self.counted))
-            self._budget.charge(
-                ""
-            )  # its place is kept, so that the pages after it count only if they still will
+            # Its place is kept, so that the pages after it count only if they still will.
+            self._budget.charge("")
             return
         if may_pass:
             self._retries.append(replace(task, follows=False, early=False))

@@ -1,10 +1,7 @@
 """The crawl of the member sites: judge from the tallies, fetch what the members lack, and judge again."""
 
-import asyncio
-import time
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -15,19 +12,17 @@ from topiccrawl.backlinks.asker import Asker
 from topiccrawl.backlinks.provider import ApiProvider
 from topiccrawl.console import say
 from topiccrawl.crawl.base import Crawl
-from topiccrawl.crawl.task import Budget, Kind, Task, Visit, Wave, Work
-from topiccrawl.crawl.walk import Route, Walk, Walks, digest, onward
+from topiccrawl.crawl.task import Budget, Task, Visit, Wave, Work
+from topiccrawl.crawl.walk import Walks, digest, onward
 from topiccrawl.errors import OutageError, UserError
-from topiccrawl.expansion.arguments import MEMBER_PAGES, SEED_PAGES
 from topiccrawl.expansion.criteria import Criteria
-from topiccrawl.expansion.dossiers import StepMemo, accounts_of
-from topiccrawl.expansion.growth import Growth
-from topiccrawl.expansion.members import Members
-from topiccrawl.expansion.report import store_report, verdict_lines
-from topiccrawl.expansion.routes import routes_of
+from topiccrawl.expansion.dossiers import StepMemo
+from topiccrawl.expansion.early import EarlyTiming, early_work
+from topiccrawl.expansion.growth import Growth, Judging
+from topiccrawl.expansion.plan import Plan
+from topiccrawl.expansion.report import verdict_lines
 from topiccrawl.rules.candidate import Candidate
-from topiccrawl.sites.decisions import CURATED, decisions_of
-from topiccrawl.sites.moves import seed_sites
+from topiccrawl.sites.decisions import decisions_of
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.study import Site, SiteLink
 from topiccrawl.study.study import index_of, others_index
@@ -35,20 +30,6 @@ from topiccrawl.text.wording import counted, duration
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import site_of
-
-#: New entries can change a walk, and that the verdicts and other entries. It settles after one or two rounds.
-_MOST_ROUNDS = 6
-_MOST_SECONDS_UNPLANNED = 15
-
-
-@dataclass
-class _Plan:
-    growth: Growth
-    walks: Walks
-    #: The members, and the linking hosts that are crawled to count their links.
-    crawled: dict[str, Site]
-    index: SiteIndex
-    walked: dict[str, Walk]
 
 
 class MemberCrawl(Crawl):
@@ -66,14 +47,15 @@ class MemberCrawl(Crawl):
     has_known_filters: bool
 
     _index: SiteIndex
-    #: What was open and decided when an early plan was last considered and last made, and when that first differed.
-    _looked_at = _planned_early = ""
-    _changed_at = 0.0
     _announced: frozenset[str] = frozenset()
 
     @cached_property
     def _memos(self) -> dict[tuple[str, int], StepMemo]:
         return {}
+
+    @cached_property
+    def _early_timing(self) -> EarlyTiming:
+        return EarlyTiming()
 
     async def filter(self, candidates: list[Candidate]) -> None:
         """Add each filter's check to the candidates."""
@@ -81,7 +63,7 @@ class MemberCrawl(Crawl):
 
     async def plan(self, wave: Wave) -> bool:
         state = self.study.own("state")
-        walks = Walks(self.study, wave, self.criteria.arguments.count)
+        walks = self._walks(wave)
         settled = state.get("settled", {})
         is_same_code = self.has_known_filters or settled.get("first") == wave.first
         if is_same_code and settled.get("basis") == self._basis(wave, walks):
@@ -96,11 +78,10 @@ class MemberCrawl(Crawl):
         if goes_on:
             self._queue(wave, plan)
         has_work = not self.backlog.is_drained()
-        retries = [task for walk in plan.walked.values() for task in walk.progress.retries]
-        retries += plan.growth.errands.failed.values()
+        retries = plan.retries()
         self._queue_retries(wave, retries)
         has_asked = goes_on and await self._ask(wave, plan.growth)
-        if goes_on and not (has_work or has_asked) and self._drop_strays(plan):
+        if goes_on and not (has_work or has_asked) and plan.drop_strays():
             return True
         if not (has_work or has_asked or self._may_ask_again(plan.growth)):
             self.study.blobs("state").put("retries", msgspec.json.encode(retries))
@@ -114,121 +95,33 @@ class MemberCrawl(Crawl):
         has_room = bool(self.crew.budget.room)
         return digest(__version__, given, walks.stamps, wave.refusals_since, has_room, bool(self.asker))
 
-    async def _judge_and_store(self, wave: Wave, walks: Walks, goes_on: bool) -> tuple[_Plan, str]:
+    def _walks(self, wave: Wave, frozen: Collection[str] = ()) -> Walks:
+        criteria = self.criteria
+        return Walks(self.study, wave, criteria.arguments.count, criteria.pages_allowed, frozen)
+
+    async def _judge_and_store(self, wave: Wave, walks: Walks, goes_on: bool) -> tuple[Plan, str]:
         """A decision that was made meanwhile may have had its rows overwritten, so then all is done again."""
+        judging = Judging(self.study, wave, self.criteria, walks, self.filter, goes_on, self._memos)
         while True:
             basis, decided = self._basis(wave, walks), self.study.revision(["decided"])
-            plan = await self._judge(wave, walks, goes_on)
-            self._store(plan, goes_on)
+            plan = await Plan.make(judging)
+            plan.store()
             if decided == self.study.revision(["decided"]):
                 return plan, basis
 
-    async def _judge(self, wave: Wave, walks: Walks, goes_on: bool) -> _Plan:
-        seeds = seed_sites(self.study, self.criteria.takes_subhosts)
-        moves = [move for seed in seeds.values() for move in seed.moves if move.doubted]
-        if (portal := max(seed.portal for seed in seeds.values())) and all(map(wave.is_done, moves)):
-            raise OutageError(f"unrelated seeds all redirect to {portal}, as behind a network's sign-in page")
-        decisions = decisions_of(self.study)
-        entries = [
-            Task(
-                url,
-                decisions[name].into or name if name in decisions else name,
-                kind=Kind.of_entry(seed.bare),
-            )
-            for name, found in seeds.items()
-            for seed in found.seeds
-            for url in (seed.url, seed.front)
-        ]
-        entries += (Task(move.url, name, kind=Kind.ENTRY) for name in seeds for move in seeds[name].moves)
-        for name, decision in decisions.items():
-            if decision.into or decision.was["step"] == CURATED:
-                entries.append(
-                    Task(decision.was["url"], decision.into or name, kind=Kind.of_entry(not decision.into))
-                )
-
-        for _ in range(_MOST_ROUNDS):
-            starts = {name: replace(seed.site, evidence={}) for name, seed in seeds.items()}
-            members = Members(starts, decisions, self.criteria)
-            growth = Growth(
-                self.study,
-                wave,
-                members,
-                self.criteria,
-                lambda site, index: walks.of(site, index, self._pages_allowed(site)).tally,
-                self.filter,
-                goes_on,
-                self._memos,
-            )
-            await growth.run()
-            measured = {
-                name: site for name, site in growth.measured.items() if not members.index.host_owner(name)
-            }
-            crawled = members.admitted | measured
-            index = index_of(crawled.values()) if measured else members.index
-            before = await self._walk_all(walks, crawled, index, {})
-            routes = routes_of(crawled, index, before, [*entries, *growth.entries()], growth.errands)
-            walked = await self._walk_all(walks, crawled, index, routes)
-            if all(_counts_the_same(walked[name], before[name]) for name in crawled):
-                break
-        return _Plan(growth, walks, crawled, index, walked)
-
-    async def _walk_all(
-        self, walks: Walks, sites: dict[str, Site], index: SiteIndex, routes: dict[str, Route]
-    ) -> dict[str, Walk]:
-        walked = {}
-        for name, site in sites.items():
-            walked[name] = walks.of(site, index, self._pages_allowed(site), routes.get(name))
-            await asyncio.sleep(0)  # an early plan must not hold up the hosts whose turn has come
-        return walked
-
-    def _pages_allowed(self, site: Site) -> int:
-        return self.arguments.pages_per_site or (SEED_PAGES if site.status == "seed" else MEMBER_PAGES)
-
-    def _store(self, plan: _Plan, goes_on: bool) -> None:
-        members = plan.growth.members
-        sites = members.all_sites()
-        others = others_index(sites)
-        for name, site in members.admitted.items():
-            tally, progress = plan.walked[name].tally, plan.walked[name].progress
-            is_pending = progress.is_open and goes_on
-            tally.describe(
-                site, "pending" if is_pending else "capped" if progress.is_open or progress.is_capped else ""
-            )
-            site.accounts = accounts_of(tally) if self.criteria.weighs_evidence else []
-        tallies = (plan.walked[name].tally for name in members.admitted)
-        self.study.replace_web(
-            sites, (link for one in tallies for link in one.site_links(members.index, others))
-        )
-        measured = [name for name, site in plan.crawled.items() if not site.is_member]
-        self.study.own("state").put({"counting": self.criteria.arguments.count, "measured": measured})
-        store_report(self.study, sites, {step: plan.growth.state(step) for step in self.criteria.steps})
-
-    def _open_work(self, plan: _Plan, names: Iterable[str]) -> list[Work]:
-        sites = (plan.crawled[name] for name in names if plan.walked[name].progress.is_open)
-        return list(
-            filter(None, (plan.walks.work_of(site, plan.index, self._pages_allowed(site)) for site in sites))
-        )
-
-    def _first_open_layer(self, plan: _Plan) -> float:
-        """The sites of later layers rest on pages that are yet to come, and so do their entries."""
-        blocking = (site for name, site in plan.crawled.items() if plan.walked[name].progress.is_blocking)
-        return min((site.layer or 0 for site in blocking if site.is_member), default=float("inf"))
-
-    def _queue(self, wave: Wave, plan: _Plan) -> None:
-        layer = self._first_open_layer(plan)
-        works = self._open_work(
-            plan, (name for name, site in plan.crawled.items() if (site.layer or 0) <= layer)
-        )
+    def _queue(self, wave: Wave, plan: Plan) -> None:
+        layer = plan.first_open_layer()
+        works = plan.open_work(name for name, site in plan.crawled.items() if (site.layer or 0) <= layer)
         for work in works:
             self.backlog.put(work)
         self._announce([work for work in works if plan.crawled[work.group].is_member])
         if hosts := sum(not plan.crawled[work.group].is_member for work in works):
             say(f"Crawling {counted(hosts, 'linking host')}, to count their links.")
-        if layer > 0:  # until the seeds are read, it is not known which candidates are worth a look
+        if layer > 0:  # Until the seeds are read, it is not known which candidates are worth a look.
             self._queue_errands(plan.growth)
         for inlinks in plan.growth.inlinks:
             if inlinks.due and not plan.index.host_owner(inlinks.site):
-                budget = Budget.of(self.arguments.pages_per_site or MEMBER_PAGES)
+                budget = Budget.of(self.criteria.member_pages)
                 for visit in filter(wave.is_done, self.study.visits(site=inlinks.site)):
                     budget.charge(visit.skip)
                 self.backlog.put(
@@ -251,47 +144,13 @@ class MemberCrawl(Crawl):
 
     async def plan_early(self, wave: Wave, open_groups: set[str]) -> list[Work]:
         """Start the sites that a finished member has brought in, while the slow ones go on."""
-        stamp = digest(sorted(open_groups), self.study.revision(["decided"]))
-        last_look, self._looked_at = self._looked_at, stamp
-        if last_look in ("", self._planned_early):
-            self._changed_at = time.monotonic()
-        # While sites keep ending, the wave may be about to end too, and a plan would only be in its way.
-        is_overdue = time.monotonic() - self._changed_at > _MOST_SECONDS_UNPLANNED
-        if stamp == self._planned_early or not (stamp == last_look or is_overdue):
+        if not self._early_timing.is_due(digest(sorted(open_groups), self.study.revision(["decided"]))):
             return []
-        self._planned_early = stamp
-        walks = Walks(self.study, wave, self.criteria.arguments.count, frozen=open_groups)
         try:
-            plan, _ = await self._judge_and_store(wave, walks, goes_on=True)
+            plan, _ = await self._judge_and_store(wave, self._walks(wave, open_groups), goes_on=True)
         except OutageError:
-            return []  # the slow seeds may yet answer
-        busy = open_groups & plan.crawled.keys()
-        blocking = busy | {name for name, walk in plan.walked.items() if walk.progress.is_blocking}
-        layer = self._first_open_layer(plan)
-        # Under `max_pages`, the sites that are being crawled keep all that they may still need.
-        room = self.budget_left(wave).room - sum(self._pages_allowed(plan.crawled[name]) for name in busy)
-        # At `max_sites`, the slow sites' candidates may yet push these out, and their pages would be in vain.
-        is_full = len(plan.crawled) >= self.criteria.arguments.max_sites
-        works = []
-        for work in self._open_work(plan, sorted(plan.crawled.keys() - busy)):
-            site, budget = plan.crawled[work.group], work.budget
-            sources = site.evidence.get("sources") or {"": 0}
-            assert budget
-            if (site.layer or 0) > layer:
-                if is_full or max(sources, key=sources.__getitem__) in blocking:
-                    continue
-                # Entries that are yet to come will take the place of its last pages, so it leaves room for them.
-                budget.pages -= self._pages_allowed(site) // 2
-            work.tasks = [replace(task, early=True) for task in work.tasks]
-            if 0 < budget.room <= room:
-                room -= budget.room
-                works.append(work)
-        errands = defaultdict(list)
-        for task in list(plan.growth.errands.due.values())[: max(room, 0)]:
-            errands[f"{task.group} errand {page_key(task.url)}"].append(task)
-        return works + [
-            Work(name, [replace(one, group=name) for one in some]) for name, some in errands.items()
-        ]
+            return []  # The slow seeds may yet answer.
+        return early_work(plan, open_groups, self.budget_left(wave).room)
 
     def _announce(self, works: list[Work]) -> None:
         pages_left = [
@@ -306,13 +165,17 @@ class MemberCrawl(Crawl):
             say(f"Crawling {sites}: up to {counted(most, 'page')}, {took if seconds else 'with no delay'}.")
 
     def begin(self, wave: Wave) -> None:
-        self._changed_at = time.monotonic()
+        self._early_timing.restart()
         measured = (Site(name, "rejected") for name in self.study.own("state").get("measured", ()))
         self._index = index_of([*self.study.members(), *measured])
 
     def may_redirect(self, task: Task, url: str) -> bool:
+        """Only within the task's site. An errand or a retry, which follows no links, is in no site's group."""
+        return self._site_at(url) == (task.group if task.follows else self._site_at(task.url))
+
+    def _site_at(self, url: str) -> str:
         site = site_of(url)
-        return (self._index.owner(url, site) or site) == task.group.partition(" ")[0]
+        return self._index.owner(url, site) or site
 
     def follow(self, visit: Visit) -> Iterable[Task]:
         owner, member = self._index.owner, visit.task.group
@@ -348,41 +211,17 @@ class MemberCrawl(Crawl):
         has_unread = any(inlinks.unread for inlinks in growth.inlinks)
         return has_unread or (self.asker is not None and (self.asker.provider.renews or is_open))
 
-    def _drop_strays(self, plan: _Plan) -> bool:
-        """Take back the pages that were fetched early and that no walk comes to. True if there were any."""
-        early = defaultdict(list)
-        for visit in self.study.visits(early=1):
-            early[plan.index.owner(visit.url, visit.site)].append(visit)
-        strays = [
-            visit
-            for name, site in plan.crawled.items()
-            if name in early
-            for visit in plan.walks.strays(site, plan.index, self._pages_allowed(site), early[name])
-        ]
-        decided = index_of(one.earlier_site() for one in decisions_of(self.study).values())
-        strays += (
-            visit for visit in early[None] if not decided.owner(visit.url, visit.site)
-        )  # not admitted after all
-        self.study.drop_visits(strays)
-        dropped = {visit.key for visit in strays}
-        kept = [
-            replace(one, early=False) for some in early.values() for one in some if one.key not in dropped
-        ]
-        self.study.put_visits(kept)
-        return bool(strays)
-
     def finish(self, wave: Wave) -> None:
         """The last plan has stored the sites and links."""
 
     def stopped(self, wave: Wave) -> None:
         """Bring the members' pages and links up to date, without judging anew."""
-        walks, members = Walks(self.study, wave, self.criteria.arguments.count), self.study.members()
+        walks, members = self._walks(wave), self.study.members()
         index, others = index_of(members), others_index(self.study.sites(renames=1))
         links: list[SiteLink] = []
         for site in members:
-            walk = walks.of(site, index, self._pages_allowed(site))
-            is_open = walk.progress.is_open or not walk.progress.basis
-            walk.tally.describe(site, "pending" if is_open else "capped" if walk.progress.is_capped else "")
+            walk = walks.of(site, index)
+            walk.describe(site, goes_on=True)
             links += walk.tally.site_links(index, others)
         decided = decisions_of(self.study)
         excluded = {name for name, decision in decided.items() if not decision.include or decision.into}
@@ -407,10 +246,3 @@ class MemberCrawl(Crawl):
             "topiccrawl export STUDY near-misses",
             "topiccrawl why STUDY SITE",
         ]
-
-
-def _counts_the_same(one: Walk, other: Walk) -> bool:
-    return (
-        one.tally.keys == other.tally.keys
-        and one.progress.route.short_links == other.progress.route.short_links
-    )

@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from topiccrawl.expansion.arguments import ExpandArguments
+from topiccrawl.expansion.arguments import MEMBER_PAGES, SEED_PAGES, ExpandArguments
 from topiccrawl.rules.domains import looks_academic
 from topiccrawl.rules.keywords import Keywords
+from topiccrawl.study import Site
 from topiccrawl.urls.patterns import UrlPatterns
 from topiccrawl.urls.rollup import takes_subhosts
 from topiccrawl.urls.sites import host_parts, site_host
@@ -55,6 +56,14 @@ class Criteria:
         keywords = Keywords.of_profile(academic, kept.get("keywords", ""), shipped=not weighs_evidence)
         ignored = UrlPatterns.parse(arguments.ignore)
         return cls(arguments, steps, academic, suffixes, universities, keywords, ignored, weighs_evidence)
+
+    @property
+    def member_pages(self) -> int:
+        """The budget of a site that is no seed."""
+        return self.arguments.pages_per_site or MEMBER_PAGES
+
+    def pages_allowed(self, site: Site) -> int:
+        return (self.arguments.pages_per_site or SEED_PAGES) if site.status == "seed" else self.member_pages
 
     def takes_subhosts(self, site: str) -> bool:
         return takes_subhosts(site, self.academic, self.universities)

@@ -8,7 +8,6 @@ from functools import cached_property
 
 from topiccrawl.crawl.task import Kind
 from topiccrawl.crawl.walk import digest
-from topiccrawl.expansion.arguments import MEMBER_PAGES
 from topiccrawl.expansion.criteria import Criteria
 from topiccrawl.expansion.looks import Errands, Look, present_sites
 from topiccrawl.expansion.members import Members
@@ -232,7 +231,7 @@ class Dossiers:
             site,
             lambda url: self.site_at(url, named=True),
             linked,
-            self._criteria.arguments.pages_per_site or MEMBER_PAGES,
+            self._criteria.member_pages,
             Kind.of_entry(bool(file.found and file.found.is_bare)),
         )
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from topiccrawl.backlinks.answers import Answers, Evidence
 from topiccrawl.backlinks.provider import Target
 from topiccrawl.crawl.task import Task, Wave
+from topiccrawl.crawl.walk import Walks
 from topiccrawl.expansion.back import Inlinks, LinkingSites
 from topiccrawl.expansion.criteria import BACK, BACK_FORWARD, COLINK, FORWARD, FORWARD_BACK, Criteria
 from topiccrawl.expansion.dossiers import Dossiers, StepMemo
@@ -35,26 +36,32 @@ class Question:
     is_firm: bool = False
 
 
-class Growth:
-    """`tally_of` gives a site's tally within an index, and `filter` passes candidates through the pipelines."""
+@dataclass
+class Judging:
+    """What the steps are judged from."""
 
-    def __init__(
-        self,
-        study: Study,
-        wave: Wave,
-        members: Members,
-        criteria: Criteria,
-        tally_of: Callable[[Site, SiteIndex], Tally],
-        filter: Callable[[list[Candidate]], Awaitable[None]],
-        goes_on: bool,
-        memos: dict[tuple[str, int], StepMemo],
-    ) -> None:
-        self._study = study
-        self._wave = wave
+    study: Study
+    wave: Wave
+    criteria: Criteria
+    walks: Walks
+    #: Passes candidates through the pipelines, each of which adds its check.
+    filter: Callable[[list[Candidate]], Awaitable[None]]
+    #: Whether `max_pages` leaves room for more pages.
+    goes_on: bool
+    #: What earlier plans of this run have worked out, by step and layer.
+    memos: dict[tuple[str, int], StepMemo]
+
+
+class Growth:
+    """Takes the steps in order, and records their verdicts in `members`."""
+
+    def __init__(self, judging: Judging, members: Members) -> None:
+        self._study = study = judging.study
+        self._wave = wave = judging.wave
+        self._criteria = criteria = judging.criteria
+        self._walks = judging.walks
+        self._filter = judging.filter
         self.members = members
-        self._criteria = criteria
-        self._tally_of = tally_of
-        self._filter = filter
         #: In the order in which they arise.
         self.questions: list[Question] = []
         #: What providers and search hits say of each linking site.
@@ -64,7 +71,7 @@ class Growth:
         self.errands = Errands(study, wave)
         #: Under `admit=evidence` it makes the candidates.
         self._dossiers = (
-            Dossiers(members, criteria, self.errands, self.tally, goes_on, memos)
+            Dossiers(members, criteria, self.errands, self.tally, judging.goes_on, judging.memos)
             if criteria.weighs_evidence
             else None
         )
@@ -74,7 +81,7 @@ class Growth:
         return Answers(self._study)
 
     def tally(self, member: str) -> Tally:
-        return self._tally_of(self.members.admitted[member], self.members.index)
+        return self._walks.of(self.members.admitted[member], self.members.index).tally
 
     async def run(self) -> None:
         steps, members = self._criteria.steps, self.members
@@ -187,7 +194,7 @@ class Growth:
         self.measured |= sites
         index = index_of([*self.members.admitted.values(), *sites.values()])
         for host in hosts:
-            host.add_tally(self._tally_of(sites[host.site], index), index, targets)
+            host.add_tally(self._walks.of(sites[host.site], index).tally, index, targets)
 
     def _count_academic_links(self, candidate: Candidate) -> None:
         criteria = self._criteria
