@@ -5,9 +5,14 @@ from itertools import pairwise
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 from topiccrawl.classify import ngrams
 from topiccrawl.classify.ngrams import Ngrams
+
+
+def table(vocabulary, counts):
+    return csr_array(tuple(counts), (len(counts.row_starts) - 1, len(vocabulary.keys))).toarray()
 
 
 def plain_features(text, wide):
@@ -23,28 +28,28 @@ def plain_features(text, wide):
 def test_counts_match_a_plain_count(texts, wide):
     texts = texts * 2  # so that no feature is dropped as rare
     bags = [plain_features(text, wide) for text in texts]
-    _, counts = Ngrams.learn(texts, 10_000, wide)
+    counts = table(*Ngrams.learn(texts, 10_000, wide))
     expected = sorted([bag[feature] for bag in bags] for feature in set().union(*bags))
-    assert sorted(counts.toarray().T.tolist()) == expected
+    assert sorted(counts.T.tolist()) == expected
 
 
 @given(st.lists(st.text(max_size=20), min_size=1, max_size=5))
 def test_a_text_counts_the_same_in_any_company(texts):
     vocabulary, together = Ngrams.learn([*texts, "word"], 10_000, wide=True)
-    alone = [vocabulary.counts([text]).toarray()[0] for text in texts]
-    assert np.array_equal(together.toarray()[:-1], alone)
+    alone = [table(vocabulary, vocabulary.counts([text]))[0] for text in texts]
+    assert np.array_equal(table(vocabulary, together)[:-1], alone)
 
 
 def test_spellings_of_one_text_count_alike():
-    _, counts = Ngrams.learn(["Café ＡＢＣ，好", "cafe\u0301\u3000abc,好"], 100, wide=False)
-    assert np.array_equal(*counts.toarray())
+    counts = table(*Ngrams.learn(["Café ＡＢＣ，好", "cafe\u0301\u3000abc,好"], 100, wide=False))
+    assert np.array_equal(*counts)
 
 
 def test_more_texts_than_fit_one_batch():
-    _, counts = Ngrams.learn(["a"] * ngrams._BATCH_TEXTS + ["b"] * 3, 100, wide=False)
+    counts = table(*Ngrams.learn(["a"] * ngrams._BATCH_TEXTS + ["b"] * 3, 100, wide=False))
     assert sorted(counts.sum(axis=0)) == [3, ngrams._BATCH_TEXTS]
 
 
 def test_the_commonest_features_are_kept():
     vocabulary, _ = Ngrams.learn(["a", "a", "a", "b", "b", "c"], 2, wide=False)
-    assert vocabulary.counts(["a", "b", "c"]).sum(axis=1).tolist() == [1, 1, 0]
+    assert table(vocabulary, vocabulary.counts(["a", "b", "c"])).sum(axis=1).tolist() == [1, 1, 0]

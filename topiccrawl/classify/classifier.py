@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from topiccrawl.errors import UserError
 from topiccrawl.models.file import load_model, save_model
@@ -35,15 +34,6 @@ class Prediction(NamedTuple):
 def page_text(title: str, text: str) -> str:
     """What a classifier reads of a page, in training and in use alike."""
     return f"{title}\n{text}"
-
-
-def weigh(counts: csr_array, scale: np.ndarray) -> csr_array:
-    """Rows of length 1, from the logarithm of each count times its feature's `scale`."""
-    values = (1 + np.log(counts.data)) * scale[counts.indices]
-    sizes = np.diff(counts.indptr)
-    lengths = np.sqrt(np.add.reduceat(np.append(values * values, np.float32(0)), counts.indptr[:-1]))
-    values /= np.repeat(lengths.clip(min=1e-12), sizes)
-    return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
@@ -87,7 +77,7 @@ class Classifier:
             raise TypeError("pass a list of texts, not one text")
         texts = [text[:MOST_CHARACTERS] for text in texts]
         counted = len(self.scale)
-        scores = weigh(self.features.counts(texts), self.scale) @ self.weights[:counted] + self.bias
+        scores = self.features.counts(texts).weighted(self.scale).times(self.weights[:counted]) + self.bias
         if self.encoder:
             scores += embed(self.encoder, texts) @ self.weights[counted:]
         return softmax(scores)

@@ -7,9 +7,10 @@ The tests compare them with scikit-learn's.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
-from .classifier import softmax, weigh
+from .classifier import softmax
+from .counts import Counts
 
 # The weights of the SVM, naive Bayes and the encoder's SVM, until held-out texts say otherwise.
 DEFAULT_SHARES = np.array([2.0, 1.0, 1.0])
@@ -50,7 +51,7 @@ class Fit(NamedTuple):
 
     def scores(self, counts: csr_array, vectors: np.ndarray) -> np.ndarray:
         """Texts by classes by models."""
-        rows = weigh(counts, self.scale)
+        rows = _weighted(counts, self.scale)
         inputs = zip(self.models, (rows, rows, vectors), strict=False)
         return np.stack([model.scores(given) for model, given in inputs], axis=-1)
 
@@ -70,7 +71,8 @@ def fit(
     """`in_class` is texts by classes, of zeros and ones. Every class must have a text."""
     sharpness, cost = (1.0, 1.0) if counts.nnz > FEATURES_OF_A_LONG_TEXT * len(in_class) else (0.5, 0.3)
     scale = importance * _feature_scale(counts, in_class, sharpness)
-    rows = weigh(counts, scale)
+    # Stored by feature, the products below run through the large arrays in order, several times as fast.
+    rows = _weighted(counts, scale).tocsc()
     bayes = complement_bayes(rows, in_class)
     bayes -= bayes.mean(axis=1, keepdims=True)
     bayes[scale == 0] = 0
@@ -83,6 +85,10 @@ def fit(
         weights, bias = svm((vectors - centre) / spread, in_class, cost=0.3)
         models.append(Linear(weights / spread, bias - centre @ weights / spread))
     return Fit(scale, models)
+
+
+def _weighted(counts: csr_array, scale: np.ndarray) -> csr_array:
+    return csr_array(tuple(Counts(counts.data, counts.indices, counts.indptr).weighted(scale)), counts.shape)
 
 
 def presence(counts: csr_array) -> csr_array:
@@ -102,14 +108,14 @@ def _feature_scale(counts: csr_array, in_class: np.ndarray, sharpness: float) ->
     return np.where(frequency > 0, np.sqrt(rarity) * contrast**sharpness, 0).astype(np.float32)
 
 
-def complement_bayes(rows: csr_array, in_class: np.ndarray) -> np.ndarray:
+def complement_bayes(rows: csc_array, in_class: np.ndarray) -> np.ndarray:
     """Features by classes: how unlikely the feature is in the texts of all other classes (Rennie et al. 2003)."""
     elsewhere = rows.T @ (1 - in_class) + BAYES_SMOOTHING
     return np.log(elsewhere.sum(axis=0)) - np.log(elsewhere)
 
 
 def svm(
-    rows: csr_array | np.ndarray, in_class: np.ndarray, cost: float, tolerance: float | None = None
+    rows: csc_array | np.ndarray, in_class: np.ndarray, cost: float, tolerance: float | None = None
 ) -> Linear:
     """A linear SVM with squared hinge loss for each class against the rest, in which the classes weigh alike.
 

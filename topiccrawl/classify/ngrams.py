@@ -9,13 +9,14 @@ Each is known by a 48-bit hash. Stored models hold these hashes, so they must ne
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
 
 from topiccrawl.text.words import is_mark
+
+from .counts import Counts
 
 STEM_LETTERS = 4
 LOOSE_PAIR_SPANS = (2, 3, 4)
@@ -45,10 +46,10 @@ class Ngrams:
         return np.where(self.keys & _ONE, LOOSE_PAIR_WEIGHT, 1).astype(np.float32)
 
     @classmethod
-    def learn(cls, texts: Iterable[str], most: int, wide: bool) -> tuple["Ngrams", csr_array]:
+    def learn(cls, texts: Iterable[str], most: int, wide: bool) -> tuple["Ngrams", Counts]:
         """The `most` commonest features of `texts`, and their counts in it."""
         batches = [_count(batch, wide) for batch in _batches(texts)]
-        keys, frequency = np.unique(np.concatenate([batch[1] for batch in batches]), return_counts=True)
+        keys, frequency = np.unique(np.concatenate([batch.columns for batch in batches]), return_counts=True)
         useful = (frequency > 1) | (keys & _ONE == 0)  # not the loose pairs seen once
         keys, frequency = keys[useful], frequency[useful]
         if np.count_nonzero(frequency == 1) > MOST_SINGLETONS:
@@ -56,20 +57,36 @@ class Ngrams:
         if len(keys) > most:
             keys = np.sort(keys[np.argsort(-frequency, kind="stable")[:most]])
         ngrams = cls(keys, wide)
-        return ngrams, vstack([ngrams._matrix(*batch) for batch in batches], format="csr")
+        return ngrams, ngrams._known(batches)
 
-    def counts(self, texts: Sequence[str]) -> csr_array:
+    def counts(self, texts: Sequence[str]) -> Counts:
         """A row for each text and a column for each feature."""
-        blocks = [self._matrix(*_count(batch, self.wide)) for batch in _batches(texts)]
-        return blocks[0] if len(blocks) == 1 else vstack(blocks, format="csr")
+        return self._known(_count(batch, self.wide) for batch in _batches(texts))
 
-    def _matrix(self, row_starts: np.ndarray, keys: np.ndarray, counts: np.ndarray) -> csr_array:
-        columns = np.searchsorted(self.keys, keys).astype(np.int32)
-        known = np.flatnonzero(self.keys.take(columns, mode="clip") == keys)
-        return csr_array(
-            (counts[known], columns[known], np.searchsorted(known, row_starts).astype(np.int32)),
-            shape=(len(row_starts) - 1, len(self.keys)),
-        )
+    def _known(self, batches: Iterable[Counts]) -> Counts:
+        return Counts.stacked([batch.renumbered(self._columns(batch.columns)) for batch in batches])
+
+    def _columns(self, wanted: np.ndarray) -> np.ndarray:
+        """The column of each key, or -1. This is three times as fast as a binary search."""
+        shift, firsts, keys = self._index
+        columns = firsts.take((wanted >> shift).view(np.int64))
+        behind = np.flatnonzero(keys.take(columns) < wanted)
+        while len(behind):
+            columns[behind] = ahead = columns.take(behind) + 1
+            behind = behind[keys.take(ahead) < wanted.take(behind)]
+        return np.where(keys.take(columns) == wanted, columns, -1)
+
+    @cached_property
+    def _index(self) -> tuple[np.uint64, np.ndarray, np.ndarray]:
+        """Hashes spread evenly, so a key's leading bits tell within a step or two where it stands.
+
+        Gives the shift that leaves those bits, the first column for each of their values, and the keys with
+        a last one that ends every search.
+        """
+        bits = len(self.keys).bit_length() + 1
+        shift = _KEY_BITS - np.uint64(bits)
+        sizes = np.bincount((self.keys >> shift).view(np.int64), minlength=2**bits).astype(np.int32)
+        return shift, np.cumsum(sizes, dtype=np.int32) - sizes, np.append(self.keys, _ONE << _KEY_BITS)
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
@@ -142,8 +159,8 @@ def _units(texts: Sequence[str]) -> _Units:
     )
 
 
-def _count(texts: Sequence[str], wide: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each text's distinct features in a row: where the rows start, the features' keys, and their counts."""
+def _count(texts: Sequence[str], wide: bool) -> Counts:
+    """The counts of all features, each with its key in place of a column."""
     units, per_text, long, stems = _units(texts)
     # With the row above the key, one sort groups the texts and brings equal features together.
     rows = np.arange(len(texts) + 1, dtype=np.uint64) << _KEY_BITS
@@ -163,4 +180,6 @@ def _count(texts: Sequence[str], wide: bool) -> tuple[np.ndarray, np.ndarray, np
             row[last] | _key(np.frexp(sizes)[1].astype(np.uint64)),
         ]
     distinct, counts = np.unique(np.concatenate(found), return_counts=True)
-    return np.searchsorted(distinct, rows), distinct << _ROW_BITS >> _ROW_BITS, counts.astype(np.float32)
+    return Counts(
+        counts.astype(np.float32), distinct << _ROW_BITS >> _ROW_BITS, np.searchsorted(distinct, rows)
+    )

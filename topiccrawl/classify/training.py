@@ -55,7 +55,7 @@ def train(texts: Iterable[str], labels: Iterable[str], options: TrainingOptions 
     else:
         features, counts = Vocabulary.learn(tracked(texts, "Read"), tokenizer_with_seeds(options), most)
         select = selector(features, classes, options)
-    if not counts.nnz:
+    if not len(counts.values):
         raise UserError("The texts hold no words to learn from. Is the right column named text?")
 
     encoder, vectors = options.encoder, np.empty((len(texts), 0), np.float32)
@@ -64,7 +64,11 @@ def train(texts: Iterable[str], labels: Iterable[str], options: TrainingOptions 
         vectors = embed(load_encoder(encoder), texts, progress("Encoded", len(texts)))
 
     importance = features.importance if isinstance(features, Ngrams) else 1.0
-    examples = _Examples(counts, vectors, in_class, importance)
+    # SciPy keeps the wider of the two types of index that it is given, and the narrow one is faster.
+    row_starts = counts.row_starts.astype(np.int32 if len(counts.values) < 2**31 else np.int64)
+    examples = _Examples(
+        csr_array((counts.values, counts.columns, row_starts)), vectors, in_class, importance
+    )
     blend, held_out_f1 = _check_on_held_out(examples, select)
     groups, columns, fitted = _select_and_fit(examples, select)
     class_words = {}
