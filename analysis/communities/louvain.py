@@ -1,4 +1,4 @@
-"""Louvain (Blondel et al. 2008), through python-louvain, with the first level of a large network done on arrays."""
+"""Louvain (Blondel et al. 2008). The large levels are done on arrays, and the small ones by python-louvain."""
 
 import networkx as nx
 import numpy as np
@@ -9,9 +9,12 @@ from topiccrawl.collector import no_garbage_collection
 
 from ..graphs.matrix import contract
 
-_SMALL_MATRIX = 4000
-_SWEEPS = 6
+# Up to this many entries off the diagonal, python-louvain is the faster.
+_SMALL_LEVEL = 1000
+_MOST_SWEEPS = 10
 _BATCHES = 4
+# A level is done when no more than this share of its nodes moves in a sweep.
+_SETTLED = 0.003
 
 
 class Louvain:
@@ -23,43 +26,44 @@ class Louvain:
 
     def run(self, seed: int, start: np.ndarray | None = None) -> np.ndarray:
         """Each node's community, from single nodes or from the partition `start`."""
-        if self.weights.nnz > _SMALL_MATRIX:
-            membership = _move_nodes(self.weights, self.resolution, seed, start)
-        else:
-            membership = _python_louvain(self.weights, self.resolution, seed, start)
+        weights, membership = self.weights, np.arange(self.weights.shape[0])
         # At any resolution but 1, python-louvain stops by another formula than the one that it raises,
         # and so too early. It always keeps its first level, so it can be made to go on.
-        while True:
-            merged = _python_louvain(contract(self.weights, membership), self.resolution, seed)
-            if merged.max() == membership.max():
-                return membership
-            membership = merged[membership]
+        for merge in (_move_nodes, _python_louvain):
+            while merge is _python_louvain or weights.nnz - weights.shape[0] > _SMALL_LEVEL:
+                merged, start = merge(weights, self.resolution, seed, start), None
+                if merged.max() + 1 == len(merged):
+                    break
+                weights, membership = contract(weights, merged), merged[membership]
+        return membership
 
 
 def _move_nodes(
     weights: sparse.csr_array, resolution: float, seed: int, start: np.ndarray | None
 ) -> np.ndarray:
-    """The first level, where most of the time goes: a batch of nodes at a time joins its best neighbours."""
+    """One level, in which a batch of nodes at a time joins the communities that gain most by them."""
     strength = weights.sum(axis=1)
     penalty = resolution * strength / strength.sum()
     links = (weights - sparse.diags_array(weights.diagonal())).tocsr()
     count = len(strength)
     random = np.random.default_rng(seed)
-    membership = random.permutation(count) if start is None else start.copy()
+    first = random.permutation(count) if start is None else start.copy()
+    members = sparse.csr_array((np.ones(count), first, np.arange(count + 1)), shape=links.shape)
+    membership = members.indices  # A change to this array moves the node in the matrix too.
     movable = np.flatnonzero(np.diff(links.indptr))
-    for _ in range(_SWEEPS):
+    for _ in range(_MOST_SWEEPS):
+        before = membership.copy()
         for batch in filter(len, np.array_split(random.permutation(movable), _BATCHES)):
-            members = sparse.csr_array((np.ones(count), membership, np.arange(count + 1)), shape=links.shape)
             ties = links[batch] @ members
             row = np.repeat(np.arange(len(batch)), np.diff(ties.indptr))
             node, candidate = batch[row], ties.indices
-            others = np.bincount(membership, strength)[candidate] - strength[node] * (
-                candidate == membership[node]
-            )
-            gain = ties.data - penalty[node] * others
+            own = strength[node] * (candidate == membership[node])
+            gain = ties.data - penalty[node] * (np.bincount(membership, strength)[candidate] - own)
             best = np.flatnonzero((gain == np.maximum.reduceat(gain, ties.indptr[:-1])[row]) & (gain > 0))
-            best = best[np.unique(row[best], return_index=True)[1]]
+            best = best[np.diff(row[best], prepend=-1) > 0]
             membership[node[best]] = candidate[best]
+        if np.count_nonzero(before != membership) <= _SETTLED * len(movable):
+            break
     return np.unique(membership, return_inverse=True)[1]
 
 
@@ -74,15 +78,22 @@ class _PlainGraph(nx.Graph):
 
 
 def _python_louvain(
-    weights: sparse.csr_array, resolution: float, seed: int, start: np.ndarray | None = None
+    weights: sparse.csr_array, resolution: float, seed: int, start: np.ndarray | None
 ) -> np.ndarray:
-    links = (sparse.triu(weights, k=1) + sparse.diags_array(weights.diagonal() / 2)).tocoo()
-    initial = None if start is None else dict(enumerate(start.tolist()))
+    """All further levels. Nodes that link only to themselves cannot move, so one node stands for them all."""
+    count = weights.shape[0]
+    rows, columns = weights.tocoo().coords
+    linked = np.bincount(rows[rows != columns], minlength=count) > 0
+    upper = np.flatnonzero(linked[rows] & (rows <= columns))
+    halved = np.where(rows == columns, weights.data / 2, weights.data)
     with no_garbage_collection():
         graph = _PlainGraph()
-        graph.add_nodes_from(range(weights.shape[0]))
+        graph.add_nodes_from(np.flatnonzero(linked).tolist())
         graph.add_weighted_edges_from(
-            zip(links.row.tolist(), links.col.tolist(), links.data.tolist(), strict=True)
+            zip(*(part[upper].tolist() for part in (rows, columns, halved)), strict=True)
         )
+        if not linked.all():
+            graph.add_edge(count, count, weight=float(halved[~linked[rows]].sum()))
+        initial = None if start is None else {count: -1} | dict(enumerate(start.tolist()))
         found = best_partition(graph, initial, resolution=resolution, random_state=seed)
-    return np.array([found[node] for node in graph])
+    return np.unique([found.get(node, count + 1 + node) for node in range(count)], return_inverse=True)[1]
