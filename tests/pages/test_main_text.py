@@ -92,6 +92,52 @@ def test_a_thread_is_its_headline_and_posts():
     assert lines(html) == ["Fewer corals?", *posts]
 
 
+PUBLISHED = f'{IS_ARTICLE}<meta property="article:published_time" content="2024-05-03">'
+COMMENTS = "<div id=comments>{}</div>".format(
+    "".join(f"<div class=comment><p>3.5.2024 08:10<div class=text>{text}</div></div>" for text in PROSE[1:4])
+)
+
+
+@pytest.mark.parametrize("time", ["3.5.2024, 08:1{}", "vor {} Tagen", "{}天之前"])
+def test_a_row_of_posts_is_a_thread_whatever_the_page_calls_itself(time):
+    posts = [" ".join(PROSE), "Danke!", PROSE[1]]
+    html = "".join(
+        f"<li><div class=wer>taucher{n}</div><div>{time.format(n)}</div><div class=inhalt><p>{post}</div>"
+        for n, post in enumerate(posts)
+    )
+    assert lines(f"{PUBLISHED}{MENU}<h1>Korallen</h1><ul class=posts>{html}</ul>") == ["Korallen", *posts]
+
+
+def test_a_list_of_talks_is_no_thread():
+    talks = "".join(
+        f"<div class=talk><p>May {n}, 2024, 4:00 pm<p>Ann Reed<p>{PROSE[n]}</div>" for n in (1, 2)
+    )
+    assert {"May 1, 2024, 4:00 pm", "Ann Reed"} < set(lines(f"{MENU}<h1>Seminar</h1>{talks}"))
+
+
+def test_replies_belong_to_a_short_post_but_not_to_a_news_item():
+    html = f"{MENU}<h1>Corals in decline</h1><div class=what>{PROSE[0]}</div>{COMMENTS}"
+    assert lines(html) == ["Corals in decline", *PROSE[:4]]
+    assert lines(PUBLISHED + html) == ["Corals in decline", PROSE[0]]
+
+
+def test_answers_may_have_other_markup_than_comments_on_them():
+    html = f"<div class=question-text>{PROSE[0]}</div>" + "".join(
+        f"<div class={name}>{text}</div>"
+        for name, text in zip(["answer-body", "remark-text"] * 3, PROSE[1:], strict=True)
+    )
+    assert lines(f"<h1>Why?</h1>{html}", "http://a.org/t/why/12") == ["Why?", *PROSE]
+
+
+def test_a_short_article_loses_the_teasers_after_it():
+    teasers = "".join(
+        f"<div><p><a href=/{n}>Kelp forests are shrinking, part {n}</a><p>{text}</div>"
+        for n, text in enumerate(PROSE[1:])
+    )
+    html = f"<h1>Corals in decline</h1><div><p>{PROSE[0]}</div><h2>Latest videos</h2>{teasers}"
+    assert lines(PUBLISHED + html) == [PROSE[0]]
+
+
 def test_noscript_counts_only_where_it_stands_for_the_page():
     assert lines("<body><noscript>Please turn on JavaScript</noscript><p>Hello") == ["Hello"]
     assert lines(f"<body><div id=app></div><noscript>{BODY}</noscript>") == PROSE

@@ -26,9 +26,17 @@ _CREDIT = re.compile(
 )
 # Chinese articles end with their editor, their source and a disclaimer.
 _SIGN_OFF = re.compile(r"[（(【\[]?\w{0,4}(?:编辑|责编|声明|来源|审核|校对)[:：】]")
+_MORE_TO_READ = re.compile(
+    r"""(?: (?:related|recommended|latest|popular|similar|more)\ (?:articles|posts|stories|videos|news|reads)
+          | you\ (?:may|might)\ (?:also\ )?(?:like|enjoy) | read\ next | more\ from\ .*
+          | (?:相关|推荐|热门|延伸|精彩)(?:新闻|文章|阅读|推荐|报道|视频) | 猜你喜欢
+        ) \W*""",
+    re.VERBOSE,
+)
 _CREDIT_LINES = 3
 _LONGEST_CREDIT = 300
 _SHORTEST_BODY = 150
+_LONGEST_SHORT_ARTICLE = 1000
 _PROSE_SHARE = 0.35
 _PORTAL_LINKS = 20
 
@@ -64,9 +72,12 @@ def main_lines(weighing: Weighing, is_thread: bool, is_dated: bool, is_front_pag
     """The numbers of the main text's lines. A page `is_dated` if it has a date, or calls itself an article."""
     if is_thread and (posts := post_lines(weighing)):
         return posts if weighing.headline is None else [weighing.headline, *posts]
-    if not is_front_page and _is_article(weighing, is_dated):
+    if is_front_page:
+        return _all_but_furniture(weighing)
+    short = _short_article(weighing) if is_dated else []
+    if _is_article(weighing, is_dated) and (not short or weighing.body.start <= short[-1]):
         return _article_lines(weighing) or _all_but_furniture(weighing)
-    return _all_but_furniture(weighing)
+    return short or _all_but_furniture(weighing)
 
 
 def _is_article(weighing: Weighing, is_dated: bool) -> bool:
@@ -89,6 +100,26 @@ def _is_article(weighing: Weighing, is_dated: bool) -> bool:
     # A portal surrounds an article with links and teasers that no name marks as furniture.
     follows_headline = headline is not None and body.start - 25 <= headline <= body.start + 5
     return is_dated or (follows_headline and body.worth >= 500)
+
+
+def _short_article(weighing: Weighing) -> list[int]:
+    """The lines between the headline and a title such as "Related posts", if only teasers follow that title.
+
+    Such an article can have less text than its teasers, and even than one of them.
+    """
+    layout, worth, headline = weighing.layout, weighing.worth, weighing.headline
+    if headline is None or weighing.body.worth > _LONGEST_SHORT_ARTICLE:
+        return []
+    lines = layout.lines
+    prose = [n for n in range(headline + 1, len(lines)) if worth[n] > 0 and not layout.owners[n].zone]
+    rest = range(prose[0] if prose else len(lines), len(lines))
+    end = next((n for n in rest if worth[n] <= 0 and _MORE_TO_READ.fullmatch(lines[n].lower())), 0)
+    # A teaser's text follows a link. Other prose after the title means that the article goes on.
+    goes_on = (n > end and worth[n] > _SHORTEST_BODY and LINK_LINE not in worth[n - 2 : n] for n in prose)
+    if not (own := [n for n in prose if n < end]) or any(goes_on):
+        return []
+    last = layout.owners[own[-1]].parent or layout.root
+    return [n for n in _all_but_furniture(weighing) if own[0] <= n < min(end, last.end)]
 
 
 def _article_lines(weighing: Weighing) -> list[int]:
