@@ -227,7 +227,7 @@ def test_a_folder_that_one_link_names_takes_the_other_links_into_it():
     }
     units = Units()
     for url, (anchor, *_) in links.items():
-        units.learn(url, site_of(url), anchor)
+        units.learn(url, site_of(url), [anchor])
     assert [units.split(url, site_of(url)) for url in links] == [tuple(row[1:]) for row in links.values()]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import filterfalse
 
 from topiccrawl.crawl.task import Kind
 from topiccrawl.crawl.walk import digest
@@ -89,7 +90,7 @@ class Dossiers:
 
     def site_at(self, url: str, *, named: bool = False) -> Site:
         """The site that holds a URL outside the members."""
-        self._units.learn(url, host := site_of(url), "", named=named)
+        self._units.learn(url, host := site_of(url), named=named)
         name, path = self._units.split(url, host)
         aliases = [alias] if (alias := _mirror_name(name, host)) else []
         subhosts = self._criteria.takes_subhosts(name)
@@ -107,7 +108,8 @@ class Dossiers:
         self._adopt_mirrors(tallies)
         borders = [(site.site, site.subhosts, site.aliases) for site in members.admitted.values()]
         examples = [example.portrait for example in self._examples]
-        basis = digest(tallies, borders, examples, members.decided, self._goes_on)
+        counts = [(tally.site, tally.keys, tally.size, tally.targets) for tally in tallies]
+        basis = digest(counts, borders, examples, members.decided, self._goes_on)
         memo = self._memos.get((step, layer))
         if memo is None or memo.basis != basis:
             files = self._files(tallies)
@@ -148,24 +150,23 @@ class Dossiers:
     def _files(self, tallies: list[Tally]) -> dict[str, _File]:
         """A file for each site outside the members that the tallies link to."""
         index = self._members.index
-        links = [
-            (tally, link)
-            for tally in tallies
-            for site in tally.targets
-            if not index.host_owner(site)
-            for link in tally.outlinks(site)
-            if not index.owner(link.url, site)
-        ]
-        for _, link in links:
-            self._units.learn(link.url, link.site, link.anchor)
+        # Members link to many of the same URLs, so each URL is looked at once.
+        by_url: dict[tuple[str, str], list[tuple[Tally, Outlink]]] = defaultdict(list)
+        for tally in tallies:
+            for host in filterfalse(index.host_owner, tally.targets):
+                for link in tally.outlinks(host):
+                    by_url[link.url, host].append((tally, link))
+        by_url = {address: links for address, links in by_url.items() if not index.owner(*address)}
+        for (url, host), links in by_url.items():
+            self._units.learn(url, host, {link.anchor for _, link in links})
         files: dict[str, _File] = {}
-        for tally, link in links:
-            name, path = self._units.split(link.url, link.site)
+        for (url, host), links in by_url.items():
+            name, path = self._units.split(url, host)
             file = files.get(name) or files.setdefault(name, _File(Dossier(name)))
-            file.dossier.mentions.append(_mention(tally, link, path))
-            file.fronts[_front(link.url, link.site, name, path)] += len(link.sources)
-            file.urls[link.url] += len(link.sources)
-            if alias := _mirror_name(name, link.site):
+            file.dossier.mentions += [_mention(tally, link, path) for tally, link in links]
+            file.urls[url] = count = sum(len(link.sources) for _, link in links)
+            file.fronts[_front(url, host, name, path)] += count
+            if alias := _mirror_name(name, host):
                 file.aliases.add(alias)
         return dict(sorted(files.items()))
 
@@ -181,7 +182,7 @@ class Dossiers:
             for mention in file.dossier.mentions:
                 pages[mention.member].update(mention.pages)
             candidate = file.found or Candidate(
-                name, step, layer, "", {one: len(pages[one]) for one in pages}
+                name, step, layer, "", {one: len(pages[one]) for one in sorted(pages)}
             )
             candidate.site, candidate.url = name, file.url
             earlier = looks[name].site.aliases if name in looks else ()

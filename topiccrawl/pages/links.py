@@ -15,7 +15,7 @@ from topiccrawl.pages.navigation import script_targets
 from topiccrawl.pages.roles import Role
 from topiccrawl.pages.weighing import Weighing
 from topiccrawl.urls.addresses import origin_of, web_url
-from topiccrawl.urls.links import Link, Place
+from topiccrawl.urls.links import Link, Place, is_disowning
 from topiccrawl.urls.redirectors import unwrapped
 from topiccrawl.urls.sites import own_domain, site_host, site_of
 
@@ -34,7 +34,6 @@ _MENU_LINKS = 12
 _ASCII = "".join(map(chr, range(128)))
 # These tell the browser how to open a link, and say nothing about its target.
 _WINDOW_RELATIONS = frozenset({"noopener", "noreferrer", "opener"})
-_DISOWNING = frozenset({"nofollow", "sponsored", "ugc"})
 # The places, from the one that says most for a link. They are plain strings, as a study gives them back.
 _CONTENT, _MENU, _FOOTER, _COMMENT = _RANKED = tuple(
     map(str, (Place.CONTENT, Place.MENU, Place.FOOTER, Place.COMMENT))
@@ -168,7 +167,7 @@ def as_nofollow(links: Iterable[Link]) -> list[Link]:
 
 
 def _standing(link: Link) -> tuple[int, bool]:
-    return _RANKED.index(link.place), not _DISOWNING.isdisjoint(link.rel.split())
+    return _RANKED.index(link.place), is_disowning(link.rel)
 
 
 @lru_cache(maxsize=1000)

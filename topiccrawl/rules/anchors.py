@@ -122,6 +122,7 @@ def shares_a_word(anchor: str, site: str) -> bool:
     )
 
 
+@lru_cache(maxsize=20_000)
 def is_front_path(path: str) -> bool:
     """Whether `path`, which is what follows a site's name in a page's key, leads to its front page."""
     return bool(_FRONT_PATH.fullmatch(path))

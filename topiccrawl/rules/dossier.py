@@ -1,12 +1,12 @@
 """All that is known of one site under `admit=evidence`, as plain data."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cache, cached_property, lru_cache
+from operator import countOf
 
 import msgspec
 
@@ -37,6 +37,9 @@ class Standing(IntEnum):
     CONTENT = 4
 
 
+_TEMPLATE_STANDINGS = (Standing.MENU, Standing.FOOTER)
+
+
 @lru_cache(maxsize=10_000)
 def standing_of(place: str, rel: str, anchor: str) -> Standing:
     words = rel.split()
@@ -51,8 +54,8 @@ def standing_of(place: str, rel: str, anchor: str) -> Standing:
     return Standing.MENU if place == Place.MENU else Standing.CONTENT
 
 
-class Mention(NamedTuple):
-    """One member's links to one URL of a site."""
+class Mention(msgspec.Struct, gc=False):
+    """One member's links to one URL of a site. A Struct, because a plan makes one for every such URL."""
 
     member: str
     #: What follows the site's name in the URL's key.
@@ -62,10 +65,11 @@ class Mention(NamedTuple):
     rel: str
     #: The pages that link, each copy of a page under one key.
     pages: Collection[str]
+    #: It follows from the place, the `rel` and the anchor.
+    standing: Standing = Standing.NONE
 
-    @property
-    def standing(self) -> Standing:
-        return standing_of(self.place, self.rel, self.anchor)
+    def __post_init__(self) -> None:
+        self.standing = standing_of(self.place, self.rel, self.anchor)
 
 
 class Portrait(msgspec.Struct, array_like=True):
@@ -118,26 +122,39 @@ class Dossier:
         return [mention for mention in self.mentions if mention.standing]
 
     @cached_property
+    def choices(self) -> dict[str, int | None]:
+        """For each member with a meant link, how many of its pages have one. None stands for a menu or footer."""
+        pages: dict[str, set[str]] = defaultdict(set)
+        for mention in self.meant:
+            pages[mention.member].update(mention.pages)
+        in_template = {one.member for one in self.meant if one.standing in _TEMPLATE_STANDINGS}
+        return {member: None if member in in_template else len(pages[member]) for member in sorted(pages)}
+
+    @cached_property
     def wordings(self) -> list[tuple[Wording, Mention]]:
         """How each meant link presents the site, the strongest first."""
-        found = [
-            (wording_of(one.anchor, one.path, self.site, is_name=_is_name(one)), one) for one in self.meant
-        ]
+        wording = cache(lambda anchor, path: wording_of(anchor, path, self.site, is_name=_is_name(anchor)))
+        found = [(wording(one.anchor, one.path), one) for one in self.meant]
         return sorted(found, key=lambda pair: (-pair[0], -len(pair[1].pages), pair[1].member, pair[1].path))
 
-    def guess_kind(self, judge: KindJudge) -> KindGuess:
+    @cached_property
+    def _names(self) -> list[str]:
         # The anchor of an inner page says what the whole site is only if the site's address agrees.
-        names = [
+        return [
             mention.anchor
             for wording, mention in self.wordings
             if (mention.anchor and is_front_path(mention.path))
             or (wording == Wording.AS_A_SITE and shares_a_word(mention.anchor, self.site))
         ]
-        people = sum(
-            kind_named(one.anchor) == Kind.PERSON for one in self.meant if not is_front_path(one.path)
-        )
+
+    @cached_property
+    def _houses_people(self) -> bool:
+        inner = (kind_named(one.anchor) for one in self.meant if not is_front_path(one.path))
+        return 2 * countOf(inner, Kind.PERSON) >= len(self.meant) > 0
+
+    def guess_kind(self, judge: KindJudge) -> KindGuess:
         title, phrases = (self.portrait.title, self.portrait.phrases) if self.portrait else ("", None)
-        return judge.guess(self.site, names, title, phrases, houses_people=2 * people >= len(self.meant) > 0)
+        return judge.guess(self.site, self._names, title, phrases, self._houses_people)
 
     def anchors(self, count: int = 3) -> list[str]:
         """Its most telling anchors, each once."""
@@ -145,5 +162,5 @@ class Dossier:
         return list(Counter(mention.anchor for mention in ranked if mention.anchor))[:count]
 
 
-def _is_name(mention: Mention) -> bool:
-    return kind_named(mention.anchor) not in (None, Kind.SERVICE, Kind.PROJECT, Kind.EVENT)
+def _is_name(anchor: str) -> bool:
+    return kind_named(anchor) not in (None, Kind.SERVICE, Kind.PROJECT, Kind.EVENT)

@@ -17,8 +17,8 @@ class Units:
         self._shared: dict[str, bool] = {}
         self._folders: dict[str, set[str]] = defaultdict(set)
 
-    def learn(self, url: str, site: str, anchor: str, *, named: bool = False) -> None:
-        """Take note of a link to `url`, whose `site_of` is `site`. A `named` URL is known to be someone's site."""
+    def learn(self, url: str, site: str, anchors: Collection[str] = (), *, named: bool = False) -> None:
+        """Take note of the links to `url`, whose `site_of` is `site`. A `named` URL is known to be someone's site."""
         if "/" in site or url.index("/", 8) + 1 == len(url):
             return
         if site not in self._shared:
@@ -26,7 +26,7 @@ class Units:
         # Most links are to hosts that no anchor can make shared, and reading an anchor takes a while.
         if folder := own_folder(url, shared=self._shared[site], named=True):
             is_plain = folder == own_folder(url, shared=self._shared[site], named=False)
-            if is_plain or named or kind_named(anchor) in (Kind.PERSON, Kind.GROUP):
+            if is_plain or named or not {Kind.PERSON, Kind.GROUP}.isdisjoint(map(kind_named, anchors)):
                 self._folders[without_mirror(site)].add(folder.partition("/")[2])
 
     def split(self, url: str, site: str) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """What candidates are held against: the seeds' kinds and text, the members' links, and the user's decisions."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -107,17 +107,13 @@ class Yardstick:
 
     def votes(self, dossier: Dossier) -> dict[str, float]:
         """What each member's links to the site count for, from 0 to 1."""
-        pages: dict[str, set[str]] = defaultdict(set)
-        for mention in dossier.meant:
-            # A menu or footer stands on every page, and is still one choice.
-            is_template = mention.standing in (Standing.MENU, Standing.FOOTER)
-            pages[mention.member].update(["template"] if is_template else mention.pages)
         return {
-            member: (1 if "template" in found else min(1, len(found) / self._pages_for_a_vote(member)))
+            # A menu or footer stands on every page, and is one full choice.
+            member: (1 if pages is None else min(1, pages / self._pages_for_a_vote(member)))
             * self.weight(member)
             # A site that was read shows for itself whether it is on the topic.
             * (1 if dossier.portrait else self._trust.get(member, 1))
-            for member, found in sorted(pages.items())
+            for member, pages in dossier.choices.items()
         }
 
     def _pages_for_a_vote(self, member: str) -> float:
@@ -134,7 +130,7 @@ class Yardstick:
         for dossier in self.candidates:
             has_text = dossier.portrait and len(dossier.portrait.terms) >= ENOUGH_TERMS
             if has_text and self.kind(dossier).kind in self.kinds.peers and not self.is_foreign(dossier):
-                members = {mention.member for mention in dossier.meant}
+                members = list(dossier.choices)
                 read.update(members)
                 alike.update(members if (self.likeness.score(dossier.site) or 0) >= _NEIGHBOURING else ())
         # Each member starts with a few good links to its credit, so that one or two bad ones cost it nothing.
@@ -168,7 +164,7 @@ class Yardstick:
 
     def traits(self, dossier: Dossier) -> list[str]:
         """What the site may have in common with one that the user has decided on, in words."""
-        members = {mention.member for mention in dossier.meant}
+        members = list(dossier.choices)
         traits = [f"of the kind {self.kind(dossier).kind}", f"under {own_domain(site_host(dossier.site))}"]
         return traits + [f"that only {member} links to" for member in members if len(members) == 1]
 

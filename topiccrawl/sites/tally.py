@@ -9,7 +9,7 @@ import msgspec
 
 from topiccrawl.study import Page, Site, SiteLink, Study
 from topiccrawl.urls.addresses import page_key
-from topiccrawl.urls.links import Link, Place
+from topiccrawl.urls.links import Link, Place, is_disowning
 from topiccrawl.urls.redirectors import is_short_link
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import front_page, site_of
@@ -57,9 +57,7 @@ class Outlink(msgspec.Struct, array_like=True, gc=False):
 
 
 def _own_word(link: Link | Outlink) -> tuple[bool, bool, bool]:
-    is_disowned = link.place == Place.COMMENT or not {"nofollow", "ugc", "sponsored"}.isdisjoint(
-        link.rel.split()
-    )
+    is_disowned = link.place == Place.COMMENT or is_disowning(link.rel)
     return not is_disowned, link.place == Place.CONTENT, link.place == Place.MENU
 
 
@@ -224,14 +222,12 @@ class TallyCounter:
         inner = []
         owner, member, outlinks = self._owner, tally.site, self._outlinks
         for link in visit.links:
-            url = link.url
-            if owner(url, link.site) == member:
-                inner.append(link)
-            elif not counts:
-                continue
-            elif (known := outlinks.get(url)) is None:
-                outlinks[url] = Outlink(url, link.site, [source], link.anchor, link.place, link.rel)
-            else:
+            if (known := outlinks.get(url := link.url)) is None:
+                if owner(url, link.site) == member:
+                    inner.append(link)
+                elif counts:
+                    outlinks[url] = Outlink(url, link.site, [source], link.anchor, link.place, link.rel)
+            elif counts:
                 if not (is_copy and source in known.sources):
                     known.sources.append(source)
                 if link.place != known.place or link.rel != known.rel or not known.anchor:
@@ -277,7 +273,7 @@ class TallyCounter:
         for link in self._outlinks.values():
             by_site[link.site].append(link)
         for site, links in sorted(by_site.items()):
-            fronts: Counter[str] = Counter()
+            fronts: dict[str, int] = defaultdict(int)
             for link in links:
                 fronts[front_page(link.url)] += len(link.sources)
             front = min(fronts, key=lambda url: (-fronts[url], url))

@@ -29,3 +29,8 @@ class Link(msgspec.Struct, frozen=True, array_like=True, gc=False):
     place: str = ""
     #: The words of its `rel` attribute, in lower case and separated by spaces.
     rel: str = ""
+
+
+def is_disowning(rel: str) -> bool:
+    """Whether a link's `rel` says that the site does not vouch for it."""
+    return not {"nofollow", "sponsored", "ugc"}.isdisjoint(rel.split())

@@ -1,6 +1,7 @@
 """Links that only pass a visitor on: wrappers, which spell out their target, and short links, which do not."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 from topiccrawl.files.shipped import shipped_entries
@@ -62,4 +63,10 @@ def _wrapped_in(url: str) -> str | None:
 
 def is_short_link(url: str) -> bool:
     """Whether a `web_url` is worth asking for only to learn where it redirects to."""
-    return bool(url.split("/", 3)[3]) and (host_of(url) in _SHORTENERS or bool(_SHORT_SHAPE.fullmatch(url)))
+    _, _, authority, path = url.split("/", 3)
+    return bool(path) and (_is_shortener(authority) or bool(_SHORT_SHAPE.fullmatch(url)))
+
+
+@lru_cache(maxsize=1000)
+def _is_shortener(authority: str) -> bool:
+    return host_of(f"http://{authority}/") in _SHORTENERS

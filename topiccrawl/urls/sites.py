@@ -8,7 +8,7 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from topiccrawl.urls.addresses import origin_of, without_port, without_www
+from topiccrawl.urls.addresses import without_port, without_www
 from topiccrawl.urls.platforms import account_path, platform_of
 
 if TYPE_CHECKING:
@@ -46,8 +46,9 @@ def _host_site(authority: str) -> tuple[str, bool]:
 
 def front_page(url: str) -> str:
     """The front page of `site_of(url)`, at the address that `url` uses."""
-    _, _, authority, path = url.split("/", 3)
-    return f"{origin_of(url)}/{account_path(_host_site(authority)[0], path)}"
+    scheme, _, authority, path = url.split("/", 3)
+    name, is_platform = _host_site(authority)
+    return f"{scheme}//{authority}/{account_path(name, path) if is_platform or path[:1] == '@' else ''}"
 
 
 def is_front_page(url: str) -> bool:
