@@ -5,6 +5,7 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from support.topics import CLASSICS, HOUSING, OCEANS, RIVERS
 from topiccrawl.expansion.filter import SignPipeline
@@ -142,7 +143,7 @@ MENTIONS = st.builds(
 def test_neither_the_order_of_links_nor_a_comment_changes_the_points(mentions, comment):
     points = weigh(dead("dee.org", *mentions))
     assert weigh(dead("dee.org", *reversed(mentions))) == points
-    assert weigh(dead("dee.org", *mentions, comment._replace(place="comment"))) == points
+    assert weigh(dead("dee.org", *mentions, replace(comment, place="comment"))) == points
 
 
 @pytest.mark.parametrize(("topic", "other"), [(RIVERS, HOUSING), (OCEANS, CLASSICS)])
