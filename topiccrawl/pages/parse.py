@@ -24,8 +24,8 @@ MAX_TITLE_LENGTH = 500
 KEPT_FIELDS = """title text full_text headings links link_blocks refresh published author language canonical
     translations robots""".split()
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE | re.ASCII)
-# A page with less text than this can be there only to send the reader on.
 _UNCLOSED_STYLE = re.compile(rb"<style\b[^<>]*>[^<]*", re.IGNORECASE)
+# A page with less text than this can be there only to send the reader on.
 _LONGEST_DOORWAY = 300
 
 
@@ -141,7 +141,7 @@ def _tree(body: bytes, content_type: str | None) -> turbohtml.Document:
     except LookupError:  # Browsers ignore a charset that they do not know.
         return _tree(body, None)
     # A style sheet that is never closed takes the rest of the page, with all its links, for CSS.
-    if not document.select_one("a") and (
+    if next(document.iter_elements("a"), None) is None and (
         unclosed := _UNCLOSED_STYLE.search(body, max(body.lower().rfind(b"</style"), 0))
     ):
         return _tree(
