@@ -79,6 +79,17 @@ def test_a_site_that_is_all_on_the_topic_is_judged_so():
     assert sum(verdicts(guide_of(dict(enumerate(VOLCANO)), description=["volcano"]))) >= 27
 
 
+def test_a_site_on_one_topic_with_several_kinds_of_page_is_judged_so():
+    kinds = ["ash", "geyser", "magma"]
+    own = made_up_texts(kinds, 20, seed=1)
+    shared = made_up_texts(["volcano"], 60, seed=2)
+    pages = [f"{one} {both[:500]}" for (_, one), (_, both) in zip(own, shared, strict=True)]
+    # The keyword is the subject of most pages of the first kind, and of a few of the others.
+    pages = [with_words("lava", text) if n < 14 or n % 5 == 0 else text for n, text in enumerate(pages)]
+    judged = verdicts(guide_of(dict(enumerate(pages + OPERA[:2])), description=["lava"]))
+    assert sum(judged[:60]) >= 57
+
+
 def test_one_example_is_enough_and_no_match_is_no_match():
     pages = dict(enumerate(VOLCANO[:8] + OPERA[:20]))
     judged = verdicts(guide_of(pages, examples=[0]))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-GUESSES = 10  # sizes of first guesses, from a hundredth of the pages to nearly all
+GUESSES = 10  # First guesses have this many sizes, from a hundredth of the pages to nearly all.
 ROUNDS = 6
 #: Two ways to guess. Each is a ridge penalty, and how far the first ranking follows chains of near neighbours
 #: rather than direct likeness. A low penalty finds a kind of page, and a high one a broad subject.
@@ -22,12 +22,15 @@ EXAMPLES_HOLD, KEYWORDS_HOLD = 0.2, 0.4
 STRAY_CLUES = 0.1  # the odds that a clue points at a page outside the topic
 #: A split is noise unless pages are less alike across it than within its sides, by this share.
 LEAST_APART = 0.17
-WIDEST_PRIOR = (
-    0.15  # for each clue, the odds that nearly every page is on the topic, if nothing speaks against it
-)
-LEAST_HIT_RATE = 0.035  # a group is not the keywords' subject if fewer of its pages are plainly about them
-CORRECTION_REACH = 16  # how far a correction moves the log-odds of another page, times their likeness
-LEAST_PAGES = 6  # fewer form no groups
+#: For each clue, the odds that nearly every page is on the topic, if nothing speaks against it.
+WIDEST_PRIOR = 0.15
+#: Those odds are this many times as high if at least ENOUGH_EXAMPLES are given, and they stand out in no way.
+ORDINARY_EXAMPLES, ENOUGH_EXAMPLES = 30, 8
+LEAST_HIT_RATE = 0.035  # A group is not the keywords' subject if fewer of its pages are plainly about them.
+#: The other pages are on the topic too if hits are at least this frequent among them, relative to the group.
+OUTSIDE_HITS = 0.125
+CORRECTION_REACH = 16  # A correction moves another page's log-odds by this much, times their likeness.
+LEAST_PAGES = 6  # Fewer pages form no groups.
 
 
 @dataclass
@@ -64,7 +67,8 @@ def membership(cosines: np.ndarray, links: np.ndarray, clues: Clues) -> np.ndarr
     """Each page's probability of being on the topic. `cosines` and `links` have a row and a column for each."""
     weights = clues.weights()
     likeness = cosines - np.diag(np.diag(cosines)) + LINK_LIKENESS * _ties(links)
-    groups, prior = _all_that_resemble(likeness, weights)[:, None], np.ones(1)
+    widest = _all_that_resemble(likeness, weights)
+    groups, prior = widest[:, None], np.ones(1)
     if len(weights) >= LEAST_PAGES:
         scaled = _evened(likeness)
         direct = _standard(_from_the_others(ridge_predictions(scaled, 30), weights))
@@ -77,7 +81,7 @@ def membership(cosines: np.ndarray, links: np.ndarray, clues: Clues) -> np.ndarr
                 for penalty, share in STYLES
             ]
         )
-        prior = np.append(_distinctness(likeness, settled, clues), _ordinariness(likeness, direct, weights))
+        prior = np.append(_distinctness(likeness, settled, clues), _ordinariness(likeness, direct, clues))
         groups = np.column_stack([settled, groups])
 
     drawn = groups + STRAY_CLUES * groups.mean(axis=0) + 1e-9
@@ -95,7 +99,20 @@ def membership(cosines: np.ndarray, links: np.ndarray, clues: Clues) -> np.ndarr
     if len(weights) >= LEAST_PAGES and min((found >= 0.5).sum(), (found < 0.5).sum()) >= LEAST_PAGES:
         labels = corrected(np.maximum(found, clues.examples), cosines, clues.corrected)[:, None]
         found = (found + _split(_standard(ridge_predictions(scaled, 1) @ labels), labels)[:, 0]) / 2
-    return found
+    return found + _only_a_part(found, clues.hits) * (widest - found).clip(0)
+
+
+def _only_a_part(found: np.ndarray, hits: np.ndarray) -> float:
+    """The probability that the pages found are only a part of the topic, since the others have hits too.
+
+    Where nearly every page is on the topic, its pages still fall into groups, and one of them has the most hits.
+    """
+    inside = found >= 0.5
+    if hits[inside].sum() < 1:
+        return 0.0
+    # Five imagined pages without a hit keep one stray hit among a few pages from deciding.
+    ratio = hits[~inside].sum() / ((~inside).sum() + 5) / hits[inside].mean()
+    return float(ratio**8 / (ratio**8 + OUTSIDE_HITS**8))
 
 
 def ridge_inverse(likeness: np.ndarray, penalty: float) -> np.ndarray:
@@ -214,11 +231,15 @@ def _distinctness(likeness: np.ndarray, groups: np.ndarray, clues: Clues) -> np.
     return prior / (prior.sum() + 1e-9) * logistic(40 * (apart - LEAST_APART))
 
 
-def _ordinariness(likeness: np.ndarray, direct: np.ndarray, weights: np.ndarray) -> float:
+def _ordinariness(likeness: np.ndarray, direct: np.ndarray, clues: Clues) -> float:
     """The widest group's prior. Clues that are more alike than other pages, or stand out, were not drawn from all."""
+    weights = clues.weights()
     count = weights.sum()
     among_clues = weights @ likeness @ weights / max(count**2 - weights @ weights, 1e-9)
     among_all = likeness.sum() / len(weights) / (len(weights) - 1)
     as_alike = min(1.0, 1.1 * among_all / max(among_clues, 1e-9)) ** (2 * count)
     standing = max(0.0, weights @ direct / count)
-    return WIDEST_PRIOR * count * min(as_alike, np.exp(-count * standing**2 / 2))
+    as_plain = np.exp(-count * standing**2 / 2)
+    # A few examples can look ordinary by chance, and many cannot.
+    support = 1 + ORDINARY_EXAMPLES * (clues.examples.sum() >= ENOUGH_EXAMPLES) * as_plain**4
+    return WIDEST_PRIOR * count * min(as_alike, as_plain) * support
