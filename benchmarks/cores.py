@@ -1,24 +1,29 @@
-"""A crawl of a large archive, and `scholar extract`, on one core and on all. Both must give the same either way.
+"""Each job with no network in it, on one core and on all. It must give the same either way.
 
 An archive of large pages is recorded first, from the endless news web. WebKB is one of small pages.
+The study to classify and export is synthetic: each page has 25 random lines of the news pages' texts.
 Wall time needs an idle machine. The CPU time of the main process shows the most that more cores can give.
 """
 
 import argparse
+import gzip
 import hashlib
+import json
 import os
+import random
+import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import FULL_SPEED, Measured, measure, replay
+from harness import FULL_SPEED, Measured, measure, replay, topiccrawl
 
 from topiccrawl.cores import usable_cores
-from topiccrawl.study import open_study
+from topiccrawl.study import Page, open_study
 
-JOBS = ["news", "webkb", "scholars"]
+JOBS = ["news", "webkb", "scholars", "classify", "export", "markdown", "map"]
 # The command, followed by the CPU time of its own process without those that it has started.
 TIMED_COMMAND = """
 import atexit, time
@@ -43,6 +48,49 @@ def taken_fingerprint(path: Path) -> str:
         digest.update(repr((list(study.sites()), list(study.links()))).encode())
     path.unlink()
     return digest.hexdigest()
+
+
+def taken_files(folder: Path) -> str:
+    """A digest of the files in the folder, which is then deleted."""
+    digest = hashlib.sha256()
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        digest.update(path.read_bytes())
+    shutil.rmtree(folder)
+    return digest.hexdigest()
+
+
+def printed(run: Measured) -> str:
+    return hashlib.sha256(run.stdout.rstrip().rpartition("\n")[0].encode()).hexdigest()
+
+
+def write_corpus(path: Path, news_texts: Path, pages: int) -> None:
+    with gzip.open(news_texts, "rt") as stream:
+        lines = [
+            line for page in map(json.loads, stream) for line in page["text"].split("\n") if line.strip()
+        ]
+    dice = random.Random(0)
+    with open_study(path, create=True) as study:
+        for site in (f"site{number}.org" for number in range(pages // 100)):
+            texts = enumerate("\n".join(dice.sample(lines, 25)) for _ in range(100))
+            study.put_pages(
+                [Page(f"{site}/{n}", f"http://{site}/{n}", site, 200, text=text) for n, text in texts]
+            )
+
+
+def compare_offline(options: argparse.Namespace, folder: Path) -> None:
+    study, model, out = folder / "corpus.sqlite", folder / "model", folder / "out"
+    jobs = {
+        "classify": ["classify", "predict", study, "--model", model],
+        "export": ["export", study, "pages", "--text"],
+        "markdown": ["export", study, "pages", "--format", "markdown", "--out", out],
+        "map": ["map", options.data / "webs/uk1996.links.tsv.gz", "--out", out],
+    }
+    if {"classify", "export", "markdown"} & set(options.jobs):
+        write_corpus(study, options.data / "webs/news.texts.jsonl.gz", options.corpus)
+        measure(topiccrawl("classify", "train", options.data / "text/bbc.train.csv.gz", "--model", model))
+    for job in filter(jobs.__contains__, options.jobs):
+        result = (lambda _: taken_files(out)) if out in jobs[job] else printed
+        compare(job.capitalize(), [sys.executable, "-c", TIMED_COMMAND, *jobs[job]], result)
 
 
 def compare(job: str, line: list[str], result: Callable[[Measured], object]) -> None:
@@ -72,6 +120,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared"))
     parser.add_argument("--pages", type=int, default=5_000)
+    parser.add_argument("--corpus", type=int, default=50_000, help="pages to classify and export")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
     parser.add_argument("--archive", type=Path, help="an earlier recording of the news web")
     options = parser.parse_args()
@@ -92,7 +141,8 @@ def main() -> None:
         if "scholars" in options.jobs:
             measure(line)
             line = [sys.executable, "-c", TIMED_COMMAND, "scholar", "extract", str(study)]
-            compare("Scholars", line, lambda run: run.stdout.splitlines()[:-1])
+            compare("Scholars", line, printed)
+        compare_offline(options, Path(name))
 
 
 if __name__ == "__main__":

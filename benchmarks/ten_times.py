@@ -55,7 +55,7 @@ def jobs(folder: Path, pages: int, proxy: str) -> dict[str, list[str]]:
     write_wacz(folder / "many.wacz", records(pages))
     write_wacz(folder / "one.wacz", records(1))
     return {
-        "export pages --text": ["export", "old.sqlite", "pages", "--text", "--out", "pages.csv"],
+        "export pages --text": ["export", "old.sqlite", "pages", "--text"],
         "export as Markdown": ["export", "old.sqlite", "pages", "--format", "markdown", "--out", "texts"],
         "copy --no-text": ["copy", "old.sqlite", "shared.sqlite", "--no-text"],
         "methods": ["methods", "old.sqlite"],

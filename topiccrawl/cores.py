@@ -3,7 +3,7 @@
 The caller takes the results in its own order, and computes whatever no process has delivered. So the outcome is
 the same on any number of cores, and a process that dies costs only time.
 
-`concurrent.futures` would not do: its threads wait for a busy caller's interpreter lock at every result.
+`ProcessPoolExecutor` would not do: its threads wait for a busy caller's interpreter lock at every result.
 """
 
 import os
@@ -14,6 +14,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -127,6 +128,59 @@ class Cores:
             process.end()
 
 
+class Helpers:
+    """For a few long calls. The caller and a process for each further core each take the next call when free."""
+
+    def __init__(self, *modules: str, wanted: bool = True) -> None:
+        self._processes: list[_Process] = []
+        self._offers: SimpleQueue[tuple[Callable[[], object], Future[Any]] | None] = SimpleQueue()
+        with suppress(OSError):
+            for _ in range(usable_cores() - 1 if wanted else 0):
+                self._processes.append(process := _Process(modules))
+                threading.Thread(target=self._pass_on, args=[process], daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in self._processes:
+            self._offers.put(None)
+            process.end()
+
+    def share(
+        self, calls: Sequence[Callable[[], Result]], report: Callable[[int], object] = lambda _: None
+    ) -> list[Result]:
+        """Each call's result. The calls must be picklable, and `report` hears how many have been started."""
+        futures: list[Future[Any]] = [Future() for _ in calls]
+        if self._processes:
+            for offer in reversed(list(zip(calls, futures, strict=True))):
+                self._offers.put(offer)
+        own = {}
+        for call, future in zip(calls, futures, strict=True):
+            if future.cancel():
+                report(sum(other.running() or other.done() for other in futures))
+                own[future] = call()
+        return [
+            own[future] if future in own else call() if future.exception() else future.result()
+            for call, future in zip(calls, futures, strict=True)
+        ]
+
+    def _pass_on(self, process: "_Process") -> None:
+        process.wait_until_ready()
+        while process.is_ready and (offer := self._offers.get()):
+            call, future = offer
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(process.send(_in_a_list, (call,)).result()[0])
+                except Exception as error:  # The caller then makes the call itself.
+                    future.set_exception(error)
+
+
+def _in_a_list(call: Callable[[], Result]) -> list[Result]:
+    """A job's None means that it failed, so a result that may be None is wrapped."""
+    return [call()]
+
+
 def _is_worth_sharing(seconds: float, timed: int, left: int) -> bool:
     return seconds > _SECONDS_OF_TRIAL and seconds / timed * left > _SECONDS_WORTH_SHARING
 
@@ -139,7 +193,7 @@ class _Process:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOPICCRAWL_CORES": "1"},
             start_new_session=True,
             pipesize=_PIPE_BYTES,
         )

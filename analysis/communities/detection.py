@@ -1,6 +1,7 @@
 """Communities: the best of several seeded runs, polished, and each one connected."""
 
 import math
+from functools import partial
 from importlib import import_module
 from typing import Any, get_args
 
@@ -10,19 +11,19 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from topiccrawl.cores import Helpers
 from topiccrawl.errors import UserError
 
-from ..graphs.matrix import LinkMatrix, contract, inner_links, link_matrix
-from ..options import DEFAULT_RUNS, Method, Progress
+from ..graphs.matrix import MANY_LINKS, LinkMatrix, contract, helpers_for, inner_links, link_matrix
+from ..options import DEFAULT_RUNS, MapOptions, Method, Progress
 from .quality import membership_modularity, stability
 
 MAX_RUNS = 1000
-_SLOW_LINKS = 100_000
 
 
 def find_communities(
     graph: nx.Graph | LinkMatrix,
-    method: str = "louvain",
+    method: Method = "louvain",
     *,
     resolution: float = 1,
     runs: int = DEFAULT_RUNS,
@@ -39,6 +40,17 @@ def find_communities(
     [1, 1, 1, 2, 2, 2]
     """
     matrix = link_matrix(graph)
+    with helpers_for(matrix.links.nnz, __name__) as helpers:
+        return best_communities(
+            matrix, MapOptions(method=method, resolution=resolution, runs=runs, seed=seed), helpers, progress
+        )
+
+
+def best_communities(
+    matrix: LinkMatrix, options: MapOptions, helpers: Helpers, progress: Progress
+) -> pd.DataFrame:
+    """`find_communities`, for a caller that has more work for the `helpers`."""
+    method, resolution, runs, seed = options.method, options.resolution, options.runs, options.seed
     _check(method, resolution, runs, seed)
     algorithm = getattr(import_module(f".{method}", __package__), method.capitalize())
     # Up to resolution 1, a node with one neighbour is always best placed with it.
@@ -46,11 +58,15 @@ def find_communities(
     weights = contract(matrix.undirected, group)
     search = algorithm(weights, resolution)
     seeds = np.random.SeedSequence(seed).generate_state(runs).tolist()
-    found = []
-    for number, run_seed in enumerate(seeds, 1):
-        if number == 1 or matrix.links.nnz > _SLOW_LINKS:
-            progress(f"Finding communities: run {number} of {runs}" if number > 1 else "Finding communities")
-        found.append(_connected(weights, search.run(run_seed)))
+    progress("Finding communities")
+
+    def report(started: int) -> None:
+        if matrix.links.nnz > MANY_LINKS:
+            progress(f"Finding communities: run {started} of {runs}")
+
+    found = [
+        _connected(weights, run) for run in helpers.share([partial(search.run, s) for s in seeds], report)
+    ]
 
     def best_of(partitions: list[np.ndarray]) -> np.ndarray:
         return max(partitions, key=lambda partition: membership_modularity(weights, partition, resolution))

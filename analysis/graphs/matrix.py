@@ -9,11 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from topiccrawl.cores import Helpers
 from topiccrawl.errors import UserError
 from topiccrawl.text.wording import counted
 
 # Within these, sums, ratios and squares of weights stay finite.
 MIN_WEIGHT, MAX_WEIGHT = 1e-100, 1e30
+#: With more links than this, the steps of a map take seconds.
+MANY_LINKS = 100_000
 
 
 @dataclass(frozen=True)
@@ -62,9 +65,11 @@ def link_matrix(graph: nx.Graph | LinkMatrix, noun: str = "node") -> LinkMatrix:
     names = sorted(set(map(str, graph)))
     place = {name: index for index, name in enumerate(names)}
     place_of = {node: place[str(node)] for node in graph}
-    rows = [(place_of[u], place_of[v], weight) for u, v, weight in graph.edges(data="weight", default=1)]
+    cells: list = []
+    for source, target, weight in graph.edges(data="weight", default=1):
+        cells += place_of[source], place_of[target], weight
     try:
-        edges = np.array(rows, dtype=float).reshape(-1, 3)
+        edges = np.array(cells, dtype=float).reshape(-1, 3)
     except (TypeError, ValueError) as error:
         raise UserError(f"Link weights must be numbers: {error}.") from error
     usable = (edges[:, 2] == 0) | ((edges[:, 2] >= MIN_WEIGHT) & (edges[:, 2] <= MAX_WEIGHT))
@@ -89,6 +94,11 @@ def link_matrix(graph: nx.Graph | LinkMatrix, noun: str = "node") -> LinkMatrix:
     return LinkMatrix(pd.Index([names[index] for index in linked], name="id"), links, graph.is_directed())
 
 
+def helpers_for(links: int, *modules: str) -> Helpers:
+    """The machine's other cores, if a network with so many links is worth their start."""
+    return Helpers(*modules, wanted=links > MANY_LINKS)
+
+
 def unweighted(matrix: sparse.csr_array) -> sparse.csr_array:
     """`matrix` with every weight set to 1."""
     return sparse.csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), shape=matrix.shape)
@@ -96,9 +106,9 @@ def unweighted(matrix: sparse.csr_array) -> sparse.csr_array:
 
 def inner_links(matrix: sparse.csr_array, group: np.ndarray) -> sparse.csr_array:
     """The links of `matrix` that stay inside a group."""
-    links = matrix.tocoo()
-    inside = group[links.row] == group[links.col]
-    return sparse.csr_array((links.data[inside], (links.row[inside], links.col[inside])), shape=matrix.shape)
+    inside = np.flatnonzero(np.repeat(group, np.diff(matrix.indptr)) == group.take(matrix.indices))
+    row_starts = np.searchsorted(inside, matrix.indptr)
+    return sparse.csr_array((matrix.data[inside], matrix.indices[inside], row_starts), shape=matrix.shape)
 
 
 def contract(weights: sparse.csr_array, group: np.ndarray) -> sparse.csr_array:

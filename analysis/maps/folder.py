@@ -3,8 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import networkx as nx
 import pandas as pd
 
 from topiccrawl.errors import UserError
@@ -13,6 +16,7 @@ from topiccrawl.files.paths import user_path
 from topiccrawl.files.tables import read_table
 from topiccrawl.files.text import FilePath
 
+from ..graphs.matrix import helpers_for
 from ..measures.relevance import read_judgements, relevance_sheet
 from .figure import arrange_figure
 from .gexf import gexf_lines
@@ -34,17 +38,30 @@ def write_map(network_map: NetworkMap, folder: FilePath, formats: Iterable[str] 
     """
     formats = check_formats(formats)
     folder = user_path(folder)
-    picture = compose(network_map)
     folder.mkdir(parents=True, exist_ok=True)
-    _write_tables(network_map, folder)
     _write_text(
         folder / "summary.json", [json.dumps(network_map.summary, indent=2, ensure_ascii=False), "\n"]
     )
+    tables = replace(network_map, graph=nx.Graph())  # No file needs the graph, which is slow to hand over.
+    writers = (partial(_write_pictures, formats=formats), _write_vosviewer, _write_tables, _write_gexf)
+    with helpers_for(tables.matrix.links.nnz, __name__) as helpers:
+        helpers.share([partial(write, tables, folder) for write in writers])
+    return folder / "map.html"
+
+
+def _write_gexf(network_map: NetworkMap, folder: Path) -> None:
     _write_text(folder / "map.gexf", gexf_lines(network_map))
+
+
+def _write_vosviewer(network_map: NetworkMap, folder: Path) -> None:
     if len(network_map.nodes) >= MIN_ITEMS:
         _write_text(folder / "vosviewer.json", [json.dumps(vosviewer_document(network_map))])
     else:
         (folder / "vosviewer.json").unlink(missing_ok=True)
+
+
+def _write_pictures(network_map: NetworkMap, folder: Path, formats: list[str]) -> None:
+    picture = compose(network_map)
     _write_text(folder / "map.html", [render_page(network_map, picture)])
     drawing = arrange_figure(picture)
     _write_text(folder / "map.svg", [figure_svg(drawing)])
@@ -55,7 +72,6 @@ def write_map(network_map: NetworkMap, folder: FilePath, formats: Iterable[str] 
         figure = paint(drawing)
         for name in extra:
             (folder / f"map.{name}").write_bytes(figure_bytes(figure, name))
-    return folder / "map.html"
 
 
 def written_members(folder: Path) -> dict[int, list[str]]:

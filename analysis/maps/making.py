@@ -1,7 +1,9 @@
 """From a network to its map: communities, rankings, names and positions."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -11,12 +13,12 @@ from topiccrawl import __version__
 from topiccrawl.errors import UserError
 from topiccrawl.files.text import FilePath
 
-from ..communities.detection import find_communities
+from ..communities.detection import best_communities
 from ..communities.keywords import Vocabulary
 from ..communities.names import name_communities
 from ..communities.quality import follow
 from ..graphs.derived import colink_network, cut_to_layer, select_nodes
-from ..graphs.matrix import LinkMatrix, inner_links, link_matrix, whole
+from ..graphs.matrix import LinkMatrix, helpers_for, inner_links, link_matrix, whole
 from ..graphs.sources import open_source, read_moves
 from ..graphs.studies import Texts
 from ..measures.labels import consistency, consistency_figures, match_labels
@@ -48,23 +50,19 @@ def make_map(
     keep the places and communities the colours that they had there.
     """
     check_layout(options)
-    matrix = link_matrix(graph, options.noun)
-    if labels is not None:
-        labels = match_labels(labels, matrix.names)
-    found = find_communities(
-        matrix,
-        options.method,
-        resolution=options.resolution,
-        runs=options.runs,
-        seed=options.seed,
-        progress=progress,
-    )
-    progress("Ranking")
-    ranks = rank_nodes(matrix, found.community)
-    summary = summary_figures(matrix, found.community)
+    with helpers_for(graph.number_of_edges(), __name__) as helpers:
+        matrix = link_matrix(graph, options.noun)
+        if labels is not None:
+            labels = match_labels(labels, matrix.names)
+        found = best_communities(matrix, options, helpers, progress)
+        progress("Ranking and laying out")
+        steps: list[Callable[[], Any]] = [
+            partial(rank_nodes, matrix, found.community),
+            partial(summary_figures, matrix, found.community),
+            partial(lay_out, matrix, found.community.to_numpy(), options, earlier.nodes if earlier else None),
+        ]
+        ranks, summary, places = helpers.share(steps)
     summary["estimated"] += ranks.attrs["estimated"]
-    progress("Laying out")
-    places = lay_out(matrix, found.community.to_numpy(), options, earlier.nodes if earlier else None)
     nodes = pd.concat([found, places, ranks], axis=1)
     attributes = _attributes(graph, ("id", *nodes.columns))
     nodes = nodes.join(attributes).sort_values(
@@ -139,9 +137,10 @@ def _attributes(graph: nx.Graph, computed: Iterable[str]) -> pd.DataFrame:
             if key not in skipped and isinstance(value, str | int | float | np.generic)
         }
 
-    by_name = {str(node): plain(attributes) for node, attributes in graph.nodes(data=True)}
-    names = pd.Index(sorted(by_name), name="id")
-    return pd.DataFrame([by_name[name] for name in names], index=names).convert_dtypes()
+    by_name = {str(node): attributes for node, attributes in graph.nodes(data=True)}
+    described = sorted(name for name, attributes in by_name.items() if attributes)
+    table = pd.DataFrame([plain(by_name[name]) for name in described], index=described)
+    return table.convert_dtypes().reindex(pd.Index(sorted(by_name), name="id"))
 
 
 def _community_figures(matrix: LinkMatrix, found: pd.DataFrame) -> pd.DataFrame:

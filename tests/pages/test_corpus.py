@@ -5,8 +5,9 @@ import pytest
 from support.programs import export, topiccrawl
 from support.topical_web import made_up_texts
 from support.web import crawl, serve
-from topiccrawl.reports.corpus import PageFilter, page_rows, period
 from topiccrawl.reports.markdown import as_markdown
+from topiccrawl.reports.page_table import PageTable
+from topiccrawl.reports.selection import PageFilter, period
 from topiccrawl.study import Page, open_study
 
 TEXTS = [text for _, text in made_up_texts(["volcano"], 5)]
@@ -41,7 +42,7 @@ def study(tmp_path_factory):
 
 def urls(study, **wanted):
     with open_study(study) as opened:
-        return [row[0].removeprefix("http://") for row in page_rows(opened, PageFilter(**wanted), [])[1]]
+        return [row[0].removeprefix("http://") for row in PageTable(opened, PageFilter(**wanted))]
 
 
 def test_texts_and_metadata(study):

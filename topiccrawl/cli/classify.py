@@ -15,7 +15,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.text.wording import counted
 
 if TYPE_CHECKING:
-    from topiccrawl.classify.classifier import Classifier
+    from topiccrawl.classify.predictions import StoredClassifier
     from topiccrawl.files.tables import Table
 
 app = typer.Typer(help="Train a text classifier, and sort texts or a study's pages.", no_args_is_help=True)
@@ -121,15 +121,15 @@ def predict(
 ) -> None:
     """Print each text's or page's class as CSV, in order. A study also stores its pages' classes."""
     from topiccrawl.classify import inputs, reports
-    from topiccrawl.classify.classifier import Classifier
+    from topiccrawl.classify.predictions import StoredClassifier, load
     from topiccrawl.study import is_study
 
-    classifier = Classifier.load(model)
+    classifier = load(stored := StoredClassifier.at(model))
     if is_study(source):
-        predicted = _predict_study(classifier, source)
+        predicted = _predict_study(stored, source)
     else:
         table = inputs.read_texts(source, False, text_column, label_column)
-        predicted = _predict_table(classifier, table)
+        predicted = _predict_table(stored, table)
         with suppress(UserError):  # Labels are optional here.
             reports.compare_with_labels(classifier, table, predicted)
     say(
@@ -137,10 +137,10 @@ def predict(
     )
 
 
-def _predict_table(classifier: "Classifier", table: "Table") -> list[str]:
+def _predict_table(model: "StoredClassifier", table: "Table") -> list[str]:
     from topiccrawl.classify.predictions import classify_texts
 
-    predictions = list(classify_texts(classifier, table.column("text"), len(table.rows)))
+    predictions = classify_texts(model, table.column("text"))
     # An earlier run's verdicts give way to these. Files' texts are not repeated: their names say enough.
     from_files = bool(table.rows) and not table.line_numbers
     hidden = _ADDED_COLUMNS * ("predicted" in table.header) + ["text"] * from_files
@@ -150,7 +150,7 @@ def _predict_table(classifier: "Classifier", table: "Table") -> list[str]:
     return [prediction.label for prediction in predictions]
 
 
-def _predict_study(classifier: "Classifier", location: str) -> list[str]:
+def _predict_study(model: "StoredClassifier", location: str) -> list[str]:
     from topiccrawl.classify.predictions import classify_study
     from topiccrawl.study import open_study
 
@@ -164,7 +164,7 @@ def _predict_study(classifier: "Classifier", location: str) -> list[str]:
                 page.predicted or "",
                 page.probability,
             )
-            for page in classify_study(classifier, study)
+            for page in classify_study(model, study)
         ]
     _print_csv(["url", "site", "title", *_ADDED_COLUMNS], rows)
     return [row[3] for row in rows]
@@ -176,13 +176,12 @@ def evaluate(
 ) -> None:
     """Print each class's precision, recall and F1 on labelled texts, as CSV."""
     from topiccrawl.classify import inputs, reports
-    from topiccrawl.classify.classifier import Classifier
-    from topiccrawl.classify.predictions import classify_texts
+    from topiccrawl.classify.predictions import StoredClassifier, classify_texts, load
     from topiccrawl.models import scores
 
-    classifier = Classifier.load(model)
+    classifier = load(stored := StoredClassifier.at(model))
     texts = inputs.read_texts(table, True, text_column, label_column)
-    predicted = [label for label, _ in classify_texts(classifier, texts.column("text"), len(texts.rows))]
+    predicted = [label for label, _ in classify_texts(stored, texts.column("text"))]
     classes = scores.evaluate(*reports.compare_with_labels(classifier, texts, predicted)).classes
     rows = ([label, *(round(figure, 4) for figure in figures)] for label, *figures in classes)
     _print_csv(scores.ClassScore._fields, rows)

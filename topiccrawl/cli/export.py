@@ -70,8 +70,8 @@ def export(
     topic: TopicOption = None,
 ) -> None:
     """Print a table of a study as CSV or JSON lines, or write its pages as Markdown files."""
-    from topiccrawl.reports.corpus import PageFilter, language_codes, period
-    from topiccrawl.reports.exports import EXPORTS, Selection, write_table
+    from topiccrawl.reports.exports import EXPORTS, Selection, page_table, write_table
+    from topiccrawl.reports.selection import PageFilter, language_codes, period
     from topiccrawl.study import open_study
     from topiccrawl.text.times import parse_moment
 
@@ -111,11 +111,9 @@ def export(
             from topiccrawl.scholar.table import scholars_of
 
             sys.stdout.writelines(map(printable, bibtex(scholars_of(opened))))
-            return
-        columns, rows = EXPORTS[table](opened, selection)
-        if as_files:
+        elif as_files:
             from topiccrawl.reports.markdown import write_markdown
 
-            say(write_markdown(out or Path("pages"), (dict(zip(columns, row, strict=True)) for row in rows)))
+            say(write_markdown(out or Path("pages"), page_table(opened, selection)))
         else:
-            write_table(sys.stdout, (columns, rows), output_format is not Format.CSV)
+            write_table(sys.stdout, EXPORTS[table](opened, selection), output_format is not Format.CSV)

@@ -9,14 +9,16 @@ LEAST_OVERLAP = 0.7
 #: Shorter texts, in UTF-8 bytes, are never copies: a few words agree by chance.
 LEAST_SIZE = 200
 
-_BINS = 128
 # Two texts are compared if they agree in all bins of a band. At an overlap of 0.8, 998 pairs in 1,000 do.
 _BANDS, _BINS_PER_BAND = 16, 5
 _MOST_IN_BAND = 20
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_BIN_WIDTH = 2**32 // _BINS
-_BIN_STARTS = np.arange(0, 2**32, _BIN_WIDTH).astype(np.uint32)
+_BIN_BITS = 25
+_BINS = 2 ** (32 - _BIN_BITS)
 _BAND_WEIGHTS = np.random.default_rng(0).integers(1, 2**63, (_BANDS, _BINS_PER_BAND), np.uint64)
+
+#: The least hash in each bin, and a hash of each band of bins.
+Sketch = tuple[np.ndarray, list[int]]
 
 
 class Originals:
@@ -28,11 +30,12 @@ class Originals:
 
     def original_of(self, name: str, text: str) -> str | None:
         """The name of an earlier text that this one copies. If there is none, this one is remembered."""
-        data = text.replace("\n", " ").encode(errors="replace")
-        if len(data) < LEAST_SIZE:
+        return self.original_of_sketch(name, sketch(text))
+
+    def original_of_sketch(self, name: str, sketched: Sketch | None) -> str | None:
+        if sketched is None:
             return None
-        own = _sketch(data)
-        bands = (own[: _BAND_WEIGHTS.size].reshape(_BAND_WEIGHTS.shape) * _BAND_WEIGHTS).sum(axis=1).tolist()
+        own, bands = sketched
         for other in dict.fromkeys(other for band in bands for other in self._bands.get(band, ())):
             if other != name and _overlap(own, self._sketches[other]) >= LEAST_OVERLAP:
                 return other
@@ -43,14 +46,19 @@ class Originals:
         return None
 
 
-def _sketch(data: bytes) -> np.ndarray:
-    """The least hash of the text's runs of 12 bytes in each bin, or 0. Texts share bins as they share runs."""
+def sketch(text: str) -> Sketch | None:
+    """Texts share the values of their sketches as they share runs of 12 bytes. A short text has no sketch."""
+    data = text.replace("\n", " ").encode(errors="replace")
+    if len(data) < LEAST_SIZE:
+        return None
     eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
     hashes = (eights[:-4] * _MIXER + eights[4:]) * _MIXER
     hashes ^= hashes >> np.uint64(29)
-    ordered = np.sort((hashes * _MIXER >> np.uint64(32)).astype(np.uint32))
-    least = ordered.take(ordered.searchsorted(_BIN_STARTS), mode="clip")
-    return np.where(least - _BIN_STARTS < _BIN_WIDTH, least, 0)
+    runs = (hashes * _MIXER >> np.uint64(32)).view(np.int64)
+    least = np.full(_BINS, 2**32)  # This becomes 0 where no run falls in the bin.
+    np.minimum.at(least, runs >> _BIN_BITS, runs)
+    own = least.astype(np.uint32)
+    return own, (own[: _BAND_WEIGHTS.size].reshape(_BAND_WEIGHTS.shape) * _BAND_WEIGHTS).sum(axis=1).tolist()
 
 
 def _overlap(one: np.ndarray, other: np.ndarray) -> float:

@@ -1,22 +1,26 @@
 """The tables that users get from a study."""
 
-from collections.abc import Callable, Iterable, Sequence
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import IO, Any
 
 from topiccrawl.console import printable
 from topiccrawl.expansion.tables import backlinks, near_misses, thresholds
 from topiccrawl.files.csv_output import write_csv
-from topiccrawl.reports.corpus import PageFilter, link_rows, page_rows
+from topiccrawl.reports.page_table import PageTable
+from topiccrawl.reports.selection import PageFilter, tag_columns
 from topiccrawl.sampling.stored import address_names, sampled_pages
 from topiccrawl.sites.decisions import decisions_of
-from topiccrawl.sites.tags import stored_tags, tag_fields, tags_of
+from topiccrawl.sites.tags import stored_tags
 from topiccrawl.study.rows import to_json
 from topiccrawl.study.study import Study
 from topiccrawl.urls.sites import site_host
 
 Export = tuple[Sequence[str], Iterable[Sequence[Any]]]
+_ROWS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -62,22 +66,37 @@ def _merges(study: Study, _: Selection) -> Export:
 
 def _with_tags(table: Callable[[Study, Selection], Export], study: Study, selection: Selection) -> Export:
     """A table that has a column `site`, with a column added for each of the user's fields."""
-    (columns, rows), tags = table(study, selection), stored_tags(study)
-    if not tags:
-        return columns, rows
-    by_site = tags | {site.site: tags_of(site, tags) for site in study.sites(renames=1)}
-    fields, place = tag_fields(tags), list(columns).index("site")
-    names = [f"{field}_tag" if field in columns else field for field in fields]
-    return [*columns, *names], ([*row, *map(by_site.get(row[place], {}).get, fields)] for row in rows)
+    columns, rows = table(study, selection)
+    (fields, tags_of), place = tag_columns(study, columns), list(columns).index("site")
+    return [*columns, *fields], ([*row, *tags_of(row[place])] for row in rows)
 
 
 def _links(study: Study, _: Selection) -> Export:
     return ("source", "target", "weight"), study.links()
 
 
-def _pages(study: Study, selection: Selection) -> Export:
+def page_table(study: Study, selection: Selection) -> PageTable:
     texts = [name for name in ("text", "full_text", "headings") if getattr(selection, name)]
-    return page_rows(study, selection.pages, texts)
+    return PageTable(study, selection.pages, texts)
+
+
+def _pages(study: Study, selection: Selection) -> Export:
+    return (table := page_table(study, selection)).columns, table
+
+
+def _page_links(study: Study, selection: Selection) -> Export:
+    selection.pages.check(study)
+    index = study.site_index()
+
+    def rows() -> Iterator[Sequence[str]]:
+        for page in filter(selection.pages.admits, study.pages(links=True)):
+            source = index.owner(page.url, page.site) or page.site
+            for link in page.links:
+                target = index.owner(link.url, link.site) or link.site
+                if target != source or not selection.external:
+                    yield page.url, link.url, link.anchor, source, target, link.place, link.rel
+
+    return ["source_url", "target_url", "anchor", "source", "target", "place", "rel"], rows()
 
 
 def _skipped(study: Study, _: Selection) -> Export:
@@ -118,8 +137,8 @@ EXPORTS: dict[str, Callable[[Study, Selection], Export]] = {
     "tags": partial(_with_tags, _tags),
     "merges": _merges,
     "links": _links,
-    "pages": partial(_with_tags, _pages),
-    "page-links": lambda study, chosen: link_rows(study, chosen.pages, chosen.external),
+    "pages": _pages,
+    "page-links": _page_links,
     "skipped": _skipped,
     "near-misses": partial(_with_tags, lambda study, _: near_misses(study)),
     "thresholds": lambda study, _: thresholds(study),
@@ -133,11 +152,27 @@ EXPORTS: dict[str, Callable[[Study, Selection], Export]] = {
 def write_table(stream: IO[str], table: Export, as_json_lines: bool = False) -> None:
     """Write a table as CSV, or as one JSON object a line."""
     columns, rows = table
-    if as_json_lines:
-        lines = (to_json(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
-        stream.writelines(map(printable, lines) if stream.isatty() else lines)
+    if not as_json_lines:
+        write_csv(stream, columns, ())
+    as_text = partial(_json_lines, columns, stream.isatty()) if as_json_lines else _csv_lines
+    if isinstance(rows, PageTable):
+        stream.writelines(rows.in_portions(as_text))
     else:
-        write_csv(stream, columns, (map(_cell, row) for row in rows))
+        remaining = iter(rows)
+        while portion := list(islice(remaining, _ROWS_AT_ONCE)):
+            stream.write(as_text(portion))
+
+
+def _json_lines(columns: Sequence[str], for_terminal: bool, rows: Sequence[Sequence[Any]]) -> str:
+    lines = "".join(to_json(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
+    return printable(lines) if for_terminal else lines
+
+
+def _csv_lines(rows: Sequence[Sequence[Any]]) -> str:
+    lines = io.StringIO(newline="")
+    if cells := [list(map(_cell, row)) for row in rows]:
+        write_csv(lines, cells[0], cells[1:])  # A header is written like any other row.
+    return lines.getvalue()
 
 
 def _cell(value: Any) -> Any:

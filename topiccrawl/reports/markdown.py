@@ -2,52 +2,63 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from topiccrawl.console import printable
 from topiccrawl.errors import UserError
+from topiccrawl.reports.page_table import PageTable, Row
 from topiccrawl.text.wording import counted
 
 # A page's text must stay text: it may start no link, image, HTML tag, emphasis, heading, quotation or code.
-_MARKUP = re.compile(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>=~|]|^-(?=[- ]*$)", re.MULTILINE)
+# Each pattern starts with its character, which lets the search skip ahead, and the first escapes the backslash.
+_MARKUP = tuple(map(re.compile, (r"[\\`*\[\]<]", r"&(?=#?\w+;)", r"_(?:(?<![^\W_]_)|(?![^\W_]))")))
+_MARKED_LINE = re.compile(r"[#>=~|]|-[- ]*$")
 _NOT_IN_NAME = re.compile(r"[^\w.]+|\.\.+")
 _ENDING = re.compile(r"\.[a-z]{3,5}$")
 _LONGEST_NAME = 50
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def write_markdown(folder: Path, pages: Iterable[Mapping[str, Any]]) -> str:
-    """Write rows of the pages table that have `text`, and return a summary."""
-    written = set()
+def write_markdown(folder: Path, table: PageTable) -> str:
+    """Write the rows of a table that has `text`, and return a summary."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for page in pages:
-            path = folder / _name(page["site"]) / _file_name(page["url"])
-            path.parent.mkdir(exist_ok=True)
-            path.write_text(as_markdown(page), encoding="utf-8", errors="replace")
-            written.add(path)
+        written = set(chain.from_iterable(table.in_portions(partial(_write_files, folder, table.columns))))
     except OSError as error:
         raise UserError(f"Cannot write {error.filename or folder}: {error.strerror or error}.") from error
     summary = f"Wrote {counted(len(written), 'page')} to {folder}."
-    if older := sum(path not in written for path in folder.glob("*/*.md")):
+    if older := sum(path.parts[-2:] not in written for path in folder.glob("*/*.md")):
         summary += (
             f" The folder also holds {counted(older, 'Markdown file')} from before, not part of this export."
         )
     return summary
 
 
+def _write_files(folder: Path, columns: Sequence[str], rows: list[Row]) -> list[tuple[str, str]]:
+    """Gives the subfolder and the name of each file."""
+    pages = [dict(zip(columns, row, strict=True)) for row in rows]
+    names = [(_name(page["site"]), _file_name(page["url"])) for page in pages]
+    for subfolder in {subfolder for subfolder, _ in names}:
+        (folder / subfolder).mkdir(exist_ok=True)
+    for name, page in zip(names, pages, strict=True):
+        folder.joinpath(*name).write_text(as_markdown(page), encoding="utf-8", errors="replace")
+    return names
+
+
 def as_markdown(page: Mapping[str, Any]) -> str:
     facts = {name: value for name, value in page.items() if name not in ("text", "headings")}
     # JSON's values are YAML's too.
-    front = [
-        f"{name}: {json.dumps(value, ensure_ascii=False)}"
-        for name, value in facts.items()
-        if value not in ("", None)
-    ]
-    lines = _MARKUP.sub(r"\\\g<0>", page["text"]).split("\n")
+    front = [f"{name}: {_to_json(value)}" for name, value in facts.items() if value not in ("", None)]
+    text = page["text"]
+    for markup in _MARKUP:
+        text = markup.sub(r"\\\g<0>", text)
+    lines = [f"\\{line}" if _MARKED_LINE.match(line) else line for line in text.split("\n")]
     for number, level in page.get("headings", ()):
         if number < len(lines):
             lines[number] = f"{'#' * level} {lines[number]}"

@@ -1,0 +1,111 @@
+"""Maps, exports and classes are the same whichever process works them out."""
+
+import io
+import os
+import time
+from functools import partial
+
+import networkx as nx
+import pytest
+
+from support.topical_web import made_up_texts
+from topiccrawl import cores
+from topiccrawl.analysis import MapOptions, make_map, write_map
+from topiccrawl.analysis.graphs import matrix
+from topiccrawl.classify import predictions
+from topiccrawl.classify.training import train
+from topiccrawl.cores import Cores, Helpers
+from topiccrawl.reports import page_table
+from topiccrawl.reports.exports import EXPORTS, Selection, write_table
+from topiccrawl.study import Page, open_study
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def delivered(monkeypatch):
+    """The results that other processes have given. With two cores, even small work waits for them."""
+    results = []
+    enter, result = Cores.__enter__, cores.Job.result
+
+    def ready(self):
+        self.start()
+        wait_until(lambda: self.is_ready or cores.usable_cores() == 1)
+        return enter(self)
+
+    def noted(self):
+        results.append(found := result(self))
+        return found
+
+    monkeypatch.setattr(Cores, "__enter__", ready)
+    monkeypatch.setattr(cores.Job, "result", noted)
+    monkeypatch.setenv("TOPICCRAWL_CORES", "1")
+    return results
+
+
+def test_helpers_give_results_in_order_and_the_caller_makes_up_for_them(monkeypatch, delivered):
+    monkeypatch.setenv("TOPICCRAWL_CORES", "2")
+    with Helpers() as helpers:
+        own, nothing, theirs = helpers.share(
+            [
+                lambda: wait_until(lambda: len(delivered) == 2) or os.getpid(),
+                partial(time.sleep, 0),
+                os.getpid,
+            ]
+        )
+        assert (own, nothing) == (os.getpid(), None)
+        assert theirs != own
+        with pytest.raises(ValueError, match="invalid literal"):
+            helpers.share([partial(wait_until, lambda: len(delivered) == 3), partial(int, "x")])
+        os.kill(theirs, 9)
+        assert helpers.share([os.getpid] * 3) == [own] * 3
+
+
+def test_a_map_is_the_same_with_a_helper(tmp_path, monkeypatch, delivered):
+    graph = nx.planted_partition_graph(4, 40, 0.3, 0.02, seed=1)
+    write_map(make_map(graph, MapOptions(runs=3)), tmp_path / "one")
+    share = Helpers.share
+
+    def helper_first(self, calls, *report):
+        before = len(delivered)
+        waiting = partial(wait_until, lambda: len(delivered) == before + len(calls))
+        return share(self, [waiting, *calls])[1:]
+
+    monkeypatch.setattr(Helpers, "share", helper_first)
+    monkeypatch.setattr(matrix, "MANY_LINKS", 0)
+    monkeypatch.setenv("TOPICCRAWL_CORES", "2")
+    write_map(make_map(graph, MapOptions(runs=3)), tmp_path / "two")
+    assert len(delivered) == 10 and all(delivered)
+    for path in (tmp_path / "one").iterdir():
+        assert path.read_bytes() == (tmp_path / "two" / path.name).read_bytes(), path.name
+
+
+def test_classes_and_the_page_table_are_the_same_in_any_portions(tmp_path, monkeypatch, delivered):
+    labels, texts = zip(*made_up_texts(["volcano", "railway"], 60), strict=True)
+    train(texts, labels).save(tmp_path / "model")
+    pages = [
+        Page(f"{site}/{n}", f"http://{site}/{n}", site, 200, text=f"The menu of {site}\n{text}")
+        for site, own in (("a.test", texts[:70]), ("b.test", texts[65:]))
+        for n, text in enumerate(own)
+    ]
+
+    def table(name):
+        with open_study(tmp_path / name, create=True) as study:
+            study.put_pages(pages)
+            list(predictions.classify_study(predictions.StoredClassifier.at(tmp_path / "model"), study))
+            write_table(text := io.StringIO(), EXPORTS["pages"](study, Selection(text=True)))
+        return text.getvalue()
+
+    whole = table("one.sqlite")
+    assert "The menu" not in whole
+    assert whole.count("http://") == len(pages) + 5  # Five pages name the one that they copy.
+    monkeypatch.setattr(page_table, "_PAGES_A_PORTION", 30)
+    monkeypatch.setattr(predictions, "BATCH", 30)
+    monkeypatch.setenv("TOPICCRAWL_CORES", "2")
+    assert table("two.sqlite") == whole
+    assert len(delivered) == 15 and all(delivered)
