@@ -24,11 +24,12 @@ STRAY_CLUES = 0.1  # the odds that a clue points at a page outside the topic
 LEAST_APART = 0.17
 #: For each clue, the odds that nearly every page is on the topic, if nothing speaks against it.
 WIDEST_PRIOR = 0.15
-#: Those odds are this many times as high if at least ENOUGH_EXAMPLES are given, and they stand out in no way.
-ORDINARY_EXAMPLES, ENOUGH_EXAMPLES = 30, 8
+#: Those odds are this many times as high if at least ENOUGH_EXAMPLES are given, and they stand out from the
+#: other pages by less than NO_STANDING standard deviations.
+ORDINARY_EXAMPLES, ENOUGH_EXAMPLES, NO_STANDING = 30, 8, 0.1
 LEAST_HIT_RATE = 0.035  # A group is not the keywords' subject if fewer of its pages are plainly about them.
 #: The other pages are on the topic too if hits are at least this frequent among them, relative to the group.
-OUTSIDE_HITS = 0.125
+OUTSIDE_HITS = 0.14
 CORRECTION_REACH = 16  # A correction moves another page's log-odds by this much, times their likeness.
 LEAST_PAGES = 6  # Fewer pages form no groups.
 
@@ -239,7 +240,7 @@ def _ordinariness(likeness: np.ndarray, direct: np.ndarray, clues: Clues) -> flo
     among_all = likeness.sum() / len(weights) / (len(weights) - 1)
     as_alike = min(1.0, 1.1 * among_all / max(among_clues, 1e-9)) ** (2 * count)
     standing = max(0.0, weights @ direct / count)
-    as_plain = np.exp(-count * standing**2 / 2)
+    prior = WIDEST_PRIOR * count * min(as_alike, np.exp(-count * standing**2 / 2))
     # A few examples can look ordinary by chance, and many cannot.
-    support = 1 + ORDINARY_EXAMPLES * (clues.examples.sum() >= ENOUGH_EXAMPLES) * as_plain**4
-    return WIDEST_PRIOR * count * min(as_alike, as_plain) * support
+    are_ordinary = clues.examples.sum() >= ENOUGH_EXAMPLES and standing < NO_STANDING
+    return prior * ORDINARY_EXAMPLES if are_ordinary else prior
