@@ -206,9 +206,15 @@ def test_one_odd_seed_in_six_opens_no_door():
     assert Kind.ACCOUNT in KindJudge(seeds | {"g": Kind.ACCOUNT}).peers
 
 
+def test_a_site_under_a_firms_own_suffix_is_no_person():
+    guess = KindJudge({"ann.example.org": Kind.PERSON}).guess("lyra.google", ["Lyra Nova"])
+    assert (guess.kind, guess.confidence.name) == (Kind.COMPANY, "SURE")
+
+
 def test_names_and_wordings():
     names = ["J. R. Smith", 'Chiyu "Max" Jiang', "Ayça Çelik*", "Dr. Bo Li", "Kim, Min-ji", "李明 教授"]
-    assert all(map(is_personal_name, names))
+    assert all(map(is_personal_name, [*names, "David Page", "Stephen Hawking", "Yang You"]))
+    assert not any(map(is_personal_name, ["Gemini Omni", "Building Visual Intelligence", "Project Page"]))
     assert not any(map(is_personal_name, ["Ann", "Best Paper Award", "click here", "NASA Ames", "王府井网"]))
     assert wording_of("Reef Watch", "/en/", "reefwatch.org", is_name=False) == Wording.NAME
     assert wording_of("http://reefwatch.org", "/", "reefwatch.org", is_name=False) == Wording.FRONT_PAGE

@@ -128,6 +128,14 @@ def test_a_chinese_form_gives_a_degree_and_no_affiliation_that_is_not_on_the_pag
     assert (profile["affiliation"], profile["department"]) == ("云岭大学", "环境学院")
 
 
+def test_a_typing_error_in_the_word_university_makes_no_new_institution():
+    profile = profile_of(
+        "Ann Reed", "Education", "Ph.D., Univeristy of Tessaly, 2011", "B.Sc., Harlow Unversity, 2007"
+    )
+    right = ["University of Tessaly", "Harlow University"]
+    assert [step["institution_id"] for step in profile["education"]] == list(map(institution_id, right))
+
+
 def test_spellings_share_the_key_of_the_institutions_command():
     names = ["UC Berkeley", "Berkeley", "University of California at Berkeley"]
     assert set(map(institution_id, names)) == {institution_key("Univ Calif Berkeley")}

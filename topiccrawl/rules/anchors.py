@@ -5,6 +5,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from topiccrawl.text.chinese import HAN
+from topiccrawl.text.names import CHINESE_SURNAMES, PARTICLES, are_given_names, has_plain_pair, may_be_in_name
 from topiccrawl.text.words import STOP_WORDS
 from topiccrawl.urls.folders import is_homepage
 from topiccrawl.urls.sites import host_parts, site_host
@@ -26,23 +27,11 @@ _TITLE = re.compile(
 )
 _DECORATION = re.compile(r"""["“(（][^"”)）]*["”)）]|['’]s\b.*|[*†‡§^,\d\u0600-\u06ff]""")
 _NAME_WORD = re.compile(r"(?:[^\W\d_]\.?-?){1,2}(?:[^\W\d_]|['’-])*\.?")
-_PARTICLES = frozenset("van von de der den del della da di du la le al bin dos".split())
-# These are capitalised in many an anchor, and are in no person's name.
-_PLAIN_WORDS = (STOP_WORDS - set("an do he ever may most so will you".split())) | frozenset(
-    """page pages site website web home homepage online paper papers code data video videos slides demo report news
-    read click learn view download link links guide index list info information map system systems service services
-    software science computer national international world global american new open free public best award awards
-    program programme course class server resources archive directory technology technologies""".split()
-)
-_PLAIN_ENDING = re.compile(
-    r"...(?:tions?|sions?|ments?|ology|ities|ics|ional|ware|ships?|[et]ering|[tszk]ing|ive|ical)$"
-)
-_SURNAMES = (
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
-    "姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严戴莫孔汤"
-)
+# An anchor has no sentence around it to show that it is a name, so these rule it out beside the plain words.
+_DOUBTFUL_WORDS = (STOP_WORDS - set("an do he ever may most so will you".split())) | {"read", "learn", "free"}
+_DOUBTFUL_ENDING = re.compile(r"...(?:ment|ility|ics|ships?|[et]ering|[tszk]ing|ive|ical)$")
 _CHINESE_NAME = re.compile(
-    rf"[{_SURNAMES}] ?[{HAN}]{{1,2}}(?<![网报社院所局部省市馆会]) ?(?:副?教授|副?研究员|老师|博士|院士)?"
+    rf"[{CHINESE_SURNAMES}] ?[{HAN}]{{1,2}}(?<![网报社院所局部省市馆会]) ?(?:副?教授|副?研究员|老师|博士|院士)?"
 )
 _A_SITE = re.compile(
     r"(?:\w+ )?(?:project(?: page| site)?|web ?site|web ?page|home ?page|site)|项目主页|主页|官网|官方网站",
@@ -66,25 +55,26 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 @lru_cache(maxsize=20_000)
 def is_personal_name(text: str) -> bool:
-    """Whether `text` has the shape of a person's name. So has many a brand, so this is only ever one sign.
+    """Whether `text` has the shape of a person's name. A brand can have it too, so this is only one sign.
 
     >>> [is_personal_name(text) for text in ("Prof. Ann de Vries", "Wu, Bo*", "王小明", "Read More")]
     [True, True, True, False]
     """
     if _CHINESE_NAME.fullmatch(text):
-        return True
-    parts = [part for part in _DECORATION.sub(" ", _TITLE.sub("", text)).split() if part not in _PARTICLES]
+        return not has_plain_pair(text[:3].replace(" ", ""))
+    parts = [part for part in _DECORATION.sub(" ", _TITLE.sub("", text)).split() if part not in PARTICLES]
     return (
         2 <= len(parts) <= 4
         and all(part[0].isupper() and _NAME_WORD.fullmatch(part) for part in parts)
         and not any(part.isupper() and part.isalpha() and len(part) > 2 for part in parts[:-1])
         and not parts[-1].isupper()
-        and not any(len(part) > 1 and _is_plain(part.lower()) for part in parts)
+        and all(_fits_name(part, parts[:place]) for place, part in enumerate(parts))
     )
 
 
-def _is_plain(word: str) -> bool:
-    return word in _PLAIN_WORDS or bool(_PLAIN_ENDING.search(word))
+def _fits_name(word: str, before: list[str]) -> bool:
+    is_doubtful = len(word) > 1 and (word.lower() in _DOUBTFUL_WORDS or _DOUBTFUL_ENDING.search(word.lower()))
+    return may_be_in_name(word, before) and (not is_doubtful or are_given_names(before))
 
 
 def squeezed(text: str) -> str:

@@ -72,6 +72,10 @@ _SUFFIX_KINDS = {
     **dict.fromkeys("org or ngo".split(), Kind.ORGANISATION),
     **dict.fromkeys("com co net biz ltd shop store".split(), Kind.COMPANY),
 }
+# These firms own a suffix, and whatever stands under it is a product of theirs.
+_FIRMS_SUFFIXES = frozenset(
+    "amazon android apple aws azure cisco google ibm microsoft oracle sony youtube".split()
+)
 _NOT_WORDS = re.compile(r"[\W_]+")
 
 
@@ -242,6 +246,8 @@ class KindJudge:
         usual = _SUFFIX_KINDS.get(suffix.partition(".")[0])
         if host.startswith("research."):
             yield Kind.INSTITUTE, 3.0
+        elif suffix in _FIRMS_SUFFIXES:
+            yield Kind.COMPANY, 3.5
         elif usual == Kind.GOVERNMENT or suffix.endswith(".us"):
             yield Kind.GOVERNMENT, 3.5
         elif (of_seeds := self._by_suffix.get(suffix)) and of_seeds != usual:

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from topiccrawl.scholar.names import PARTICLES, SURNAMES, is_plain_word
 from topiccrawl.text.chinese import HAN
+from topiccrawl.text.names import CHINESE_SURNAMES, PARTICLES, may_be_in_name
 
 _CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſȘȚ]"
 _LETTERS = "[A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f'’-]++"
@@ -33,7 +33,7 @@ _FAMILY_AND_GIVEN = re.compile(
     rf"(?P<name>(?:{_PARTICLE})*{_WORD}{_MARKS}, {_WORD}(?: {_WORD}| {_CAPITAL}\b\.?){{0,3}}){_MARKS}{_ENDS}{_BETWEEN}"
 )
 _CHINESE = re.compile(
-    rf"(?P<name>[{SURNAMES}][{HAN}]{{1,2}}?){_MARKS}(?:(?=等)|(?![{HAN}\w]))(?P<gap> ?[,;，；、] ?| )?"
+    rf"(?P<name>[{CHINESE_SURNAMES}][{HAN}]{{1,2}}?){_MARKS}(?:(?=等)|(?![{HAN}\w]))(?P<gap> ?[,;，；、] ?| )?"
 )
 _STYLES = (_GIVEN_FIRST, _FAMILY_AND_INITIALS, _FAMILY_AND_GIVEN, _CHINESE)
 _AND_OTHERS = re.compile(r"[,;，]? ?(?:(?:and )?(?:\d+ more authors?|others)|et\.? al\b\.?|等|\.\.\.|…)")
@@ -59,9 +59,10 @@ class Authors(NamedTuple):
 
 
 def _is_name(text: str) -> bool:
-    words = text.lower().replace(",", "").split()
-    return "." in text or not any(
-        len(word) > 3 and (is_plain_word(word) or word in _OF_VENUES) for word in words
+    words = text.replace(",", "").split()
+    return "." in text or all(
+        len(word) <= 3 or (word.lower() not in _OF_VENUES and may_be_in_name(word, words[:place]))
+        for place, word in enumerate(words)
     )
 
 

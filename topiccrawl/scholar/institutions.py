@@ -7,11 +7,11 @@ from importlib.resources import files
 from itertools import chain
 from typing import NamedTuple
 
-from topiccrawl.scholar.names import is_plain_word
 from topiccrawl.scholar.wording import DEGREE, POST
 from topiccrawl.scholar.years import MONTH
 from topiccrawl.text.chinese import HAN
 from topiccrawl.text.institution_keys import institution_key, known_institutions
+from topiccrawl.text.names import is_plain_word
 
 
 class Rank(IntEnum):
@@ -43,12 +43,15 @@ _CAMPUS = r"""(?:,\ |\ ?[-–]\ ?|\ at\ |\ )(?:Berkeley|Los\ Angeles|San\ Diego|
     |Santa\ Cruz|Davis
     |Irvine|Riverside|Merced|Urbana(?:.{1,3}Champaign)?|Austin|Madison|Amherst|Chapel\ Hill|College\ Park|Boulder)"""
 _NO_STREET = r"(?!\ (?:Ave|St\b|Street|Park|Road|Drive|Press|Station|Prof|Fellowship|Award))"
+_SPELT_UNIVERSITY = r"Un[eirsv]{4,7}ty"  # Typing errors in this word are common.
 _UNIVERSITY = re.compile(
-    rf"""\b(?:(?:{_WORD}\ ){{0,3}}(?:University|Univ\.?|U\.)\ of\ (?:the\ )?{_NAME_AFTER}(?:{_CAMPUS}|\ at\ {_WORDS})?
+    rf"""\b(?:(?:{_WORD}\ ){{0,3}}(?:{_SPELT_UNIVERSITY}|Univ\.?|U\.)\ of\ (?:the\ )?{_NAME_AFTER}
+           (?:{_CAMPUS}|\ at\ {_WORDS})?
        | (?:Technische\ |Freie\ |Vrije\ )?(?:Universi(?:t[éäàae]|dad)\w*|Politecnico|[ÉE]cole)
            (?:\ (?:(?:de|di|del|della|degli|des|zu|of|la)\ )*{_WORD}){{1,4}}(?:\ [a-z]\w+(?=\ \([A-Z]))?
        | University\ College\ {_WORD}
-       | (?:{_WORD}\ (?:&\ )?){{1,4}}(?:University|Univ\b|College(?!\ of\ (?!London|New))|Polytechnic(?:\ Institute)?
+       | (?:{_WORD}\ (?:&\ )?){{1,4}}(?:{_SPELT_UNIVERSITY}|Univ\b
+           |College(?!\ of\ (?!London|New))|Polytechnic(?:\ Institute)?
            |Institute\ of\ (?:Science\ and\ )?Technology(?:,?\ (?:Bombay|Delhi|Kanpur|Madras|Kharagpur))?
            |Academy\ of\ (?:\w+\ )?Sciences?){_NO_STREET}(?:\ London)?
        | (?:UC|TU|IIT|SUNY)[\ -]{_WORD})""",
@@ -61,7 +64,7 @@ _INSTITUTE = re.compile(
        | \b(?:Institute|MPI)\ (?:of|for)\ {_NAME_AFTER}""",
     re.VERBOSE,
 )
-_HAS_UNIVERSITY = re.compile(r"Univ|U\. of|College|Poli|Poly|Technology|Academy|cole |UC|TU|IIT|SUNY")
+_HAS_UNIVERSITY = re.compile(r"Un[iv]|U\. of|College|Poli|Poly|Technology|Academy|cole |UC|TU|IIT|SUNY")
 _HAS_INSTITUTE = re.compile(
     r"Institut|Lab|Hospital|Foundation|Museum|Survey|Co[rm]p|Technologies|Acad|Inc|Ltd|LLC|GmbH|MPI"
 )

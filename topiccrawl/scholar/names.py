@@ -3,16 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
-from topiccrawl.files.shipped import shipped_entries
 from topiccrawl.scholar.wording import POST
 from topiccrawl.text.chinese import HAN
-
-_NOT_NAMES = shipped_entries("topiccrawl.scholar", "not_names.txt")
-SURNAMES = "".join(shipped_entries("topiccrawl.scholar", "surnames.txt"))
-PARTICLES = frozenset(
-    ["van", "von", "de", "der", "den", "del", "della", "da", "di", "du", "la", "le", "al", "bin"]
+from topiccrawl.text.names import (
+    CHINESE_SURNAMES,
+    PARTICLES,
+    WORDS_AS_SURNAMES,
+    has_plain_pair,
+    may_be_in_name,
 )
 
 _SEPARATOR = re.compile(
@@ -32,11 +31,11 @@ _AFTER_NAME = re.compile(
 )
 _LATIN_WORD = re.compile(rf" ?([^\W\d_{HAN}]+(?:(?:-|['’](?![sS]\b))[^\W\d_{HAN}]+)*)(?:(?<=\b\w)\.)?")
 _CHINESE_NAME = re.compile(
-    rf"""((?:欧阳|司马|上官|诸葛|皇甫|令狐|夏侯|[{SURNAMES}])(?:\ [{HAN}]|[{HAN}]{{1,2}}?))
+    rf"""((?:欧阳|司马|上官|诸葛|皇甫|令狐|夏侯|[{CHINESE_SURNAMES}])(?:\ [{HAN}]|[{HAN}]{{1,2}}?))
          (?=$|[^{HAN}]|的?(?:个人|中文)?(?:主页|简介|简历|网站)|老师|博士|博导|硕导|院士|{POST.pattern})""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PLAIN_ENDING = re.compile(r"..(?:tions?|sions?|ments|ology|ities|ically|ating|izing|istics|ional|ware)$")
+_INTRODUCTION = re.compile(r"(?:prof\w*|dr|i am|i'm|name is)\W*$", re.IGNORECASE)
 _NAME_FIELD = re.compile(r"name ?(?::|$)|.{0,2}姓 ?名", re.IGNORECASE)
 _STORY_LABELS = ("education", "work", "interests", "awards", "service")
 _LONGEST_PART_READ, _MOST_LINES_READ = 160, 40
@@ -44,28 +43,18 @@ _LONGEST_PART_READ, _MOST_LINES_READ = 160, 40
 _VOTES_NEEDED = 0.45
 
 
-@lru_cache(maxsize=1 << 14)
-def is_plain_word(word: str) -> bool:
-    return (
-        word in _NOT_NAMES or bool(_PLAIN_ENDING.search(word)) or word.partition("-")[2] in ("based", "line")
-    )
-
-
-def _latin_name(text: str) -> str:
+def _latin_name(text: str, is_introduced: bool) -> str:
     """The name that `text` starts with, if nothing but a post or a word for a homepage follows it."""
     words: list[str] = []
     end = 0
     while (word := _LATIN_WORD.match(text, end)) and (word[1][0].isupper() or word[1] in PARTICLES):
-        if len(word[1]) > 1 and is_plain_word(word[1].lower()):
+        is_surname = is_introduced and len(words) == 1 and word[1].lower() in WORDS_AS_SURNAMES
+        if not (is_surname or may_be_in_name(word[1], words)):
             break
         words.append(word[1])
         end = word.end()
-    if (
-        not 2 <= len(words) <= 5
-        or re.match("[A-Z]{2}[a-z]", words[0])
-        or len(words[-1]) < 2
-        or words[-1].islower()
-    ):
+    is_whole = 2 <= len(words) <= 5 and len(words[-1]) > 1 and not words[-1].islower()
+    if not is_whole or re.match("[A-Z]{2}[a-z]", words[0]):  # `CSci` and `CRoss` start no name.
         return ""
     if not (_AFTER_NAME.match(text, end) or POST.match(text, end + 1)):
         return ""
@@ -74,15 +63,17 @@ def _latin_name(text: str) -> str:
 
 def _chinese_name(text: str) -> str:
     name = found[1].replace(" ", "") if (found := _CHINESE_NAME.match(text)) else ""
-    return "" if name[:2] in _NOT_NAMES or name[-2:] in _NOT_NAMES else name
+    return "" if has_plain_pair(name) else name
 
 
 def names_in(line: str) -> Iterator[str]:
     """The names that stand on their own in `line`, or start a sentence about their bearer."""
     for segment in _SEPARATOR.split(_NICKNAME.sub("", line[:_LONGEST_PART_READ])):
         text = segment.strip(' *~="“”')
-        text = text[before.end() :] if (before := _BEFORE_NAME.match(text)) else text
-        if name := _latin_name(text) or next(filter(None, map(_chinese_name, [text, *text.split()[1:]])), ""):
+        start = before.end() if (before := _BEFORE_NAME.match(text)) else 0
+        text, is_introduced = text[start:], bool(start and _INTRODUCTION.search(text, 0, start))
+        chinese = map(_chinese_name, [] if text.isascii() else [text, *text.split()[1:]])
+        if name := _latin_name(text, is_introduced) or next(filter(None, chinese), ""):
             yield name
 
 

@@ -15,10 +15,11 @@ from topiccrawl.scholar.institutions import institution_id
 from topiccrawl.scholar.interests import interests_of
 from topiccrawl.scholar.lines import LabelledPage, sentences
 from topiccrawl.scholar.model import LineModel
-from topiccrawl.scholar.names import is_plain_word, names_in, owner_name, same_person, spells_name
+from topiccrawl.scholar.names import names_in, owner_name, same_person, spells_name
 from topiccrawl.scholar.posts import present_post
 from topiccrawl.scholar.publications import publications_of
 from topiccrawl.scholar.wording import POST, STUDENT, own_parts
+from topiccrawl.text.names import is_plain_word
 
 #: These describe one post, so they are taken from one page together.
 POST_FIELDS = ("affiliation", "institution", "institution_id", "department")

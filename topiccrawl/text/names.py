@@ -1,0 +1,51 @@
+"""Which words can be part of a person's name. Anchors, homepages and lists of authors are all read by these."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from topiccrawl.files.shipped import shipped_entries
+
+#: A string with each surname of one character.
+CHINESE_SURNAMES = "".join(sorted(shipped_entries("topiccrawl.text", "chinese_surnames.txt")))
+PARTICLES = frozenset("van von de der den del della da di du la le al bin dos".split())
+#: The plain words that are also well-known surnames.
+WORDS_AS_SURNAMES = frozenset(
+    """best board book box fall fellows friday games guest head high house just key link main masters monday more new
+    page press reader reading real sample scholar senior short spring story street summer winter""".split()
+)
+_NOT_NAMES = shipped_entries("topiccrawl.text", "not_names.txt")
+_GIVEN_NAMES = shipped_entries("topiccrawl.text", "given_names.txt")
+# These are plain words in English, and parts of Chinese, Korean and Vietnamese names.
+_SYLLABLES = frozenset({"An", "Ai", "Do", "To", "You"})
+_PLAIN_ENDING = re.compile(r"..(?:tions?|sions?|ments|ology|ities|ically|ating|izing|istics|ional|ware)$")
+
+
+@lru_cache(maxsize=1 << 14)
+def is_plain_word(word: str) -> bool:
+    """Whether a word in lower case is as a rule no part of a name."""
+    is_compound = word.partition("-")[2] in ("based", "line")
+    return word in _NOT_NAMES or is_compound or bool(_PLAIN_ENDING.search(word))
+
+
+def has_plain_pair(name: str) -> bool:
+    """Whether a Chinese name starts or ends with an everyday word, such as 成果."""
+    return name[:2] in _NOT_NAMES or name[-2:] in _NOT_NAMES
+
+
+def are_given_names(words: Sequence[str]) -> bool:
+    """Whether there are words, and all are common given names or initials, so that a surname is due."""
+    return bool(words) and all(len(word.rstrip(".")) == 1 or word.lower() in _GIVEN_NAMES for word in words)
+
+
+def may_be_in_name(word: str, before: Sequence[str]) -> bool:
+    """Whether `word` can follow the words `before` it in a name.
+
+    >>> [may_be_in_name("Page", before) for before in (["David"], ["Golf"], ["David", "Reed"])]
+    [True, False, False]
+    """
+    if len(word) == 1 or not is_plain_word(word.lower()):
+        return True
+    if word in _SYLLABLES:
+        return bool(before)
+    return word.lower() in WORDS_AS_SURNAMES and are_given_names(before)
