@@ -57,7 +57,7 @@ SITES = {
         "/": page("/1", "/2", "/real"),
         "/real": REAL,
         "/robots.txt": None,
-        "*": icelandic_error,
+        "*": f"<title>Úps</title><p>Síðan fannst ekki.</p>{ELSEWHERE}",
     },
     "honest": {"/": page("/1", "/2"), "/1": REAL, "/2": REAL},
     "tagged": {
@@ -131,7 +131,7 @@ def test_a_challenge_is_taken_as_a_refusal_at_once(crawled):
 @pytest.mark.parametrize("name", ["soft", "soft-icelandic", "soft-with-robots-404"])
 def test_error_pages_with_status_200_are_not_found(crawled, name):
     assert crawled.outcomes[name] == {"/": "stored", "/real": "stored", "/1": "not found", "/2": "not found"}
-    assert crawled.web.asked().count(f"http://{name}.org{PROBE_PATH}") == 1
+    assert crawled.web.asked(robots=True).count(f"http://{name}.org{PROBE_PATH}") == 1
 
 
 def test_pages_that_are_alike_stay_where_the_server_says_404_properly(crawled):

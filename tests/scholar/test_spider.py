@@ -6,7 +6,6 @@ from warcio import ArchiveIterator
 
 from support.programs import export, topiccrawl
 from support.web import crawl, redirect, serve
-from topiccrawl.crawl.soft_404 import PROBE_PATH
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.pipelines.scholar import ScholarPipeline
 from topiccrawl.scholar.folders import home_of, lies_under, personal_folder
@@ -92,7 +91,7 @@ def test_a_budget_goes_to_people_first_and_a_second_run_finds_the_rest(tmp_path)
     assert found["reed"]["students"] == ["Liam Brandt (PhD student, 2021-present)"]
     assert found["reed"]["awards"] == []
     assert [entry[:9] for entry in found["mei"]["publications"]] == ["M. Tanabe"]
-    asked = [url for url in web.asked() if PROBE_PATH not in url]
+    asked = web.asked()
     assert len(asked) == len(set(asked))
     assert not [url for url in asked if "stone" in url or "polar" in url or "cats" in url]
 

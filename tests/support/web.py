@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from support.programs import SHARED, topiccrawl
+from topiccrawl.crawl.soft_404 import PROBE_PATH
 from topiccrawl.demo.server import QuietHandler, serving
 
 HTML = {"Content-Type": "text/html; charset=utf-8"}
@@ -42,7 +43,8 @@ class Web:
     log: list = field(default_factory=list)
 
     def asked(self, robots=False):
-        return [url for _, url in self.log if robots or not url.endswith("/robots.txt")]
+        """The URLs that were asked for. With `robots`, also those that only learn how a server behaves."""
+        return [url for _, url in self.log if robots or not url.endswith(("/robots.txt", PROBE_PATH))]
 
 
 @contextmanager

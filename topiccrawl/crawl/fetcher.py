@@ -60,7 +60,7 @@ class Fetcher:
         self.renderer = Renderer(arguments.render, settings, self._send_patiently)
         self._capturer = Capturer(
             self.renderer,
-            Soft404s(self._probe, lambda url: self._robots is not None and self._robots.spares_probe(url)),
+            Soft404s(self._probe),
             DocumentProcess(settings.getfloat("DOWNLOAD_TIMEOUT")) if self._reads_documents else None,
             self._max_size,
         )
@@ -223,10 +223,10 @@ class Fetcher:
         return await self._send(make_request(url, options, headers))
 
     async def _probe(self, url: str) -> Response:
-        return await self._send(make_request(url, RequestOptions(only_html=True)))
+        return await self._send_patiently(make_request(url, RequestOptions(only_html=True)))
 
     async def _send_patiently(self, request: Request) -> Response:
-        """For a request of a page's scripts, which gets a second try."""
+        """For a request that is no task of its own, such as one of a page's scripts. It gets a second try."""
         try:
             return await self._send(request)
         except UnansweredError as error:

@@ -1,25 +1,24 @@
 """Servers that answer a URL which does not exist with an error page and status 200.
 
-No list of phrases covers every language, so a server under suspicion is asked once for a page that cannot exist.
+No list of phrases covers every language, so a server that gives a short page is asked once for one that cannot exist.
 If it answers 200, each page with the same wording is that error page (Bar-Yossef et al., "Sic transit gloria telae").
 """
 
 import asyncio
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from topiccrawl.pages.parse import ParsedPage, parse_page
-from topiccrawl.pages.walls import hints_at_error, may_be_error_page, wording
+from topiccrawl.pages.walls import may_be_error_page, wording
 from topiccrawl.urls.addresses import origin_of
 
 #: It never changes, so that a replay finds it in the archive, and it tells whoever reads the log what it is for.
 PROBE_PATH = "/topiccrawl-checks-how-you-say-not-found"
 _SERVERS_KEPT = 20_000
-_WORDINGS_KEPT = 100
 
 
 @dataclass(slots=True)
@@ -28,17 +27,11 @@ class _Server:
     is_honest: bool = False
     #: The wording of its error page, or None if it has none with status 200.
     probe: asyncio.Task[int | None] | None = None
-    wordings: set[int] = field(default_factory=set)
 
 
 class Soft404s:
-    """Where `is_spared(url)`, it takes a hint of an error, or two pages that say the same, to suspect a server."""
-
-    def __init__(
-        self, download: Callable[[str], Awaitable[Response]], is_spared: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, download: Callable[[str], Awaitable[Response]]) -> None:
         self._download = download
-        self._is_spared = is_spared
         self._servers: OrderedDict[str, _Server] = OrderedDict()
 
     def note_real_404(self, url: str) -> None:
@@ -48,16 +41,12 @@ class Soft404s:
         if not may_be_error_page(page):
             return False
         server = self._server(url)
-        if server.probe is None and server.is_honest:
-            return False
-        words = wording(url, page)
         if server.probe is None:
-            if self._is_spared(url) and words not in server.wordings and not hints_at_error(url, page):
-                if len(server.wordings) < _WORDINGS_KEPT:
-                    server.wordings.add(words)
+            if server.is_honest:
                 return False
             server.probe = asyncio.create_task(self._probe(origin_of(url) + PROBE_PATH))
-        return words == await server.probe
+        error_wording = await server.probe
+        return error_wording is not None and error_wording == wording(url, page)
 
     async def _probe(self, url: str) -> int | None:
         try:

@@ -57,8 +57,6 @@ class _Origin:
     read_at: float = 0.0
     #: None allows everything.
     rules: Protego | None = None
-    #: The server has answered that it has no such file.
-    is_missing: bool = False
     crawl_delay: float = 0.0
     tries_used: int = 0
     failures: list[tuple[Skip, str]] = field(default_factory=list)
@@ -109,11 +107,6 @@ class RobotsMiddleware:
         origin = self._origins.get(origin_of(url))
         return list(origin.rules.sitemaps) if origin and origin.rules else []
 
-    def spares_probe(self, url: str) -> bool:
-        """Whether the server has shown that it answers 404, or has asked for a delay that makes each request dear."""
-        origin = self._origins.get(origin_of(url))
-        return origin is not None and (origin.is_missing or origin.crawl_delay > 0)
-
     def forget_failures(self) -> None:
         for origin in self._origins.values():
             origin.tries_used, origin.failures = 0, []
@@ -134,12 +127,11 @@ class RobotsMiddleware:
             origin.failures.append((skip, error.detail))
             raise origin.failure(final=origin.tries_used >= self._retries.tries) from None
         origin.rules = parse_rules(text, self._agent) if text else None
-        origin.is_missing = text is None
         origin.crawl_delay = (origin.rules and origin.rules.crawl_delay(self._agent)) or 0.0
         origin.read_at, origin.tries_used, origin.failures = time.time(), 0, []
 
-    async def _download(self, url: str | None) -> str | None:
-        """None if the server says that there is no such file."""
+    async def _download(self, url: str | None) -> str:
+        """The file's text, which is empty if the server gives none."""
         for _ in range(MAX_REDIRECTS + 1):
             if url is None:
                 break
@@ -152,8 +144,6 @@ class RobotsMiddleware:
                 raise failure
             if response.status // 100 == 2:
                 return response.body.decode("utf-8-sig", errors="replace")
-            if response.status in (404, 410):
-                return None
             front = f"{origin_of(url)}/"
             url = redirect_target(response.headers.get("Location"), url) if response.status < 400 else None
             if url and leads_to_seller(front, url):

@@ -88,12 +88,6 @@ def may_be_error_page(page: ParsedPage) -> bool:
     )
 
 
-def hints_at_error(url: str, page: ParsedPage) -> bool:
-    """Whether the page has the number 404, or quotes its own path, as error pages do in every language."""
-    text = f"{page.title} {page.text}"
-    return bool(re.search(r"\b404\b", text)) or f"/{url.split('/', 3)[3]}" in text
-
-
 def wording(url: str, page: ParsedPage) -> int:
     """A fingerprint that an error page has under every URL: of its words, less numbers and those of the URL."""
     text = f"{page.title} {page.full_text}"
