@@ -3,11 +3,12 @@
 import signal
 import socket
 import socketserver
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from urllib.parse import urlsplit
 
 import pytest
@@ -96,6 +97,29 @@ def test_max_pages_is_exact_when_a_worker_is_killed(workers, redis_url, tmp_path
         killed.kill()
         [message] = workers.finish([survivor])
     assert "max_pages=100 is reached" in message and "Pages: 100 stored" in message
+
+
+def test_max_pages_is_exact_when_a_frozen_worker_wakes_with_pages(workers, redis_url, tmp_path):
+    study, frozen = tmp_path / "study.sqlite", []
+
+    def answer(url):
+        """Only the worker that freezes gets inner pages of seed0.org, so the other spends the budget elsewhere."""
+        if url == "http://seed0.org/3" and not frozen:
+            with closing(sqlite3.connect(study, timeout=60)) as database:
+                database.execute("BEGIN IMMEDIATE")  # The worker must not freeze in the middle of a write.
+                workers.started[0].send_signal(signal.SIGSTOP)
+            frozen.append(workers.started[0])
+        is_served = url == "http://seed0.org/" or ("seed1" if frozen else "seed0") in url
+        return tree_web(url) if is_served else None
+
+    with serve(answer) as web:
+        line = 1, "forward", study, web.url, redis_url, {"WORKER_TIMEOUT": 1.5}
+        workers.start(*line, seeds="http://seed0.org/", max_pages=8)
+        workers.wait_until(lambda: frozen)
+        workers.finish(workers.start(*line, seeds="http://seed1.org/", max_pages=8))
+        frozen[0].send_signal(signal.SIGCONT)
+        [message] = workers.finish(frozen)
+    assert "Pages: 8 stored" in message
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """A worker's line to Redis, and its place among the workers of one crawl."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
@@ -51,6 +52,8 @@ class Board:
         #: Whoever holds it plans. The heartbeat renews it.
         self.planner = Lock(self.server, f"{prefix}planner", self.timeout, blocking=False, thread_local=False)
         self._door = Lock(self.server, f"{prefix}door", self.timeout, sleep=0.02)
+        #: When the heartbeat last came, and last came too late. The monotonic clock would miss a machine's sleep.
+        self._last_beat = self._last_late_beat = 0.0
         self._left = threading.Event()
         self._beating = threading.Lock()
 
@@ -111,6 +114,10 @@ class Board:
     def is_alive(self, worker: str) -> bool:
         return bool(self.server.exists(_ALIVE + worker))
 
+    def was_silent_since(self, moment: float) -> bool:
+        """Whether the others may have taken this worker for dead at some time after `moment`."""
+        return time.time() - self._last_beat > self.timeout or self._last_late_beat > moment
+
     def leave(self) -> None:
         """The last worker to leave deletes the crawl's keys."""
         with self._beating:
@@ -122,8 +129,12 @@ class Board:
         self.server.close()
 
     def _attend(self) -> None:
+        sent = time.time()
         self.server.set(_ALIVE + self.worker, 1, px=round(self.timeout * 1000))
         self.server.sadd(self._workers, self.worker)
+        if time.time() - self._last_beat > self.timeout:
+            self._last_late_beat = time.time()
+        self._last_beat = sent
 
     def _beat(self) -> None:
         while not self._left.wait(min(1.0, self.timeout / 4)):

@@ -61,6 +61,7 @@ class RedisCrew(Crew):
         self._next_exchange = 0.0
         # This is long enough for every worker to notice an emptied Redis, and for the gaps that it forgot to pass.
         self._settling_seconds = max(2.0, 1.1 * crawler.settings.getfloat("DOWNLOAD_DELAY"))
+        crawl.writer.is_allowed = self._holds_its_work
         crawler.settings["EXTENSIONS"].update({"topiccrawl.net.pacer.Pacer": None, SharedPacer: 0}, "cmdline")
 
     async def run(self, plan_next: PlanNext, fetch: Fetch) -> None:
@@ -76,6 +77,8 @@ class RedisCrew(Crew):
                     return
             except WaveEndedError:
                 self._crawl.writer.flush()
+                if not self._holds_its_work():
+                    self._held = {}
                 say("A worker or Redis dropped out. What is left will be planned again from the study.")
                 await self._wait_for_redis()
 
@@ -97,6 +100,10 @@ class RedisCrew(Crew):
             self._finish_wave()
         await asyncio.sleep(0 if entries and self.budget.room else _POLL_SECONDS)
         return False
+
+    def _holds_its_work(self) -> bool:
+        """A worker that was taken for dead has lost its groups to the others, and its part of `max_pages` too."""
+        return not (isinstance(self.budget, SharedBudget) and self.budget.is_void)
 
     def _read_state(self) -> tuple[dict[str, str], int]:
         board = self.board
@@ -176,6 +183,8 @@ class RedisCrew(Crew):
         return False  # each worker loads the new plan when it takes its part
 
     def exchange(self) -> bool:
+        if not self._holds_its_work():
+            raise WaveEndedError
         # A group can change hands only between two batches, and with few groups each chance counts.
         is_between = len(self._held) <= _FEW_GROUPS and not all(map(self.backlog.is_leased, self._held))
         if time.monotonic() < self._next_exchange and not (is_between or self.backlog.is_drained()):

@@ -36,8 +36,14 @@ class SharedBudget(Budget):
     def __init__(self, board: Board, pages: int, failures: int) -> None:
         super().__init__(pages, failures)
         self._board = board
+        self._since = time.time()
         self._is_limited = self.has_limit
         self._is_refused = False
+
+    @property
+    def is_void(self) -> bool:
+        """Whether this worker was frozen for so long that a new plan may have handed its part out again."""
+        return self._board.was_silent_since(self._since)
 
     @property
     def room(self) -> int:
@@ -60,6 +66,8 @@ class SharedBudget(Budget):
 
     def _add(self, pages: int, failures: int) -> tuple[int, int]:
         board = self._board
+        if self.is_void:
+            raise WaveEndedError
         with board.talking():
             changes = board.server.pipeline().hincrby(board.state, "pages", pages)
             self.pages, self.failures = changes.hincrby(board.state, "failures", failures).execute()

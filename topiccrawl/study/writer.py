@@ -1,6 +1,7 @@
 """Writing pages in batches."""
 
 import time
+from collections.abc import Callable
 from dataclasses import fields, replace
 
 from topiccrawl.study.records import OF_CRAWL, Page
@@ -25,6 +26,8 @@ class PageWriter:
         self.awaited: set[str] = set()
         #: The captures of other crawls that are on their way here, as they are stored.
         self.borrowed: dict[str, Page] = {}
+        #: While this is false, the pages are dropped and not written, because their work has gone to another worker.
+        self.is_allowed: Callable[[], bool] = lambda: True
         self._visits: list[Page] = []
         self._captures: list[Page] = []
 
@@ -48,6 +51,8 @@ class PageWriter:
             self.flush()
 
     def flush(self) -> None:
+        if not self.is_allowed():
+            self._pages, self._visits, self._captures = [], [], []
         if self._pages:
             self._study.put_pages(self._pages)
             self._pages = []
