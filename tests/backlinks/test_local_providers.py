@@ -5,11 +5,13 @@ import asyncio
 import pytest
 from scrapy.settings import Settings
 
-from support.community import ALL_STEPS, FORWARD, PAGE_LINKS, S1, admitted, expand
-from topiccrawl.backlinks.answers import Evidence
+from support.community import ALL_STEPS, FORWARD, PAGE_LINKS, PAGES, S1, S2, admitted, expand, sites_of
+from support.web import page, serve
+from topiccrawl.backlinks.answers import Answer, Answers, Backlink, Evidence
 from topiccrawl.backlinks.provider import Target
 from topiccrawl.backlinks.providers.file import FileProvider
 from topiccrawl.errors import UserError
+from topiccrawl.study import open_study
 
 OWN_PROVIDER = """
 from topiccrawl.backlinks.answers import Answer, Backlink, Evidence
@@ -37,6 +39,32 @@ def test_a_backlink_export_gives_all_steps_and_is_read_anew_by_each_run(tmp_path
     (tmp_path / "links.csv").write_text(f"source,target,weight\ncs.two.edu,{S1},3\ncs.b2.edu,{S1},2")
     expand(study, web.url, *options, cwd=tmp_path)
     assert admitted(study) == FORWARD | {"cs.two.edu": "back"}
+
+
+def test_a_page_that_two_counts_hold_counts_once(tmp_path, study):
+    counts = {"cs.twice.edu": (2, 2), "cs.pooled.edu": (2, 1), "cs.two.edu": (1, 1)}
+    rows = [
+        f"{host},{seed},{count}"
+        for host in counts
+        for seed, count in zip((S1, S2), counts[host], strict=True)
+    ]
+    (tmp_path / "links.csv").write_text("\n".join(["source,target,weight", *rows]))
+    twice = {
+        f"http://cs.twice.edu/{path}": page("/1", f"http://{S1}/", f"http://{S2}/") for path in ("", "1")
+    }
+    with serve(PAGES | twice) as web:
+        expand(study, web.url, "--provider", "file", "-s", "BACKLINK_FILE=links.csv", cwd=tmp_path)
+    assert admitted(study) == FORWARD | {"cs.pooled.edu": "back"}
+    assert sites_of(study)["cs.twice.edu"].reason.startswith("link strength: 2 pages")
+    assert not [url for url in web.asked() if "cs.two.edu" in url]
+
+
+def test_a_rerun_takes_in_the_answers_that_another_crawl_has_stored(own_copy, web, api):
+    expand(own_copy, web.url, **api.variables())
+    with open_study(own_copy, create=True) as opened:
+        Answers(opened).replace("other", S1, Answer([Backlink("http://cs.two.edu/", Evidence.COUNT, 7)]), 1)
+    expand(own_copy, web.url, **api.variables())
+    assert admitted(own_copy) == ALL_STEPS | {"cs.two.edu": "back"}
 
 
 def test_another_study_answers_from_its_stored_pages(expanded, study, web):

@@ -13,6 +13,7 @@ from support.frameworks import framework_scripts
 from support.programs import export, require
 from support.web import crawl as crawl_without_browser
 from support.web import page, redirect, serve, site
+from topiccrawl.study import open_study
 
 SCRIPT, JSON = {"Content-Type": "text/javascript"}, {"Content-Type": "application/json"}
 #: The three pages of each app and of its static twin, with their links to other sites.
@@ -206,6 +207,20 @@ def test_without_a_browser_the_summary_says_so_and_a_later_run_draws_the_pages(b
         assert "playwright install chromium" in done.stderr
         crawl("forward", study, web.url, hops=0)
     assert set(states(study).values()) == {"complete"}
+
+
+@pytest.mark.parametrize(("spider", "arguments"), [("focused", {"topic": "partner"}), ("coverage", {})])
+def test_every_kind_of_crawl_draws_in_a_later_run_what_it_left_undrawn(browser, tmp_path, spider, arguments):
+    study = tmp_path / "s.sqlite"
+    with serve(app("a.org", DRAW) | {"http://a.org/": page("/app"), "http://a.org/app": SHELL % ""}) as web:
+        crawl(spider, study, web.url, {"RENDER_BROWSER": "none"}, seeds="http://a.org/", **arguments)
+        assert "http://a.org/app.js" not in web.asked()
+        crawl(spider, study, web.url)
+    with open_study(study) as opened:
+        assert [link.site for link in opened.get_pages(["a.org/app"], links=True)["a.org/app"].links] == [
+            "drawn.org"
+        ]
+    assert web.asked().count("http://a.org/") == 1
 
 
 def test_a_crawl_with_nothing_to_draw_starts_no_browser(tmp_path):

@@ -54,7 +54,7 @@ class Answers:
     """A study's answers, which all its crawls share."""
 
     def __init__(self, study: Study, collection: str = "backlinks") -> None:
-        self._documents = study.documents(collection)
+        self._documents = study.answers(collection)
         self._by_target: dict[str, dict[str, Answer]] = defaultdict(dict)
         for key, page in self._documents.items():
             provider, target, _ = key.split(" ")

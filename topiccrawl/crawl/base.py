@@ -8,7 +8,7 @@ from topiccrawl.crawl.crew import Crew
 from topiccrawl.crawl.task import Budget, Task, Visit, Wave, Work
 from topiccrawl.sites.seed import Seed
 from topiccrawl.sites.visited import count_visited_sites
-from topiccrawl.study import Study
+from topiccrawl.study import Page, Study
 from topiccrawl.study.writer import PageWriter
 from topiccrawl.urls.skips import PASSING_SKIPS
 
@@ -38,6 +38,14 @@ class Crawl:
                 if skip not in PASSING_SKIPS or number >= wave.first:
                     budget.charge(skip, count)
         return budget
+
+    def undrawn_pages(self) -> list[Page]:
+        """The pages that need their scripts and have met no browser. A run that has one fetches them again."""
+        return [
+            page
+            for page in self.study.pages()
+            if page.scripted and not page.rendered and page.crawl == self.study.crawl
+        ]
 
     async def plan(self, wave: Wave) -> bool:
         """Fill the empty backlog with what the study has discovered and not done.

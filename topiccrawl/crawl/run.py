@@ -20,7 +20,7 @@ from topiccrawl.errors import OutageError, UserError
 from topiccrawl.net import extension
 from topiccrawl.net.guard import AddressGuard
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study.crawls import MEMBERS, CrawlRecord, RunRecord
+from topiccrawl.study.crawls import CrawlRecord, RunRecord
 from topiccrawl.study.workers import Presence, Worker
 from topiccrawl.warc.memento import is_offline
 
@@ -105,7 +105,7 @@ class Run:
         meta.put({"last-wave": number})
         wave = self._wave = Wave(number, last.first if last else number, self._record.refusals_since)
         self._crawler.stats.set_value(IS_JUDGING, True)
-        if last is None and crawl.study.crawl == MEMBERS:
+        if last is None:
             await self._hosts.visitor.reopen_undrawn()
         crawl.backlog.reset()
         crawl.crew.budget = crawl.budget_left(wave)

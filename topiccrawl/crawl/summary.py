@@ -15,7 +15,6 @@ from topiccrawl.crawl.outage import NO_ANSWER
 from topiccrawl.crawl.rendering import INSTALL_COMMAND
 from topiccrawl.errors import OutageError, UserError
 from topiccrawl.study import Study
-from topiccrawl.study.crawls import MEMBERS
 from topiccrawl.text.wording import counted, duration, tally
 from topiccrawl.urls.skips import PASSING_SKIPS
 
@@ -91,8 +90,7 @@ class Summary:
             if crawl.arguments.render == "never"
             else f"get a browser with `{INSTALL_COMMAND}`"
         )
-        again = "run the same command again" if crawl.study.crawl == MEMBERS else "crawl into a new study"
-        return [f"{line} To read such sites, {remedy}, and {again}."]
+        return [f"{line} To read such sites, {remedy}, and run the same command again."]
 
 
 def _age(study: Study) -> str:

@@ -16,10 +16,8 @@ from topiccrawl.crawl.fetcher import Fetcher
 from topiccrawl.crawl.outage import OutageWatch
 from topiccrawl.crawl.task import REVISIT, Kind, Task, Visit, Wave
 from topiccrawl.errors import UserError
-from topiccrawl.sites.tally import hosts_by_member
 from topiccrawl.study.records import Page, timestamp
 from topiccrawl.study.rows import reset_crawl_fields
-from topiccrawl.study.study import index_of
 from topiccrawl.urls.addresses import host_of, page_key
 from topiccrawl.urls.sites import site_of
 from topiccrawl.urls.skips import FACT_SKIPS, Skip
@@ -63,15 +61,10 @@ class Visitor:
         self._outages.close()
 
     async def reopen_undrawn(self) -> None:
-        """If a browser is at hand, turn the members' pages that still need one into failures, which are tried again."""
-        study = self._crawl.study
-        sites = {
-            site.site: site for site in study.members() if site.undrawn or site.crawl_state == "script-only"
-        }
-        if sites and await self._fetcher.renderer.can_draw():
-            for hosts in hosts_by_member(study.count_visits("site"), index_of(sites.values())).values():
-                pages = [page for host in hosts for page in study.visits(site=host, skip="") if page.scripted]
-                study.put_visits([replace(page, skip=Skip.UNDRAWN) for page in pages])
+        """If a browser is at hand, turn the pages that still need one into failures, which are tried again."""
+        pages = self._crawl.undrawn_pages()
+        if pages and await self._fetcher.renderer.can_draw():
+            self._crawl.study.put_visits([replace(page, skip=Skip.UNDRAWN) for page in pages])
 
     def expect(self, tasks: list[Task]) -> None:
         """Look a batch up in the study with one query, which spares most of its tasks their own."""

@@ -54,19 +54,29 @@ class Inlinks:
                 )
 
     def candidate(self, step: str, layer: int) -> Candidate:
-        reported: Counter[str] = Counter()
-        for (member, _, _), count in self.counts.items():
-            reported[member] += count
-        members = sorted({*self.pages, *reported, *self.uncounted})
-        sources = {member: max(len(self.pages.get(member, ())), reported[member]) for member in members}
+        members = sorted({*self.pages, *(member for member, _, _ in self.counts), *self.uncounted})
+        sources = {
+            member: max(len(self.pages.get(member, ())), self._least_pages([member])) for member in members
+        }
         linking = sorted(set().union(*self.pages.values()))
         candidate = Candidate(self.site, step, layer, self.url, sources, caveats=self._caveats())
         candidate.is_bare = any(task.kind == Kind.BARE for task in self.entries)
-        # Counts do not say which pages they count, so those for several members can only be added.
-        candidate.linking_pages = max(len(linking), reported.total())
+        candidate.linking_pages = max(len(linking), self._least_pages(members))
         candidate.examples = [f"links: {key}" for key in linking[:_EXAMPLES_KEPT]]
         candidate.examples += [f"only mentions: {url}" for url in sorted(self.mentions)[:_EXAMPLES_KEPT]]
         return candidate
+
+    def may_have(self, pages: float) -> bool:
+        """Whether a crawl of the site could find that this many of its pages link to the set."""
+        return bool(self.uncounted) or sum(self.counts.values()) >= pages
+
+    def _least_pages(self, members: Collection[str]) -> int:
+        """Counts do not say which pages they count, so of a host's counts only the highest is sure."""
+        highest: Counter[str] = Counter()
+        for (member, _, host), count in self.counts.items():
+            if member in members:
+                highest[host] = max(highest[host], count)
+        return highest.total()
 
     def _caveats(self) -> list[str]:
         caveats = []
@@ -74,12 +84,15 @@ class Inlinks:
             caveats.append(counted(len(self.mentions), "bare mention"))
         if self.unread:
             caveats.append(f"{counted(len(self.unread), 'search hit')} could not be read")
-        if self.uncounted and self.pages_read is None:
-            caveats.append("a linking host that was not crawled to count its links")
-        elif self.uncounted and self.pages_read:
+        may_overlap = len({host for _, _, host in self.counts}) < len(self.counts)
+        if self.pages_read and (self.uncounted or may_overlap):
             caveats.append(f"counted in {counted(self.pages_read, 'crawled page')}")
+        elif self.uncounted and self.pages_read is None:
+            caveats.append("a linking host that was not crawled to count its links")
         elif self.uncounted:
             caveats.append("a linking host whose pages could not be read")
+        elif may_overlap:
+            caveats.append("the highest of the provider's counts, which may count the same pages")
         return caveats
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -24,7 +25,8 @@ from topiccrawl.expansion.report import verdict_lines
 from topiccrawl.rules.candidate import Candidate
 from topiccrawl.sites.decisions import decisions_of
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study import Site, SiteLink
+from topiccrawl.sites.tally import hosts_by_member
+from topiccrawl.study import Page, Site, SiteLink
 from topiccrawl.study.study import index_of, others_index
 from topiccrawl.text.wording import counted, duration
 from topiccrawl.urls.addresses import page_key
@@ -61,6 +63,14 @@ class MemberCrawl(Crawl):
         """Add each filter's check to the candidates."""
         raise NotImplementedError
 
+    def undrawn_pages(self) -> list[Page]:
+        """The members say which of them have such pages, so that an idle rerun reads no page."""
+        study = self.study
+        if not (sites := [one for one in study.members() if one.undrawn or one.crawl_state == "script-only"]):
+            return []
+        hosts = chain.from_iterable(hosts_by_member(study.count_visits("site"), index_of(sites)).values())
+        return [page for host in hosts for page in study.pages(host) if page.scripted]
+
     async def plan(self, wave: Wave) -> bool:
         state = self.study.own("state")
         walks = self._walks(wave)
@@ -91,7 +101,7 @@ class MemberCrawl(Crawl):
     def _basis(self, wave: Wave, walks: Walks) -> str:
         """A digest of all that a plan rests on. While it stays, nothing is judged again."""
         arguments = self.criteria.arguments.model_dump(mode="json", exclude={"seeds", "study"})
-        given = arguments, self.kept, stored_seeds(self.study), self.study.revision(["decided"])
+        given = arguments, self.kept, stored_seeds(self.study), self.study.revision(["decided", "backlinks"])
         has_room = bool(self.crew.budget.room)
         return digest(__version__, given, walks.stamps, wave.refusals_since, has_room, bool(self.asker))
 

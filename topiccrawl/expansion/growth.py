@@ -181,10 +181,10 @@ class Growth:
         hosts = [
             inlinks
             for name, inlinks in found.items()
-            if inlinks.uncounted
-            and name not in self.members.admitted
-            and judged[name].failed
+            if name not in self.members.admitted
+            and (failed := judged[name].failed)
             and judged[name].fails_only("link strength")
+            and inlinks.may_have(failed.needed)
         ]
         hosts.sort(key=lambda inlinks: (-len(inlinks.uncounted), inlinks.site))
         return hosts[: self._criteria.arguments.max_measured]

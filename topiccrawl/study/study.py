@@ -126,6 +126,10 @@ class Study:
         """The user's decisions of one kind, by subject. Each has a row of its own, so two writers lose none."""
         return Documents(self.store, f"decisions/{kind}", lambda: self._revise("decided"))
 
+    def answers(self, collection: str) -> Documents:
+        """What providers have answered. Their `revision` has the name of the collection."""
+        return Documents(self.store, collection, lambda: self._revise(collection))
+
     def revision(self, of: Sequence[str] = ("decided", "judged")) -> str:
         """Text that changes whenever a decision, or a site or link of any crawl, does."""
         return " ".join(self.documents("meta").get(part, "") for part in of)
