@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import subprocess
+import sys
 import tracemalloc
 import zipfile
 
@@ -53,6 +55,18 @@ def test_a_stray_cell_far_below_keeps_its_row_and_column(tmp_path):
     book.create_sheet("empty")
     book.save(path := tmp_path / "seeds.xlsx")
     assert read_rows(path) == [(3, ["", "a.test", ""]), (200_000, ["", "", "0"])]
+
+
+def test_a_sheet_that_would_not_fit_the_memory_is_refused_in_words(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["CQ1048000"] = "a.test", 0
+    book.save(path := tmp_path / "seeds.xlsx")
+    code = (
+        "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30));"
+        f"from topiccrawl.files.tables import read_rows; read_rows({str(path)!r})"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 1 and "reaches to the cell CQ1048000" in done.stderr
 
 
 @pytest.mark.parametrize("packed", [True, False])

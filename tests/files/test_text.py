@@ -10,6 +10,7 @@ from topiccrawl.files.text import decode, read_text
 
 WESTERN = "site,name\nuni-koeln.de,Universität zu Köln\npsl.eu,Université PSL – “Paris”\n"
 SIMPLIFIED = "site,label\npku.edu.cn,北京\nfudan.edu.cn,上海\n"
+FEW_WORDS = "a.org,Open University\n" * 500 + "pku.edu.cn,北京\n"
 TRADITIONAL = "source,target\n臺灣大學,清華大學\n"
 
 
@@ -19,6 +20,9 @@ TRADITIONAL = "source,target\n臺灣大學,清華大學\n"
         (WESTERN, "cp1252"),
         ("site,name\na.org,Café\n", "cp1252"),
         (SIMPLIFIED, "gb18030"),
+        pytest.param(
+            FEW_WORDS, "gb18030", marks=pytest.mark.xfail(strict=True, reason="chardet weighs the ASCII")
+        ),
         ("site,name\nwww.msu.ru,Московский университет\nwww.tsu.ru,Томск\n", "cp1251"),
         ("site,name\nwww.polsl.pl,Politechnika Śląska\nwww.zcu.cz,Plzeň\n", "cp1250"),
         ("site,name\nwww.uoa.gr,Πανεπιστήμιο Αθηνών\n", "cp1253"),
@@ -34,6 +38,17 @@ TRADITIONAL = "source,target\n臺灣大學,清華大學\n"
 )
 def test_text_comes_back_as_it_was_written(content, encoding):
     assert decode(content.encode(encoding)) == content
+
+
+def test_a_guessed_encoding_is_told_once_with_a_word_to_check_it_by(capsys):
+    decode(WESTERN.encode(), "sure.csv")
+    for _ in range(2):
+        decode(WESTERN.encode("cp1252"), "guessed.csv")
+    assert capsys.readouterr().err == (
+        "Note: guessed.csv is read as Windows-1252. If 'Universität zu Köln' is misspelt, save the file as UTF-8.\n"
+    )
+    word = decode(FEW_WORDS.encode("gb18030"), "long.csv").split(",")[-1].strip()
+    assert f"If {word!r} is misspelt" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("module", [gzip, lzma, bz2])

@@ -122,3 +122,28 @@ def test_a_seeds_pages_lie_within_its_site(pieces):
             == index.owner(seed.front, site_of(seed.front))
             == seed.site
         )
+
+
+@pytest.mark.parametrize(
+    ("sheets", "left_out"),
+    [
+        (
+            {"Notes": ["Collected in May", "from https://list.org/", "by Ann"], "Sites": ["a.org", "b.org"]},
+            [],
+        ),
+        ({"Source": ["https://list.org/"], "Sites": ["Website", "a.org", "b.org"]}, ["Source"]),
+        ({"Sites": ["a.org", "b.org"], "Dropped": ["c.org", "d.org", "e.org"]}, ["Dropped"]),
+    ],
+)
+def test_a_workbook_gives_the_sheet_that_lists_addresses_and_names_any_other(tmp_path, sheets, left_out):
+    book = Workbook()
+    for name, cells in sheets.items():
+        sheet = book.create_sheet(name)
+        for cell in cells:
+            sheet.append([cell])
+    book.save(tmp_path / "s.xlsx")
+    found = read_seeds(str(tmp_path / "s.xlsx"))
+    assert [seed.site for seed in found.seeds] == ["a.org", "b.org"]
+    assert found.problems == [
+        f"s.xlsx, sheet '{name}': it lists addresses too, but only 'Sites' is read" for name in left_out
+    ]

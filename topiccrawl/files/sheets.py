@@ -1,8 +1,10 @@
 """Rows of cells before anything is known about a header, and those of Excel and OpenDocument workbooks."""
 
 import io
+import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -20,6 +22,9 @@ HeaderScore = Callable[[list[str]], int]
 TOP_ROWS = 50
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+# calamine refuses a sheet that spans more cells, and takes this much memory for each cell and each byte of XML.
+_MOST_CELLS, _BYTES_PER_CELL, _BYTES_PER_XML_BYTE = 10**8, 32, 3
 
 
 @dataclass
@@ -29,6 +34,8 @@ class Sheet:
     rows: list[list[str]] = field(default_factory=list)
     line_numbers: list[int] = field(default_factory=list)
     separator: str = ""
+    # The name on its tab, if it is a workbook's.
+    name: str = ""
     # The line of a last row that the file ends in the middle of. That row is not among `rows`.
     cut_off_line: int | None = None
 
@@ -47,19 +54,39 @@ def read_workbook(data: bytes, name: str) -> list[Sheet]:
     """The visible sheets, with the values that their formulas had when the file was saved."""
     try:
         if data.startswith(_ZIP):
-            check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), name)
+            _check_room(zipfile.ZipFile(io.BytesIO(data)), name)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [
             _sheet(workbook.get_sheet_by_name(about.name, load_merged_cells=False))
             for about in workbook.sheets_metadata
             if about.visible == SheetVisibleEnum.Visible
         ]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise UserError(f"{name} is not a workbook that can be read ({error}). Save it as CSV.") from error
 
 
+def _check_room(package: zipfile.ZipFile, name: str) -> None:
+    """calamine ends the whole process when it gets no memory, so this asks for that memory first."""
+    check_size(sum(part.file_size for part in package.infolist()), name)
+    for part in package.infolist():
+        with package.open(part) as xml:
+            if not (last := _LAST_CELL.search(xml.read(4096))):
+                continue
+        columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(last[1])))
+        cells = min(columns * int(last[2]), _MOST_CELLS)
+        try:
+            bytes(
+                cells * _BYTES_PER_CELL + part.file_size * _BYTES_PER_XML_BYTE
+            )  # The zeros are never touched.
+        except MemoryError:
+            raise UserError(
+                f"{name} has a sheet that reaches to the cell {(last[1] + last[2]).decode()}, which is too large "
+                "for the memory. Delete its stray cells, or save it as CSV."
+            ) from None
+
+
 def _sheet(source: CalamineSheet) -> Sheet:
-    sheet = Sheet()
+    sheet = Sheet(name=source.name)
     if source.start is None:
         return sheet
     margin = [""] * source.start[1]

@@ -7,8 +7,10 @@ import lzma
 import os
 import re
 import zlib
+from functools import cache
 from typing import IO
 
+from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
 
@@ -24,6 +26,7 @@ _ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("gb18030", "big5hkscs", "cp932", "cp949"),
 )
+_OUTSIDE_ASCII = re.compile(r"[^\0-\x7f]")
 DECOMPRESSORS = (
     (re.compile(b"\x1f\x8b"), gzip.open),
     (re.compile(b"\xfd7zXZ\x00"), lzma.open),
@@ -37,10 +40,22 @@ def read_text(path: FilePath) -> str:
 
 
 def decode(data: bytes, name: str = "The file") -> str:
-    """`data` as text. `name` is for the message when it is not text."""
+    """`data` as text. `name` is for messages."""
     if (encoding := encoding_of(data)) is None:
         raise UserError(f"{name} is not a text file. Save it as UTF-8 text or CSV.")
-    return data.decode(encoding, errors="replace")
+    text = data.decode(encoding, errors="replace")
+    if not encoding.lower().startswith("utf") and (letter := _OUTSIDE_ASCII.search(text)):
+        around = text[max(0, letter.start() - 20) : letter.end() + 20]
+        _tell_guess(
+            name, encoding, next(word for word in re.split(r"[\t\r\n,;]", around) if not word.isascii())
+        )
+    return text
+
+
+@cache  # Some commands read a file more than once.
+def _tell_guess(name: str, encoding: str, words: str) -> None:
+    """An older encoding can only be guessed, and only the user can see whether the guess is right."""
+    say(f"Note: {name} is read as {encoding}. If {words!r} is misspelt, save the file as UTF-8.")
 
 
 def encoding_of(data: bytes) -> str | None:

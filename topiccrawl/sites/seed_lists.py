@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import SHEET_ENDINGS, existing_path
-from topiccrawl.files.sheets import is_workbook
-from topiccrawl.files.tables import header_key, read_rows
-from topiccrawl.files.text import read_bytes, read_text
+from topiccrawl.files.sheets import Sheet, is_workbook
+from topiccrawl.files.tables import header_key, read_sheets
+from topiccrawl.files.text import decode, read_bytes
 from topiccrawl.sites.hyphe import IN, Entity, read_corpus
 from topiccrawl.sites.seed import Seed, parse_seed
 
@@ -19,7 +21,9 @@ _FILE_NAME = re.compile(r"(?!https?:)(?:[./~\\][^,]*|[^,]*\.(?:txt|csv|tsv|xlsx?
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _SEPARATOR = re.compile(r"([,;，；、])")
 _ENDS_IN_PATH = re.compile(r"\.\w+(?::\d+)?/\S+$")
+_TABBED_CELLS = re.compile(r"^[^#\n]*\S\t+[^#\s]", re.MULTILINE)
 _LONGEST_URL = 4000
+_ROWS_SAMPLED = 200
 _BULLET = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
 # Best first, for a sheet with several columns of addresses.
 _HEADERS = [
@@ -27,40 +31,38 @@ _HEADERS = [
     *("网址", "官网", "网站", "主页", "域名", "链接"),
 ]
 
-Rows = list[tuple[int, list[str]]]
+#: Each entry as it is written, with the number of its line.
+Entries = Iterator[tuple[int, str]]
 
 
 @dataclass
 class SeedList:
     seeds: list[Seed] = field(default_factory=list)
-    #: One message for each line that names no seed.
+    #: One message for each line that names no seed, and for each sheet that is left out.
     problems: list[str] = field(default_factory=list)
 
 
 def read_seeds(source: str, whole_domains: bool = False) -> SeedList:
     """The distinct seeds in a comma-separated list, or in the text, CSV or xlsx file that `source` names."""
-    _check_length(source.strip())
-    if (entities := read_corpus(source)) is not None:
-        return _corpus_seeds(entities, whole_domains)
-    found = SeedList()
-    for place, written in _entries(source.strip()):
+    source, found = source.strip(), SeedList()
+    if (path := existing_path(source)) and path.is_file():
+        data = read_bytes(path)
+        if not is_workbook(data) and data.count(b"\n") > MAX_LINES:
+            raise UserError(f"{path.name} has more than the limit of {MAX_LINES:,} lines of seeds. Split it.")
+        if (entities := read_corpus(source)) is not None:
+            return _corpus_seeds(entities, whole_domains)
+        place, entries = f"{path.name}, line", _file_entries(path, data, found.problems)
+    elif _FILE_NAME.fullmatch(source):
+        raise UserError(f"there is no file {source}")
+    else:
+        place, entries = "entry", enumerate((entry for _, entry in _text_entries(source)), 1)
+    for number, written in entries:
         if seed := parse_seed(written, whole_domains):
             found.seeds.append(seed)
         else:
-            found.problems.append(f"{place}: {written[:80]!r} is not a URL or host name")
+            found.problems.append(f"{place} {number}: {written[:80]!r} is not a URL or host name")
     found.seeds = list(dict.fromkeys(found.seeds))
     return found
-
-
-def _check_length(source: str) -> None:
-    path = existing_path(source)
-    if (
-        path
-        and path.is_file()
-        and not is_workbook(data := read_bytes(path))
-        and data.count(b"\n") > MAX_LINES
-    ):
-        raise UserError(f"{path.name} has more than the limit of {MAX_LINES:,} lines of seeds. Split it.")
 
 
 def _corpus_seeds(entities: list[Entity], whole_domains: bool) -> SeedList:
@@ -74,25 +76,24 @@ def _corpus_seeds(entities: list[Entity], whole_domains: bool) -> SeedList:
     return found
 
 
-def _entries(source: str) -> Iterator[tuple[str, str]]:
-    """Each entry, with its place for messages."""
-    path = existing_path(source)
-    if path is None or not path.is_file():
-        if _FILE_NAME.fullmatch(source):
-            raise UserError(f"there is no file {source}")
-        entries = [entry for _, entry in _text_entries(source)]
-        yield from ((f"entry {number}", entry) for number, entry in enumerate(entries, 1))
-        return
-    is_sheet = any(suffix.lower() in SHEET_ENDINGS for suffix in path.suffixes)
-    text = "" if is_sheet else read_text(path)
-    if is_sheet or re.search(r"^[^#\n]*\S\t+[^#\s]", text, re.MULTILINE):
-        numbered = _sheet_entries(read_rows(path))
-    else:
-        numbered = _text_entries(text)
-    yield from ((f"{path.name}, line {number}", entry) for number, entry in numbered)
+def _file_entries(path: Path, data: bytes, problems: list[str]) -> Entries:
+    """Of a workbook, one sheet is read. Each other sheet that lists addresses is added to `problems`."""
+    if not (is_workbook(data) or any(suffix.lower() in SHEET_ENDINGS for suffix in path.suffixes)):
+        text = decode(data, str(path))
+        if not _TABBED_CELLS.search(text):
+            return _text_entries(text)
+    if not (sheets := list(map(_SeedSheet, read_sheets(data, str(path))))):
+        return iter(())
+    best = max(sheets, key=lambda sheet: (sheet.is_list, sheet.has_header))
+    problems += (
+        f"{path.name}, sheet {sheet.name!r}: it lists addresses too, but only {best.name!r} is read"
+        for sheet in sheets
+        if sheet.is_list and sheet is not best
+    )
+    return best.entries()
 
 
-def _text_entries(text: str) -> Iterator[tuple[int, str]]:
+def _text_entries(text: str) -> Entries:
     for number, line in enumerate(text.splitlines(), 1):
         if header_key(line).removesuffix("s") not in _HEADERS:
             yield from ((number, entry) for entry in _split(_COMMENT.sub("", line)))
@@ -118,42 +119,60 @@ def _split(line: str) -> list[str]:
     return entries
 
 
-def _sheet_entries(rows: Rows) -> Iterator[tuple[int, str]]:
-    rows = [
-        (number, cells) for number, cells in rows if not cells[0].lstrip().startswith("# ") or len(cells) > 1
-    ]
-    column, header = _seed_column(rows)
-    names = [header_key(cell) for cell in rows[header][1]] if header >= 0 else []
-    status = names.index("status") if "status" in names else None
-    for number, cells in rows[header + 1 :]:
-        # An export of a study's sites lists the rejected ones too.
-        if not cells[0].startswith("#") and (status is None or _cell(cells, status) != "rejected"):
-            entries = _split(_COMMENT.sub("", _cell(cells, column)))
-            yield from ((number, entry) for entry in entries or [", ".join(filter(None, cells))])
+class _Column(NamedTuple):
+    """A column that holds addresses. The best one sorts first."""
+
+    #: The place of its header in `_HEADERS`.
+    rank: int
+    #: How many of the sheet's first rows have no address in it.
+    gaps: int
+    position: int
+    #: The position of the header row, or -1.
+    header: int
 
 
-def _seed_column(rows: Rows) -> tuple[int, int]:
-    """The column that holds the addresses, and the position of the header row, or -1."""
-    sample = [cells for _, cells in rows[:200]]
-    choices = []
-    for column in range(max(map(len, sample), default=0)):
-        valid = [at for at, cells in enumerate(sample) if any(map(parse_seed, _split(_cell(cells, column))))]
-        if not valid:
-            continue
-        # In a sheet of several columns, a row with one cell is a title.
-        above = [
-            at for at in reversed(range(valid[0])) if _filled(sample[at]) >= min(2, _filled(sample[valid[0]]))
+class _SeedSheet:
+    """A sheet's column of addresses, told by its content and its header."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.name = sheet.name
+        rows = zip(sheet.line_numbers, sheet.rows, strict=True)
+        self._rows = [
+            (line, cells) for line, cells in rows if len(cells) > 1 or not cells[0].startswith("# ")
         ]
-        named = [(rank, at) for at in above for rank, name in enumerate(_HEADERS)
-                 if name in header_key(_cell(sample[at], column))]  # fmt: skip
-        unnamed_header = next((at for at in above if _filled(sample[at]) > 1), -1)
-        rank, header = min(
-            named, key=lambda found: (-found[1], found[0]), default=(len(_HEADERS), unnamed_header)
-        )
-        choices.append((len(valid), rank, column, header))
-    most = max((choice[0] for choice in choices), default=0)
-    full = [(rank, -count, column, header) for count, rank, column, header in choices if count * 2 >= most]
-    return min(full)[2:] if full else (0, -1)
+        top = [cells for _, cells in self._rows[:_ROWS_SAMPLED]]
+        columns = list(filter(None, (_column(top, at) for at in range(max(map(len, top), default=0)))))
+        most = len(top) - min((column.gaps for column in columns), default=0)
+        full = [column for column in columns if (len(top) - column.gaps) * 2 >= most]
+        self._column = min(full, default=_Column(len(_HEADERS), len(top), 0, -1))
+        self.has_header = self._column.rank < len(_HEADERS)
+        #: Whether most rows have an address. A sheet of notes may name a few too.
+        self.is_list = (len(top) - self._column.gaps) * 2 > len(top) - self._column.header - 1
+
+    def entries(self) -> Entries:
+        header = self._column.header
+        names = [header_key(cell) for cell in self._rows[header][1]] if header >= 0 else []
+        status = names.index("status") if "status" in names else None
+        for number, cells in self._rows[header + 1 :]:
+            # An export of a study's sites lists the rejected ones too.
+            if not cells[0].startswith("#") and (status is None or _cell(cells, status) != "rejected"):
+                entries = _split(_COMMENT.sub("", _cell(cells, self._column.position)))
+                yield from ((number, entry) for entry in entries or [", ".join(filter(None, cells))])
+
+
+def _column(rows: list[list[str]], position: int) -> _Column | None:
+    valid = [at for at, cells in enumerate(rows) if any(map(parse_seed, _split(_cell(cells, position))))]
+    if not valid:
+        return None
+    gaps = len(rows) - len(valid)
+    # In a sheet of several columns, a row with one cell is a title.
+    above = [at for at in reversed(range(valid[0])) if _filled(rows[at]) >= min(2, _filled(rows[valid[0]]))]
+    for at in above:
+        heading = header_key(_cell(rows[at], position))
+        for rank, name in enumerate(_HEADERS):
+            if name in heading:
+                return _Column(rank, gaps, position, at)
+    return _Column(len(_HEADERS), gaps, position, next((at for at in above if _filled(rows[at]) > 1), -1))
 
 
 def _filled(cells: list[str]) -> int:
