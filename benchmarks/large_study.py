@@ -46,6 +46,7 @@ def write_study(path: Path, pages: int) -> None:
                     links += (link(host(member)) for member in range(SEEDS + number, sites, SEEDS))
                 url, key = f"http://{name}/{page or ''}", f"{name}/{page or ''}"
                 made.append(Page(key, url, name, 200, title=name, crawl="sites", wave=1, text="words " * 300))
+                made[-1].validators = {"If-None-Match": '"1"'}
                 made[-1].links = list({one.url: one for one in links}.values())
             study.put_pages(made)
         study.documents("meta").put({"last-wave": 1})
@@ -83,8 +84,10 @@ def main() -> None:
 
 
 class NothingMore(QuietHandler):
+    """The study's pages have not changed, and there are no others."""
+
     def do_GET(self) -> None:
-        self.reply(404)
+        self.reply(304 if "If-None-Match" in self.headers else 404)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 from harness import FULL_SPEED, environment, measure, topiccrawl
 from large_study import SEEDS, NothingMore, host, write_study
+from openpyxl import Workbook
 
 from topiccrawl.demo.server import serving
 
@@ -58,6 +59,7 @@ def jobs(folder: Path, pages: int, proxy: str) -> dict[str, list[str]]:
         "export pages --text": ["export", "old.sqlite", "pages", "--text"],
         "export as Markdown": ["export", "old.sqlite", "pages", "--format", "markdown", "--out", "texts"],
         "copy --no-text": ["copy", "old.sqlite", "shared.sqlite", "--no-text"],
+        "refresh": ["refresh", "old.sqlite", "--study", "later.sqlite", *FULL_SPEED],
         "methods": ["methods", "old.sqlite"],
         "include, a list": ["include", "new.sqlite", "sites.txt"],
         "tag, a list": ["tag", "new.sqlite", *others, "field=firm"],
@@ -83,9 +85,13 @@ def oversized(folder: Path) -> dict[str, list[str]]:
         book.open("xl/worksheets/sheet1.xml", "w") as sheet,
     ):
         sheet.writelines(bytes(MEGABYTE) for _ in range(1100))
+    book = Workbook()
+    book.active["A1"], book.active["CQ1048000"] = "a.test", "a stray cell"
+    book.save(folder / "wide.xlsx")
     return {
         "2 GB, gzipped": ["map", "bomb.csv.gz", "--out", "map"],
         "a workbook of 1.1 GB": replay("bomb.xlsx", "one.wacz"),
+        "a sheet of 99 million cells": replay("wide.xlsx", "one.wacz"),
         "2 million seeds": replay("long.txt", "one.wacz"),
         "a WARC file that ends in zeros": replay("a.test", "zeros.warc"),
         "a WACZ of 64 GB": replay("a.test", "bomb.wacz"),

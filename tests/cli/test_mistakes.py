@@ -89,3 +89,14 @@ def test_scrapy_itself_runs_the_project(tmp_path):
 def test_passwords_among_the_options_of_a_uri_are_masked():
     uri = "mongodb://host/db?tls=true&tlsCertificateKeyFilePassword={}&w=1"
     assert without_passwords(uri.format("s3cret")) == uri.format("***")
+
+
+def test_a_demo_on_a_taken_port_names_the_port_and_the_way_out():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        done = topiccrawl("demo", "--serve", "--port", port, check=False)
+    assert done.returncode == 1
+    assert (
+        done.stderr
+        == f"Error: cannot serve on port {port}: Address already in use. --port 0 takes a free one\n"
+    )

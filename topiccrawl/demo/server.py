@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, ClassVar
 
+from topiccrawl.errors import UserError
+
 
 class QuietHandler(BaseHTTPRequestHandler):
     """Knows no HTTPS: like a site without TLS, it refuses CONNECT."""
@@ -49,7 +51,13 @@ class _Server(ThreadingHTTPServer):
 @contextmanager
 def serving(handler: type[QuietHandler], host: str = "127.0.0.1", port: int = 0) -> Iterator[str]:
     """Serve in the background, and give the server's URL."""
-    with _Server((host, port), handler) as server:
+    try:
+        server = _Server((host, port), handler)
+    except OSError as error:
+        raise UserError(
+            f"cannot serve on port {port}: {error.strerror}. --port 0 takes a free one"
+        ) from error
+    with server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield f"http://{host}:{server.server_port}"

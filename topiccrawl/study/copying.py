@@ -10,7 +10,9 @@ from topiccrawl.study import COPYING_FROM, Study, open_store, workers
 from topiccrawl.study.store import BLOBS, DOCUMENTS, LINKS, PAGES, VERDICTS, VISITS, Row, Table
 from topiccrawl.study.without_text import NO_TEXT, without_text
 
-_BATCH_ROWS = 1000
+_LARGE_ROWS_AT_ONCE = 1000
+# Each write touches most of a table's indexes again, so many small writes would take ever longer.
+_SMALL_ROWS_AT_ONCE = 20_000
 # In this order, the copy of a running crawl has a capture for each visit, and knows the latest wave.
 _ORDER = (VISITS, PAGES, VERDICTS, LINKS, BLOBS, DOCUMENTS)
 
@@ -31,7 +33,8 @@ def copy_study(
             rows = _rows(source, table)
             if not keep_text:
                 rows = filter(None, map(partial(without_text, table), rows))
-            while batch := list(islice(rows, _BATCH_ROWS)):
+            size = _SMALL_ROWS_AT_ONCE if table in (VISITS, LINKS) else _LARGE_ROWS_AT_ONCE
+            while batch := list(islice(rows, size)):
                 target.store.put(table, batch)
                 copied[table.name] += len(batch)
                 progress(table.name, copied[table.name])

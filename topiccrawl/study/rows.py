@@ -56,7 +56,7 @@ def without_anchors(links: bytes) -> bytes:
     """A page's stored links, less their text."""
     if not links:
         return links
-    bare = [msgspec.structs.replace(link, anchor="") for link in _decode_links(_decompress(links))]
+    bare = [Link(link.url, link.site, "", link.place, link.rel) for link in _decode_links(_decompress(links))]
     return _compress(msgspec.json.encode(bare))
 
 
