@@ -50,6 +50,8 @@ class Progress(msgspec.Struct):
     is_capped: bool = False
     #: How many of the tally's keys came before the late entries.
     before_late: int = 0
+    #: The walk came as far as the late entries: none of the pages before them is missing or over the budget.
+    takes_late: bool = True
     #: The failures on the way, which the next run tries again.
     retries: list[Task] = []
 
@@ -67,9 +69,14 @@ class Walk:
         is_capped = is_open or self.progress.is_capped
         self.tally.describe(site, "pending" if is_open and goes_on else "capped" if is_capped else "")
 
-    def counts_the_same_as(self, other: "Walk") -> bool:
-        own, others = self.progress.route, other.progress.route
-        return self.tally.keys == other.tally.keys and own.short_links == others.short_links
+    def adds_nothing_to(self, earlier: "Walk") -> bool:
+        """Whether the verdicts and routes that rest on the `earlier` walk stand after this one."""
+        now, before = self.progress, earlier.progress
+        return (
+            self.tally.keys == earlier.tally.keys
+            and now.route.short_links == before.route.short_links
+            and now.takes_late <= before.takes_late
+        )
 
 
 def onward(page: Page, inner: Iterable[Link], group: str) -> list[Task]:
@@ -194,6 +201,7 @@ class _Walker:
         self._go(Task(url, self._group, kind=kind) for url, kind in route.entries)
         self._go(self._sitemap())
         progress.is_blocking, progress.before_late = self._work is not None, self._counter.counted
+        progress.takes_late = not (progress.is_blocking or any(self._levels.values()))
         self._go(Task(url, self._group, early=True) for url in route.late)
         progress.is_open, progress.is_capped = self._work is not None, any(self._levels.values())
         progress.is_capped |= self._budget.documents < 0 < self._counter.documents

@@ -56,7 +56,7 @@ class Plan:
             before = await _walk_all(walks, crawled, index, {})
             routes = routes_of(crawled, index, before, [*entries, *growth.entries()], growth.errands)
             walked = await _walk_all(walks, crawled, index, routes)
-            if all(walked[name].counts_the_same_as(before[name]) for name in crawled):
+            if all(walked[name].adds_nothing_to(before[name]) for name in crawled):
                 break
         return cls(judging, growth, crawled, index, walked)
 

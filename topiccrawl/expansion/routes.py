@@ -52,7 +52,9 @@ def routes_of(
 
 
 def _late_entries(links: Counter[str], walk: Walk) -> list[str]:
-    """Those that the walk reaches in any case are left out, so that they cause no second walk."""
+    """Those that the walk reaches in any case, or cannot come to, are left out, so that they cause no second walk."""
+    if not walk.progress.takes_late:
+        return []
     most_linked = heapq.nsmallest(LATE_ENTRIES, links, key=lambda url: (-links[url], url))
     reached = set(walk.tally.keys[: walk.progress.before_late]) if most_linked else set()
     return [url for url in most_linked if page_key(url) not in reached]
