@@ -125,6 +125,7 @@ class Walks:
         """The member's walk along `route`, or else along its last."""
         if index is not self._index:
             self._index, self._hosts = index, hosts_by_member(self.stamps, index)
+            self._all_visits = AllVisits(self._study, index)
         name, hosts = member.site, self._hosts.get(member.site, [])
         last = self._last(name)
         if last and name in self._frozen:
@@ -137,7 +138,7 @@ class Walks:
         if route is None:
             # A study of format 1 has pages without routes, and all of these count until their site has one.
             if (name, basis) not in self._unrouted:
-                tally = AllVisits(self._study, index).tally(member) if hosts else Tally(name, state="pending")
+                tally = self._all_visits.tally(member) if hosts else Tally(name, state="pending")
                 self._unrouted[name, basis] = Walk(tally, Progress(Route([]), before_late=len(tally.keys)))
             return self._unrouted[name, basis]
         return last if last and last.progress.basis == basis else self._walk(member, index, route, basis)

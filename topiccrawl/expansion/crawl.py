@@ -56,6 +56,11 @@ class MemberCrawl(Crawl):
         return {}
 
     @cached_property
+    def _tried(self) -> set[str]:
+        """The failed URLs that are known to have had their try in this run."""
+        return set()
+
+    @cached_property
     def _early_timing(self) -> EarlyTiming:
         return EarlyTiming()
 
@@ -146,11 +151,13 @@ class MemberCrawl(Crawl):
 
     def _queue_retries(self, wave: Wave, tasks: list[Task]) -> None:
         """They have groups of their own, since their sites' budgets have paid for them already."""
-        visits = self.study.get_pages([page_key(task.url) for task in tasks])
-        due = [
-            task for task in tasks if (visit := visits.get(page_key(task.url))) and not wave.is_done(visit)
-        ]
-        self.backlog.add(replace(task, group=f"{task.group} again") for task in due)
+        unsure = [(page_key(task.url), task) for task in tasks if task.url not in self._tried]
+        visits = self.study.get_pages([key for key, _ in unsure])
+        for key, task in unsure:
+            if key in visits and wave.is_done(visits[key]):
+                self._tried.add(task.url)
+            elif key in visits:
+                self.backlog.add([replace(task, group=f"{task.group} again")])
 
     async def plan_early(self, wave: Wave, open_groups: set[str]) -> list[Work]:
         """Start the sites that a finished member has brought in, while the slow ones go on."""

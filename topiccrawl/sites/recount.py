@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from topiccrawl.sites.tally import AllVisits, Tally, store_tally, stored_tally
+from topiccrawl.sites.tally import AllVisits, store_tally, stored_tally
 from topiccrawl.study import Site, SiteLink, Study
 from topiccrawl.study.study import index_of, others_index
 from topiccrawl.urls.sites import own_domain, site_host, site_of
@@ -28,14 +28,11 @@ def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site]) -> 
     sources = {link.source for link in around if link.target in related} - {*before, *after}
 
     links: list[SiteLink] = []
-    all_visits = None
+    all_visits = AllVisits(view, index)
     for name in (sources | after.keys()) & members.keys():
         site = members[name]
         is_reshaped = name in reshaped
-        tally: Tally | None = None if is_reshaped else stored_tally(view, name)
-        if tally is None:
-            all_visits = all_visits or AllVisits(view, index)
-            tally = all_visits.tally(site)
+        tally = (None if is_reshaped else stored_tally(view, name)) or all_visits.tally(site)
         if is_reshaped:
             store_tally(view, tally)
         if name in sources:

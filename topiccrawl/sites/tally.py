@@ -354,11 +354,17 @@ class AllVisits:
     """Counts every visit that a crawl has of a site, for the crawls that do not go site by site."""
 
     def __init__(self, study: Study, index: SiteIndex) -> None:
-        self._study = study = study.shown
+        self._study = study.shown
         self._index = index
-        self._counting = study.own("state").get("counting", "content")
-        hosts = {*study.count_visits("site"), *study.count_visits("site", asked=0)}
-        self._hosts = hosts_by_member(hosts, index)
+
+    @cached_property
+    def _counting(self) -> str:
+        return str(self._study.own("state").get("counting", "content"))
+
+    @cached_property
+    def _hosts(self) -> dict[str, list[str]]:
+        hosts = {*self._study.count_visits("site"), *self._study.count_visits("site", asked=0)}
+        return hosts_by_member(hosts, self._index)
 
     def tally(self, member: Site) -> Tally:
         counter = TallyCounter(member, self._index, self._counting)
