@@ -56,17 +56,18 @@ _COUNTS = {
     "hosts": "the hosts of one that link to the other",
     "sites": "only whether one links to the other",
 }
+#: What happened to a site that was not read whole. Each wording must suit one site as well as several.
 _STATES = {
-    "capped": "cut at the page budget",
-    "partial": "read in part",
-    "blocked": "refusing the crawler",
-    "script-only": "in need of scripts that could not be run",
-    "bad-certificate": "with a bad certificate",
-    "parked": "parked",
-    "pending": "yet to be read",
-    "moved": "leading elsewhere",
-    "dead": "giving no page",
-    "not-archived": "not in the archive",
+    "capped": "reached the page budget",
+    "partial": "could be read only in part",
+    "blocked": "refused the crawler",
+    "script-only": "needed scripts that could not be run",
+    "bad-certificate": "had a bad certificate",
+    "parked": "showed a parked domain",
+    "pending": "had yet to be read",
+    "moved": "led elsewhere",
+    "dead": "gave no page",
+    "not-archived": "had no page in the archive",
 }
 
 
@@ -165,7 +166,7 @@ def _members(view: Study, question: Question) -> Iterator[str]:
     )
     if unread := [f"{states[state]:,} {words}" for state, words in _STATES.items() if states[state]]:
         total = counted(sum(states[state] for state in _STATES), "site")
-        yield f"Outgoing links may be missing for {total}: {listed(unread, 20)}."
+        yield f"Outgoing links may be missing for {total}, of which {listed(unread, 20)}."
     yield from _gaps_and_arguments(view, question)
 
 

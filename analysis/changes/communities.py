@@ -55,6 +55,7 @@ def compare_communities(
     for (before, after), members in parts.items():
         heirs[before].append(members)
         origins[after].append(members)
+    # `ties` are between the parts that an old community fell into, and `bonds` between those of a new one.
     ties = {number: _ties(groups, outgoing) for number, groups in heirs.items() if len(groups) > 1}
     bonds = {number: _ties(groups, outgoing) for number, groups in origins.items() if len(groups) > 1}
     rows = []

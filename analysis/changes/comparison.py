@@ -1,6 +1,5 @@
 """Two studies side by side."""
 
-import html
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,8 +16,8 @@ from topiccrawl.files.text import FilePath
 from topiccrawl.study import open_study
 from topiccrawl.text.wording import listed
 
-from ..maps.folder import write_table
 from ..options import MapOptions, Progress
+from ..output import notebook_frame, write_table
 from . import findings
 from .communities import CommunityChange, Fate, compare_communities
 from .links import Link, LinkChange, compare_links, why_not_read
@@ -87,8 +86,7 @@ class StudyComparison:
         return "\n".join([*self.cautions, *self.findings])
 
     def _repr_html_(self) -> str:
-        style = "width:100%;height:720px;border:1px solid #ddd"
-        return f'<iframe title="Comparison" sandbox style="{style}" srcdoc="{html.escape(self.html())}"></iframe>'
+        return notebook_frame(self.html(), "Comparison")
 
 
 def compare_studies(

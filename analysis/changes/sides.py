@@ -7,7 +7,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import islice
 from pathlib import PurePath
 from statistics import median_low
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 from topiccrawl.reports.repeating import questions_of
@@ -22,7 +22,7 @@ from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host
 from topiccrawl.urls.skips import PASSING_SKIPS, SETTING_SKIPS
 
-from ..communities.keywords import Vocabulary
+from ..communities.keywords import SiteTerms, Vocabulary
 from ..graphs.studies import study_network, study_texts
 
 #: The skips of a URL that may be a page with links.
@@ -155,7 +155,7 @@ class Side:
     def texts(self, site: str) -> Iterable[str]:
         return self._texts(self.sites[site].site)
 
-    def terms(self, site: str) -> Any:
+    def terms(self, site: str) -> SiteTerms:
         return self.vocabulary.site(self.sites[site].site)
 
     @cached_property

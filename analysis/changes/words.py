@@ -1,12 +1,12 @@
 """The words that came into use, and those that went, on the sites that were read on both sides."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from topiccrawl.text.words import fold
 
+from ..communities.keywords import summed_weights, users_of_terms
 from .sides import Side
 
 _MOST_SITES = 150
@@ -18,7 +18,7 @@ _FACTOR = 3
 
 class WordChange(NamedTuple):
     word: str
-    #: came or went
+    #: This is `came` or `went`.
     change: str
     old_sites: int
     new_sites: int
@@ -36,8 +36,8 @@ def compare_words(old: Side, new: Side, sites: Sequence[str]) -> list[WordChange
 
 def _spread(side: Side, other: Side, sites: Sequence[str]) -> Iterator[tuple[str, int, int]]:
     """Each term that far more sites use on `side` than on the `other`, with the two numbers."""
-    here = _users(side, sites)
-    now, then = _use(side, sites), _use(other, sites)
+    here = users_of_terms(map(side.terms, sites))
+    now, then = summed_weights(map(side.terms, sites)), summed_weights(map(other.terms, sites))
     # Where the sites have simply grown, every word is used more.
     growth = max(1, sum(now.values()) / (sum(then.values()) or 1))
     ordinary = {word for site in sites for word in side.terms(site).ordinary}
@@ -61,16 +61,3 @@ def _spread(side: Side, other: Side, sites: Sequence[str]) -> Iterator[tuple[str
             used |= stems
             listed += 1
             yield term, here[term], fewer
-
-
-def _users(side: Side, sites: Sequence[str]) -> Counter[str]:
-    return Counter(term for site in sites for term in side.terms(site).weights)
-
-
-def _use(side: Side, sites: Sequence[str]) -> dict[str, float]:
-    """How much each term is used. One site adds less than 1, however often it repeats the term."""
-    use: dict[str, float] = defaultdict(float)
-    for site in sites:
-        for term, weight in side.terms(site).weights.items():
-            use[term] += weight
-    return use

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from topiccrawl.console import printable, say, show_status
-from topiccrawl.errors import UserError
 
 from ..options import MapOptions, Method
 
@@ -23,12 +22,9 @@ def compare(
 ) -> None:
     """Tell how a community changed between two studies: its sites, links, communities and words."""
     from ..changes.comparison import TABLES, compare_studies
-    from ..maps.folder import check_inputs_are_safe
+    from ..output import check_folder
 
-    check_inputs_are_safe(out, [])
-    taken = [out / f"{name}.csv" for name in TABLES if (out / f"{name}.csv").exists()]
-    if taken and not (out / "compare.html").exists():
-        raise UserError(f"The results would overwrite {taken[0]}. Name another folder with --out.")
+    check_folder(out, [f"{name}.csv" for name in TABLES], main_file="compare.html")
     comparison = compare_studies(
         old, new, MapOptions(method=method, resolution=resolution, seed=seed), show_status
     )

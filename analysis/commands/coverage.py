@@ -39,9 +39,9 @@ def coverage(
 
     folder = user_path(out) if out else None if as_json else _DEFAULT_FOLDER
     if folder:
-        from ..coverage.folder import check_folder, write_coverage
+        from ..coverage.folder import check_report_folder, write_coverage
 
-        check_folder(folder, [*samples, *collection])
+        check_report_folder(folder, [*samples, *collection])
     report = measure_coverage(samples, collection, top=top, ranking=ranking, progress=say)
     print(json.dumps(report.summary(), indent=2) if as_json else printable(str(report)), flush=True)
     if folder:

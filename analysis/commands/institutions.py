@@ -53,10 +53,10 @@ def institutions(
 ) -> None:
     """Map the co-author and citation networks of institutions, and compare them with their sites' links."""
     from ..institutions.comparison import compare_networks
-    from ..institutions.folder import check_folder, write_comparison
+    from ..institutions.folder import check_comparison_folder, write_comparison
     from ..institutions.networks import build_networks
 
-    check_folder(out, [*files, table, aliases, ror])
+    check_comparison_folder(out, [*files, table, aliases, ror])
     networks = build_networks(
         files,
         institutions=table,

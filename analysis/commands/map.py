@@ -61,9 +61,10 @@ def map_command(
     """Find a network's communities, and write its map, figure and tables."""
     from .. import map_source, read_judgements, read_labels, write_map
     from ..communities.names import read_names
-    from ..maps.folder import SHEET, check_formats, check_inputs_are_safe
+    from ..maps.folder import REPLACED, SHEET, check_formats
+    from ..output import check_folder
 
-    check_inputs_are_safe(out, [source, labels, names])
+    check_folder(out, REPLACED, [source, labels, names])
     picture_formats = check_formats(formats or ())
     own_names = read_names(names) if names else {}
     sheet = judgements or out / SHEET

@@ -29,7 +29,7 @@ _GERMAN = re.compile(r" (?:der|die|das|und) ")
 
 
 @dataclass
-class _Site:
+class SiteTerms:
     """The terms of one site: its words, and the pairs of words that stand side by side."""
 
     #: How the site spells the words that it writes in lower case or, like `3D`, with a digit.
@@ -43,7 +43,7 @@ class Vocabulary:
 
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
-        self._sites: dict[str, _Site] = {}
+        self._sites: dict[str, SiteTerms] = {}
 
     def renew(self, texts: Texts, changed: Iterable[str]) -> None:
         """Read from `texts` from now on, and read the `changed` sites again."""
@@ -51,13 +51,13 @@ class Vocabulary:
         for name in changed:
             self._sites.pop(name, None)
 
-    def site(self, name: str) -> _Site:
+    def site(self, name: str) -> SiteTerms:
         if name not in self._sites:
             self._sites[name] = _read_site(self._texts(name))
         return self._sites[name]
 
 
-def _read_site(texts: Iterable[str]) -> _Site:
+def _read_site(texts: Iterable[str]) -> SiteTerms:
     # A line that stands on several pages, such as a menu's, counts once.
     lines = dict.fromkeys(line for text in texts for line in text[:_CHARACTERS_A_PAGE].splitlines())
     text = _ADDRESS.sub("/", "\n".join(lines)[:_CHARACTERS_A_SITE])
@@ -67,7 +67,7 @@ def _read_site(texts: Iterable[str]) -> _Site:
         tokens = _TOKEN.findall(text)
     terms = {token: _term(token) for token in set(tokens)}
     row = [terms[token] for token in tokens]
-    site, counts = _Site(), Counter(filter(None, row))
+    site, counts = SiteTerms(), Counter(filter(None, row))
     counts.update(f"{first} {second}" for first, second in pairwise(row) if first and second)
     # German writes every noun with a capital, so there a capital does not mark a name.
     german = len(_GERMAN.findall(text)) > len(tokens) / 40
@@ -115,7 +115,7 @@ def community_keywords(
     for site in everyone:
         in_lower_case.update(site.ordinary.keys())
         spelling |= site.ordinary
-    totals = {number: _summed_weights(sites) for number, sites in groups.items()}
+    totals = {number: summed_weights(sites) for number, sites in groups.items()}
     overall: Counter[str] = Counter()
     for total in totals.values():
         overall.update(total)
@@ -125,7 +125,7 @@ def community_keywords(
 
     keywords = {}
     for number, sites in groups.items():
-        users = Counter(term for site in sites for term in site.weights)
+        users = users_of_terms(sites)
         scores = {}
         for term, weight in totals[number].items():
             here, elsewhere = weight / len(sites), (overall[term] - weight) / (len(everyone) - len(sites))
@@ -138,7 +138,12 @@ def community_keywords(
     return keywords
 
 
-def _summed_weights(sites: list[_Site]) -> dict[str, float]:
+def users_of_terms(sites: Iterable[SiteTerms]) -> Counter[str]:
+    return Counter(term for site in sites for term in site.weights)
+
+
+def summed_weights(sites: Iterable[SiteTerms]) -> dict[str, float]:
+    """How much each term is used. One site adds less than 1, however often it repeats the term."""
     total: dict[str, float] = defaultdict(float)
     for site in sites:
         for term, weight in site.weights.items():

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
+from ..measures.precision import wilson_interval
+
 _TAIL = 0.975
 
 
@@ -39,12 +41,9 @@ def estimate(held: np.ndarray, clusters: np.ndarray | None = None) -> Estimate:
     >>> print(estimate(np.arange(100) < 60))
     60.0% (50.2% to 69.1%), 60 of 100
     """
-    share, z = float(held.mean()), float(ndtri(_TAIL))
+    share = float(held.mean())
     size = len(held) if clusters is None else _effective_size(held, clusters)
-    centre = (share * size + z**2 / 2) / (size + z**2)
-    half = z * (share * (1 - share) * size + z**2 / 4) ** 0.5 / (size + z**2)
-    low, high = max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half))
-    return Estimate(share, low, high, int(held.sum()), len(held))
+    return Estimate(share, *wilson_interval(share, size), int(held.sum()), len(held))
 
 
 def _effective_size(held: np.ndarray, clusters: np.ndarray) -> float:
@@ -53,8 +52,10 @@ def _effective_size(held: np.ndarray, clusters: np.ndarray) -> float:
     count, total, share = len(sizes), len(held), held.mean()
     if count == 1:
         return total
-    equal_clusters = float(total**2 / (sizes**2).sum())  # Kish's count: small sites add little
-    if share in (0, 1):  # no variance shows, yet each site may have been one toss of a coin
+    equal_clusters = float(
+        total**2 / (sizes**2).sum()
+    )  # This is Kish's count, to which small sites add little.
+    if share in (0, 1):  # No variance shows, yet each site may have been one toss of a coin.
         return equal_clusters
     without_each = (held.sum() - np.bincount(numbers, held)) / (total - sizes)
     variance = (count - 1) / count * ((without_each - share) ** 2).sum()

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
 from topiccrawl.files.text import FilePath
 
 from ..maps.figure_files import figure_bytes
-from ..maps.folder import write_table
+from ..output import check_folder, write_table
 from .plot import plot_coverage
 from .report import Coverage, CoverageReport
 
@@ -22,14 +21,9 @@ _FILES = (
 _LAST_MARK = re.compile(r"[.;,'*]\Z")
 
 
-def check_folder(folder: Path, inputs: Iterable[str]) -> None:
+def check_report_folder(folder: Path, inputs: Iterable[str]) -> None:
     """Refuse a folder in which the report would replace a file that no earlier report wrote, or its own input."""
-    if folder.exists() and not folder.is_dir():
-        raise UserError(f"{folder} is a file. Name a folder for the report with --out")
-    read = {user_path(source).resolve() for source in inputs}
-    for path in (folder / name for name in _FILES):
-        if path.exists() and (path.resolve() in read or not (folder / _FILES[0]).exists()):
-            raise UserError(f"the report would overwrite {path}. Name another folder with --out")
+    check_folder(folder, _FILES, inputs, main_file="coverage.json")
 
 
 def write_coverage(report: CoverageReport, folder: FilePath, missing: int = 1000) -> None:

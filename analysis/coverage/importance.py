@@ -60,7 +60,7 @@ def _add_links(ends: tuple[array, array], source: int, targets: set) -> None:
 
 def _matrix(ends: tuple[array, array], size: int) -> sparse.csr_array:
     links = sparse.csr_array((np.ones(len(ends[0])), tuple(map(np.asarray, ends))), shape=(size, size))
-    links.data[:] = 1  # a page may be in several studies
+    links.data[:] = 1  # A link counts once, even if its page is in several studies.
     return links
 
 

@@ -36,7 +36,7 @@ def is_held(status: str | int | None) -> bool:
 
 def index_reader(first_line: str, name: str) -> LineReader | None:
     """The reader of a file that begins so, or None if it is no index."""
-    if first_line.startswith(("{", "!")):  # a CDXJ file may open with `!meta`
+    if first_line.startswith(("{", "!")):  # A CDXJ file may open with `!meta`.
         return _json_urls
     if first_line.startswith("CDX "):
         return _cdx_reader(first_line.split()[1:], name)

@@ -16,7 +16,7 @@ from .indexes import is_held
 
 _TOP_ROWS = 200
 _ROWS_IN_A_BLOCK = 20_000
-# Best first.
+# The likeliest name of the column comes first.
 _URL_HEADERS = "url urls original pageurl address uri 网址 链接 link page sourceurl".split()
 _STATUS_HEADERS = ("status", "statuscode", "httpstatus", "responsecode")
 _LABELLED = re.compile(r"\S\s+[^\s#]")

@@ -17,7 +17,7 @@ _RANKINGS = {"pagerank": "PageRank", "indegree": "in-degree"}
 
 @dataclass
 class Coverage:
-    """Of pages or of sites."""
+    """The coverage of pages, or that of sites."""
 
     quantity: Estimate
     #: None where the samples have no links to rank by.

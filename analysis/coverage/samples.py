@@ -31,7 +31,7 @@ class Pool:
     groups: dict[str, set[int]] = field(default_factory=dict)
     #: The host names of each sampled address.
     servers: dict[str, set[str]] = field(default_factory=dict)
-    #: bfs, ip, crawl (a study with no samples) or list
+    #: How the samples were drawn: bfs, ip, crawl (a study with no samples) or list.
     methods: set[str] = field(default_factory=set)
     studies: list[str] = field(default_factory=list)
     unfinished: list[str] = field(default_factory=list)
@@ -112,7 +112,7 @@ def _add_study(pool: Pool, study: Study, prefix: str) -> None:
             hosts = names.get(str(address), [])
             pool.servers.setdefault(str(address), set()).update(hosts)
         elif suffixes and not is_under(site, suffixes):
-            continue  # a start page outside the sampled web
+            continue  # This is a start page outside the sampled web.
         pool.add(group, [*(at_host(url, host) for host in hosts), url])
     _add_old_addresses(pool, study)
 

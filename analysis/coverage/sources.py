@@ -8,6 +8,7 @@ from pathlib import Path
 from topiccrawl.cores import Cores
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import existing_path, named_files, user_path
+from topiccrawl.files.sheets import is_workbook
 from topiccrawl.files.tables import read_rows
 from topiccrawl.study import is_mongodb, is_study, open_study
 from topiccrawl.urls.addresses import web_url, without_port
@@ -21,7 +22,6 @@ from .streams import line_blocks, unpacked
 
 _URLS_IN_A_BLOCK = 5000
 _ARCHIVE_START = (b"WARC/", b"filedesc://")
-_WORKBOOK_START = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LIST_NAME = re.compile(
     r".*\.(?:cdxj?|txt|csv|tsv|xlsx|jsonl?)(?:\.(?:gz|xz|bz2))?|cdx-\d+\.gz", re.IGNORECASE
 )
@@ -53,7 +53,7 @@ def read_urls(source: str, servers: dict[str, set[str]] | None = None) -> Iterat
         start = stream.peek(16)
         if start.startswith(_ARCHIVE_START) or path.suffix.lower() == ".wacz":
             yield from _in_blocks(_archived_urls(path, servers or {}))
-        elif start.startswith(_WORKBOOK_START):
+        elif is_workbook(start):
             yield from table_urls(cells for _, cells in read_rows(path))
         elif start:
             yield from _text_urls(line_blocks(stream, source), source)

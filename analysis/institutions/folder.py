@@ -13,8 +13,9 @@ from topiccrawl.files.csv_output import write_csv
 from topiccrawl.files.paths import user_path
 from topiccrawl.files.text import FilePath
 
-from ..maps.folder import check_inputs_are_safe, write_map, write_table
+from ..maps.folder import REPLACED, write_map
 from ..options import Progress
+from ..output import check_folder, write_table
 from .comparison import SHUFFLES, TITLES, Comparison
 from .networks import InstitutionNetworks
 from .report import GAPS
@@ -30,11 +31,11 @@ _REPLACED_SHEETS = (
 )
 
 
-def check_folder(folder: Path, inputs: Sequence[FilePath | None]) -> None:
+def check_comparison_folder(folder: Path, inputs: Sequence[FilePath | None]) -> None:
     """Refuse, before any work, a folder that is a file or in which an output would replace an input."""
-    check_inputs_are_safe(folder, inputs, _REPLACED_SHEETS)
+    check_folder(folder, _REPLACED_SHEETS, inputs)
     for name in TITLES:
-        check_inputs_are_safe(folder / name, inputs)
+        check_folder(folder / name, REPLACED, inputs)
 
 
 def write_comparison(comparison: Comparison, folder: FilePath, progress: Progress = lambda _: None) -> dict:

@@ -23,6 +23,8 @@ _COUNTRY_COLUMN = "locations.geonames_details.country_code"
 _NAME_TYPES = ("ror_display", "label", "alias", "acronym")
 _NAME_COLUMNS = [f"names.types.{name_type}" for name_type in _NAME_TYPES]
 _COLUMNS = ["id", "status", "domains", "links.type.website", _COUNTRY_COLUMN, *_NAME_COLUMNS]
+# The ranks of the kinds of name. A name of an inactive record has one more.
+_OFFICIAL, _ALIAS, _ACRONYM = 0, 2, 4
 _LANGUAGE = re.compile(r"^(?:[a-z]{2}|no_lang_code): ")
 # A front page, perhaps in one language. Any deeper page is on a site that belongs to somebody else.
 _FRONT_PAGE = re.compile(
@@ -90,7 +92,9 @@ class Registry:
         named = self._by_key.get(institution_key(name)) or self._by_key.get(
             institution_key(without_acronym(name)), []
         )
-        fitting = [(rank, one) for rank, one in named if (one.country == country if country else rank < 4)]
+        fitting = [
+            (rank, one) for rank, one in named if (one.country == country if country else rank < _ACRONYM)
+        ]
         best = min((rank for rank, _ in fitting), default=0)
         return _only({one for rank, one in fitting if rank == best})
 
@@ -109,7 +113,7 @@ class Registry:
         display = next((name for name in record.names if "ror_display" in name.types), record.names[0])
         organization = Organization(record.id, display.value, country, tuple(record.domains or websites))
         for name in record.names:
-            rank = 4 if "acronym" in name.types else 2 if "alias" in name.types else 0
+            rank = _ACRONYM if "acronym" in name.types else _ALIAS if "alias" in name.types else _OFFICIAL
             # ROR tells a firm's branches apart by a closing country, as in "Reef (Norway)".
             plain, _, closing = name.value.partition(" (")
             key = institution_key(plain if closing and country_named(closing) else name.value)

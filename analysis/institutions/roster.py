@@ -28,21 +28,7 @@ _NAME_COLUMNS = """
 """.split()
 _COLUMNS = {
     "name": _NAME_COLUMNS,
-    "site": [
-        *(
-            "sites",
-            "website",
-            "web site",
-            "domain",
-            "domains",
-            "homepage",
-            "url",
-            "link",
-            "host",
-            "web pages",
-        ),
-        *("网址", "网站", "官网", "域名"),
-    ],
+    "site": "sites website domain domains homepage url link host web_pages 网址 网站 官网 域名".split(),
     "country": ["country code", "alpha two code", "国家"],
 }
 _KNOWN_LABELS = """

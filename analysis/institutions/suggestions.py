@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,10 +19,19 @@ _ADDITION = re.compile(r"(.+?)(?: ?\(.+\)| [-–] .+| [A-Z]{3,})")
 _LONGEST_NAME = 200
 
 
+class Reason(StrEnum):
+    ABBREVIATED = "same words, abbreviated"
+    CUT_SHORT = "words cut short"
+    REORDERED = "same words in another order"
+    ADDITION = "acronym or place added"
+    MISSPELT = "one letter differs"
+    OTHER_COUNTRY = "same name in another country"
+
+
 class Suggestion(NamedTuple):
     alias: Institution
     replacement: Institution
-    reason: str
+    reason: Reason
 
 
 def suggest_aliases(
@@ -32,7 +42,7 @@ def suggest_aliases(
     words = {one: abbreviated_words(one.name[:_LONGEST_NAME]) for one in everyone}
     word_counts = Counter(word for own in words.values() for word in set(own))
     keys = {one: list(_keys(one, words[one])) for one in everyone}
-    likeliest: defaultdict[tuple[str, str, str], list[Institution]] = defaultdict(list)
+    likeliest: defaultdict[tuple[Reason, str, str], list[Institution]] = defaultdict(list)
     targets, sources = set(listed or institutions), set(institutions)
     for one in filter(targets.__contains__, everyone):
         for key in keys[one]:
@@ -53,32 +63,32 @@ def suggest_aliases(
     return suggestions
 
 
-def _keys(institution: Institution, words: list[str]) -> Iterator[tuple[str, str, str]]:
+def _keys(institution: Institution, words: list[str]) -> Iterator[tuple[Reason, str, str]]:
     """A reason, a country and a key, for each way in which another name could be this one."""
     country, joined = institution.country, "".join(words)
-    yield "same words, abbreviated", country, joined
-    yield "words cut short", country, " ".join(word[:3] for word in words)
-    yield "same words in another order", country, " ".join(sorted(words))
-    yield "acronym or place added", country, joined
+    yield Reason.ABBREVIATED, country, joined
+    yield Reason.CUT_SHORT, country, " ".join(word[:3] for word in words)
+    yield Reason.REORDERED, country, " ".join(sorted(words))
+    yield Reason.ADDITION, country, joined
     if found := _ADDITION.fullmatch(institution.name[:_LONGEST_NAME]):
         if not institution.name.isupper():
-            yield "acronym or place added", country, "".join(abbreviated_words(found[1]))
+            yield Reason.ADDITION, country, "".join(abbreviated_words(found[1]))
     elif len(words) > 2 and country and country_named(words[-1]) == country:
-        yield "acronym or place added", country, "".join(words[:-1])
+        yield Reason.ADDITION, country, "".join(words[:-1])
     if len(joined) >= 10:
         for place in range(len(joined) + 1):
-            yield "one letter differs", country, joined[:place] + joined[place + 1 :]
-    yield "same name in another country", "", joined
+            yield Reason.MISSPELT, country, joined[:place] + joined[place + 1 :]
+    yield Reason.OTHER_COUNTRY, "", joined
 
 
-def _holds(reason: str, words: list[str], others: list[str], word_counts: Counter[str]) -> bool:
-    if reason == "words cut short":
+def _holds(reason: Reason, words: list[str], others: list[str], word_counts: Counter[str]) -> bool:
+    if reason is Reason.CUT_SHORT:
         pairs = zip(words, others, strict=True)
         return len(words) > 1 and all(a.startswith(b) or b.startswith(a) for a, b in pairs)
-    if reason == "acronym or place added":
+    if reason is Reason.ADDITION:
         shorter, longer = sorted((words, others), key=len)
         return 1 < len(shorter) < len(longer) and longer[: len(shorter)] == shorter
-    if reason == "one letter differs":
+    if reason is Reason.MISSPELT:
         # Hebei and Hubei are both real, and each occurs in many names. A slip of the pen occurs in one.
         return any(word_counts[word] == 1 and len(word) > 3 and word not in others for word in words)
     return bool(words)

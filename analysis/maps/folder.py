@@ -1,23 +1,23 @@
 """Writing a map's files."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import networkx as nx
-import pandas as pd
 
 from topiccrawl.errors import UserError
-from topiccrawl.files.csv_output import write_csv, write_form
+from topiccrawl.files.csv_output import write_form
 from topiccrawl.files.paths import user_path
 from topiccrawl.files.tables import read_table
 from topiccrawl.files.text import FilePath
 
 from ..graphs.matrix import helpers_for
 from ..measures.relevance import read_judgements, relevance_sheet
+from ..output import plain_rows, write_table
 from .figure import arrange_figure
 from .gexf import gexf_lines
 from .network_map import NetworkMap
@@ -28,7 +28,8 @@ from .vosviewer import MIN_ITEMS, vosviewer_document
 
 EXTRA_FORMATS = ("png", "pdf")
 SHEET = "relevance.csv"
-_REPLACED = ("nodes.csv", "edges.csv", "communities.csv", "isolated.csv", "map.gexf")
+#: The files that could also be what a user gives to be mapped.
+REPLACED = ("nodes.csv", "edges.csv", "communities.csv", "isolated.csv", "map.gexf")
 
 
 def write_map(network_map: NetworkMap, folder: FilePath, formats: Iterable[str] = ()) -> Path:
@@ -92,18 +93,6 @@ def check_formats(formats: Iterable[str]) -> list[str]:
     return names
 
 
-def check_inputs_are_safe(
-    folder: Path, inputs: Iterable[FilePath | None], outputs: Iterable[str] = _REPLACED
-) -> None:
-    """Refuse a folder that cannot be used, or in which one of `outputs` would replace an input."""
-    if folder.exists() and not folder.is_dir():
-        raise UserError(f"{folder} is a file. Name a folder for the results.")
-    replaced = [folder / name for name in outputs if (folder / name).exists()]
-    for path in inputs:
-        if path and Path(path).exists() and any(Path(path).samefile(output) for output in replaced):
-            raise UserError(f"The results would overwrite {path}. Name another folder with --out.")
-
-
 def _write_tables(network_map: NetworkMap, folder: Path) -> None:
     write_table(folder / "nodes.csv", network_map.node_table().reset_index())
     write_table(folder / "edges.csv", network_map.edges)
@@ -113,7 +102,7 @@ def _write_tables(network_map: NetworkMap, folder: Path) -> None:
     if _holds_answers(sheet):
         sheet = sheet.with_suffix(".blank.csv")
     table = relevance_sheet(network_map.nodes, network_map.communities).reset_index()
-    write_form(sheet, list(table.columns), list(_rows(table)))
+    write_form(sheet, list(table.columns), list(plain_rows(table)))
 
 
 def _holds_answers(sheet: Path) -> bool:
@@ -121,16 +110,6 @@ def _holds_answers(sheet: Path) -> bool:
         return sheet.exists() and not read_judgements(sheet).empty
     except UserError:
         return True
-
-
-def write_table(path: Path, table: pd.DataFrame) -> None:
-    """Write `table` as CSV, without its index. Missing values are empty cells."""
-    write_csv(path, list(table.columns), _rows(table))
-
-
-def _rows(table: pd.DataFrame) -> Iterator[tuple]:
-    columns = [values.astype(object).where(values.notna(), None).tolist() for _, values in table.items()]
-    return zip(*columns, strict=True)
 
 
 def _write_text(path: Path, parts: Iterable[str]) -> None:

@@ -1,6 +1,5 @@
 """A finished map, and the ways to name it and look at it."""
 
-import html
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
@@ -11,6 +10,7 @@ from topiccrawl.errors import UserError
 
 from ..communities.quality import follow
 from ..measures.relevance import relevance, relevance_sheet
+from ..output import notebook_frame
 from .figure import arrange_figure
 from .page import render_page
 from .picture import compose
@@ -67,8 +67,4 @@ class NetworkMap(MapTables):
         return f"<NetworkMap: {len(self.nodes):,} nodes in {len(self.communities):,} communities>"
 
     def _repr_html_(self) -> str:
-        return (
-            '<iframe title="Map" sandbox="allow-scripts allow-popups allow-popups-to-escape-sandbox" '
-            f'style="width:100%;height:680px;border:1px solid #ddd" srcdoc="{html.escape(self.html())}">'
-            "</iframe>"
-        )
+        return notebook_frame(self.html(), "Map", "allow-scripts allow-popups allow-popups-to-escape-sandbox")

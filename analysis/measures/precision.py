@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from hashlib import blake2b
 from itertools import takewhile
+from statistics import NormalDist
 from typing import NamedTuple
 
 from topiccrawl.study import Site, Study
 from topiccrawl.text.wording import counted
 
-_Z = 1.959964
+_Z = NormalDist().inv_cdf(0.975)
 
 
 class Answer(StrEnum):
@@ -65,12 +66,17 @@ def precision_of(order: list[str], answers: Mapping[str, Answer]) -> Precision |
     right, unsure = given.count(Answer.RIGHT), given.count(Answer.UNSURE)
     if not (judged := len(given) - unsure):
         return None
-    share, spread = right / judged, _Z**2 / judged * (len(order) - judged) / max(len(order) - 1, 1)
+    share, unjudged = right / judged, (len(order) - judged) / max(len(order) - 1, 1)
+    interval = wilson_interval(share, judged / unjudged if unjudged else math.inf)
+    return Precision(judged, right, len(order), unsure, share, *interval)
+
+
+def wilson_interval(share: float, size: float) -> tuple[float, float]:
+    """The 95% interval of a share among `size` independent draws (Wilson 1927)."""
+    spread = _Z**2 / size
     middle = (share + spread / 2) / (1 + spread)
     margin = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
-    return Precision(
-        judged, right, len(order), unsure, share, max(0, middle - margin), min(1, middle + margin)
-    )
+    return max(0.0, min(share, middle - margin)), min(1.0, max(share, middle + margin))
 
 
 def answers_of(study: Study) -> dict[str, Answer]:

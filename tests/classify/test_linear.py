@@ -5,11 +5,12 @@ import pytest
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
+from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 from sklearn.naive_bayes import ComplementNB
 from sklearn.svm import LinearSVC
 
 from topiccrawl.classify import linear
-from topiccrawl.models.scores import evaluate, macro_f1
+from topiccrawl.models.scores import evaluate
 
 
 def examples(classes):
@@ -53,6 +54,9 @@ def test_the_blend_is_the_likeliest():
     )
 
 
-def test_macro_f1():
-    truth, predicted = list("aabbbc"), list("abbbxa")
-    assert macro_f1(truth, predicted) == pytest.approx(evaluate(truth, predicted).macro_f1)
+def test_scores_are_those_of_scikit_learn():
+    truth, predicted = list("aabbbcc"), list("abbbxab")
+    theirs = precision_recall_fscore_support(truth, predicted, labels=list("abc"), zero_division=0)
+    ours = evaluate(truth, predicted)
+    assert np.array([row[1:] for row in ours.classes]) == pytest.approx(np.transpose(theirs))
+    assert ours[:2] == pytest.approx((theirs[2].mean(), accuracy_score(truth, predicted)))

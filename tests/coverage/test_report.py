@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 from support.programs import topiccrawl
 from support.web import crawl, page, redirect, serve
 from topiccrawl.analysis.coverage.estimates import estimate, fit_groups
-from topiccrawl.analysis.coverage.folder import check_folder
+from topiccrawl.analysis.coverage.folder import check_report_folder
 from topiccrawl.analysis.coverage.measuring import measure_coverage
 from topiccrawl.errors import UserError
 from topiccrawl.sites.seed_lists import read_seeds
@@ -58,7 +58,7 @@ def test_the_command_reports_and_writes_seed_files(study, held, tmp_path):
     assert (folder / "missing-sites.txt").read_text() == "http://hub.test/\n"
     assert "slope 0.405" in (folder / "coverage.svg").read_text()
     with pytest.raises(UserError, match="would overwrite"):
-        check_folder(folder, [str(folder / "missing-pages.txt")])
+        check_report_folder(folder, [str(folder / "missing-pages.txt")])
 
 
 def test_json_is_all_that_is_printed_or_written(study, tmp_path):
@@ -92,7 +92,7 @@ def test_mistakes_are_named(study, held, tmp_path):
         measure_coverage(study, held, top=0)
     (tmp_path / "pages.csv").write_text("the user's own")
     with pytest.raises(UserError, match="would overwrite"):
-        check_folder(tmp_path, [])
+        check_report_folder(tmp_path, [])
 
 
 @pytest.mark.parametrize("covered", [0, 1, 30, 50])

@@ -5,7 +5,7 @@ import pytest
 from support.exports import Work, saved, saved_study, wos_text
 from support.programs import topiccrawl
 from topiccrawl.analysis.institutions.comparison import compare_networks
-from topiccrawl.analysis.institutions.folder import check_folder, write_comparison
+from topiccrawl.analysis.institutions.folder import check_comparison_folder, write_comparison
 from topiccrawl.analysis.institutions.networks import build_networks
 from topiccrawl.analysis.institutions.report import reading_summary, why_empty
 from topiccrawl.errors import UserError
@@ -47,7 +47,7 @@ def test_a_second_run_leaves_no_map_of_the_first_and_names_stay_text(tmp_path):
         assert (out / "citation").exists() == (SECOND in works)
     assert (out / "citation.earlier-1/edges.csv").exists()
     with pytest.raises(UserError, match="would overwrite"):
-        check_folder(out, [out / "matches.csv"])
+        check_comparison_folder(out, [out / "matches.csv"])
     assert json.loads((out / "summary.json").read_text())["skipped_files"] == [str(table)]
     page = (out / "comparison.html").read_text()
     assert "&lt;script&gt;" in page and "<script>" not in page

@@ -70,7 +70,7 @@ def test_the_legend_and_the_layer_switch_filter_the_map_and_the_ranking(page):
     assert page.evaluate("view.scale > 1.2 * view.fittedScale")
     page.click("#show-all")
     expect(labels(page)).to_have_count(19)
-    page.get_by_role("button", name="Core").click()
+    page.get_by_role("button", name="Seeds").click()
     expect(labels(page)).to_have_count(3)
     page.click("#show-ranking")
     names = page.locator("tbody td:first-child")
@@ -137,7 +137,7 @@ def test_a_panel_lists_every_link_and_no_filter_leaves_a_blank(browser, tmp_path
     (tmp_path / "map.html").write_text(make_map(graph, MapOptions(max_drawn=20)).html(), encoding="utf-8")
     with offline_page(browser, tmp_path / "map.html", 390, 760) as page:
         page.locator("#legend button").last.click()
-        page.get_by_role("button", name="Core").click()
+        page.get_by_role("button", name="Seeds").click()
         expect(labels(page)).to_have_text(["hub"])
         expect(page.locator("#legend button").last).to_be_disabled()
         find(page, "hub").get_by_role("button", name="Show all 30").click()

@@ -179,7 +179,7 @@ def test_a_topics_pages_are_collected_and_reviewed_on_a_phone(workbench, open_ta
     (tmp_path / "seeds.csv").write_text("name,website\nReef,http://reef0.org/\nIce,http://ice0.org/\n")
     with workbench(study) as bench:
         page = open_tab(bench, width=375)
-        page.get_by_role("link", name="Another crawl").click()
+        page.get_by_role("link", name="Change seeds or topic").click()
         page.set_input_files("[name=file]", tmp_path / "seeds.csv")
         expect(page.locator("#seed-preview")).to_contain_text("2 seeds")
         page.get_by_label("A topic’s pages").check()

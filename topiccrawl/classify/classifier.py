@@ -62,7 +62,8 @@ class Classifier:
     labels: list[str]
     features: Ngrams | Vocabulary
     scale: np.ndarray
-    weights: np.ndarray  # a row for each feature, and then for each dimension of the vector
+    #: It has a row for each feature, and then one for each dimension of the vector.
+    weights: np.ndarray
     bias: np.ndarray
     encoder_name: str | None = None
     class_words: dict[str, list[str]] = field(default_factory=dict)

@@ -98,7 +98,8 @@ def read_seed_words(path: str | Path) -> dict[str, list[str]]:
     seeds: dict[str, list[str]] = {}
     label = ""
     for row in rows:
-        label = "".join(row[label_column : label_column + 1]) or label  # a merged cell fills one row only
+        # A merged cell has its text only in its first row.
+        label = "".join(row[label_column : label_column + 1]) or label
         cells = (cell for column, cell in enumerate(row) if column not in not_words)
         seeds.setdefault(label, []).extend(_WORD.findall(" ".join(cells)))
     if not seeds or "" in seeds or not all(seeds.values()):

@@ -162,7 +162,7 @@ def svm(
 
 
 def best_blend(scores: np.ndarray, in_class: np.ndarray) -> Blend:
-    """The blend under which held-out texts' classes are likeliest, kept near the default."""
+    """The blend under which held-out texts' classes are likeliest, kept near the default, by Newton's method."""
     _, classes, models = scores.shape
     prior = np.r_[DEFAULT_SHARES[:models], np.zeros(classes)]
     stiffness = np.r_[np.ones(models), np.full(classes, OFFSET_STIFFNESS)]
@@ -171,7 +171,7 @@ def best_blend(scores: np.ndarray, in_class: np.ndarray) -> Blend:
     weight /= weight.mean()
 
     point = prior.copy()
-    for _ in range(MOST_STEPS):  # Newton's method
+    for _ in range(MOST_STEPS):
         chances = softmax(Blend(point[:models], point[models:]).apply(scores))
         weighted = chances * weight[:, None]
         errors = weighted - in_class * weight[:, None]

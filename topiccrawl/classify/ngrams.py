@@ -50,7 +50,7 @@ class Ngrams:
         """The `most` commonest features of `texts`, and their counts in it."""
         batches = [_count(batch, wide) for batch in _batches(texts)]
         keys, frequency = np.unique(np.concatenate([batch.columns for batch in batches]), return_counts=True)
-        useful = (frequency > 1) | (keys & _ONE == 0)  # not the loose pairs seen once
+        useful = (frequency > 1) | (keys & _ONE == 0)  # Loose pairs that occur once are dropped.
         keys, frequency = keys[useful], frequency[useful]
         if np.count_nonzero(frequency == 1) > MOST_SINGLETONS:
             most = min(most, max(int(np.count_nonzero(frequency > 1)), MOST_SINGLETONS // 2))

@@ -1,4 +1,4 @@
-"""What can be chosen in training. No heavy import: the command line reads its defaults here."""
+"""What can be chosen in training. The command line reads its defaults here, so no heavy library is imported."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

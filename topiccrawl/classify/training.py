@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from topiccrawl.console import progress, tracked
 from topiccrawl.errors import UserError
-from topiccrawl.models.scores import macro_f1
+from topiccrawl.models.scores import evaluate
 from topiccrawl.text.labels import one_spelling
 
 from .classifier import MOST_CHARACTERS, Classifier, embed, load_encoder
@@ -141,7 +141,7 @@ def _check_on_held_out(examples: _Examples, select: Selector | None) -> tuple[Bl
     all_scores, in_class = np.concatenate(scores), np.concatenate(truth)
     blend = best_blend(all_scores, in_class)
     predicted = blend.apply(all_scores).argmax(axis=1)
-    return blend, macro_f1(in_class.argmax(axis=1).tolist(), predicted.tolist())
+    return blend, evaluate(in_class.argmax(axis=1).tolist(), predicted.tolist()).macro_f1
 
 
 def _folds(in_class: np.ndarray) -> Iterator[np.ndarray]:

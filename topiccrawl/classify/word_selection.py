@@ -123,7 +123,8 @@ def _add_best(members: np.ndarray, scores: np.ndarray, allowed: np.ndarray, size
     favourite = np.where(allowed & ~taken, scores.argmax(axis=1), -1)
     room = start = max(size - int(taken.sum()), 0)
     for community in range(members.shape[1]):
-        share = min(count, ceil(room / (members.shape[1] - community)))  # the last places are shared evenly
+        # The last places are shared evenly.
+        share = min(count, ceil(room / (members.shape[1] - community)))
         joining = best(np.where(favourite == community, scores[:, community], 0), share)
         members[joining, community] = True
         room -= len(joining)
@@ -132,9 +133,7 @@ def _add_best(members: np.ndarray, scores: np.ndarray, allowed: np.ndarray, size
 
 def _merge(members: np.ndarray, seeded: np.ndarray, community_of: np.ndarray, threshold: float) -> None:
     """Move communities whose Jaccard overlap passes `threshold` into the first of them."""
-    from scipy.sparse.csgraph import (
-        connected_components,  # slow to import, and the default features need none
-    )
+    from scipy.sparse.csgraph import connected_components  # The default features do without its slow import.
 
     chosen = members[members.any(axis=1)].astype(np.float32)
     shared, sizes = chosen.T @ chosen, chosen.sum(axis=0)

@@ -177,14 +177,14 @@ def evaluate(
     """Print each class's precision, recall and F1 on labelled texts, as CSV."""
     from topiccrawl.classify import inputs, reports
     from topiccrawl.classify.predictions import StoredClassifier, classify_texts, load
-    from topiccrawl.models import scores
+    from topiccrawl.models.scores import ClassScore
 
     classifier = load(stored := StoredClassifier.at(model))
     texts = inputs.read_texts(table, True, text_column, label_column)
     predicted = [label for label, _ in classify_texts(stored, texts.column("text"))]
-    classes = scores.evaluate(*reports.compare_with_labels(classifier, texts, predicted)).classes
+    classes = reports.compare_with_labels(classifier, texts, predicted).classes
     rows = ([label, *(round(figure, 4) for figure in figures)] for label, *figures in classes)
-    _print_csv(scores.ClassScore._fields, rows)
+    _print_csv(ClassScore._fields, rows)
 
 
 @app.command("words")

@@ -48,7 +48,7 @@ class Encoder:
         self.pooling = pooling
         self.size: int = self.model.config.hidden_size
         positions = getattr(self.model.config, "max_position_embeddings", max_tokens + 2)
-        self.max_tokens = min(max_tokens, positions - 2)  # RoBERTa reserves two positions
+        self.max_tokens = min(max_tokens, positions - 2)  # RoBERTa reserves two positions.
 
     def forward(self, texts: Sequence[str], batch_size: int = 8) -> torch.Tensor:
         """One vector a text, on the device and with gradients, for fine-tuning `self.model`."""
@@ -58,7 +58,8 @@ class Encoder:
 
     def _vectors(self, texts: Sequence[str]) -> torch.Tensor:
         batch = self.tokenizer(
-            [text[: self.max_tokens * 20] for text in texts],  # the tokenizer reads all before it truncates
+            # The tokenizer would read the whole of a long text before it truncates.
+            [text[: self.max_tokens * 20] for text in texts],
             padding=True,
             truncation=True,
             max_length=self.max_tokens,

@@ -1,7 +1,7 @@
 """How well predicted labels agree with the true ones."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -25,17 +25,11 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(truth: Sequence[str], predicted: Sequence[str]) -> Evaluation:
-    """Scores for each class in `truth`."""
-    from sklearn.metrics import accuracy_score, precision_recall_fscore_support
-
-    labels = sorted(set(truth))
-    *scores, sizes = precision_recall_fscore_support(truth, predicted, labels=labels, zero_division=0)
-    classes = list(map(ClassScore, labels, *(score.tolist() for score in scores), map(int, sizes)))
-    return Evaluation(fmean(score.f1 for score in classes), accuracy_score(truth, predicted), classes)
-
-
-def macro_f1(truth: Sequence[Hashable], predicted: Sequence[Hashable]) -> float:
-    """The figure of `evaluate`, for `classify train` and `predict`: scikit-learn's import would double their time."""
+    """Scores for each class in `truth`. They are scikit-learn's, whose import would double a command's time."""
     claimed = Counter(predicted)
     right = Counter(label for label, guess in zip(truth, predicted, strict=True) if label == guess)
-    return fmean(2 * right[label] / (size + claimed[label]) for label, size in Counter(truth).items())
+    classes = []
+    for label, size in sorted(Counter(truth).items()):
+        precision, f1 = right[label] / (claimed[label] or 1), 2 * right[label] / (size + claimed[label])
+        classes.append(ClassScore(label, precision, right[label] / size, f1, size))
+    return Evaluation(fmean(score.f1 for score in classes), right.total() / len(truth), classes)

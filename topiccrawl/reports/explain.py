@@ -72,7 +72,7 @@ def _visit_lines(visit: Page) -> list[str]:
         lines.append(f"  Classified as {visit.predicted}, with probability {visit.probability:.2f}")
     if visit.profile:
         lines.append(f"  Homepage of {visit.profile['name']}: {'; '.join(visit.homepage_signs)}")
-    return list(dict.fromkeys(lines))  # format 1 stored some of these lines among the reasons
+    return list(dict.fromkeys(lines))  # Format 1 stored some of these lines among the reasons.
 
 
 def _unvisited_lines(study: Study, url: str, owner: str) -> list[str]:

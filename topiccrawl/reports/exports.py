@@ -35,18 +35,7 @@ class Selection:
 
 
 def _sites(study: Study, _: Selection) -> Export:
-    columns: tuple[str, ...] = (
-        "site",
-        "status",
-        "step",
-        "layer",
-        "reason",
-        "pages",
-        "crawl_state",
-        "url",
-        "title",
-    )
-    columns += ("kind", "topic_score")
+    columns = "site status step layer reason pages crawl_state url title kind topic_score".split()
     order = {"seed": 0, "included": 1, "rejected": 2}
     sites = sorted(study.sites(), key=lambda site: order[site.status])
     rows = ([*(getattr(site, column) for column in columns), " ".join(site.accounts)] for site in sites)

@@ -42,11 +42,13 @@ class Cards:
         found = self._study.get_pages(keys, text=True)
         page = next((found[key] for key in keys if key in found and found[key].text), None)
         links = strongest(list(self._study.links(target=site.site)))
+        title = site.title or (page.title if page else "")
+        text = page.text if page else site.evidence.get("snippet", "")
         return Card(
             site,
             self._overview.standing(site),
-            site.title or (page.title if page else ""),
-            snippet(page.text if page else site.evidence.get("snippet", ""), characters),
+            title,
+            snippet(text.removeprefix(f"{title}\n"), characters),
             len(links),
             [(link.source, self.anchors(link)) for link in links[:_LINKERS_SHOWN]],
         )

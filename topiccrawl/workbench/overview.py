@@ -86,7 +86,7 @@ class Overview:
         open_sites = [entry.site for entry in ranked if not entry.site.decided]
         return {
             "candidates": [site for site in open_sites if site.status == "rejected"],
-            "members": [site for site in reversed(open_sites) if site.status == "included"],
+            "admitted": [site for site in reversed(open_sites) if site.status == "included"],
             "decided": [site for site in self.sites.values() if site.decided],
         }
 

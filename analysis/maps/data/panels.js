@@ -191,7 +191,7 @@ function setUpPanels() {
   byId("key-unread").hidden = !nodes.some((node) => node.unread);
 
   const layers = [...new Set(nodes.map((node) => node.layer))].filter((layer) => layer !== null).sort((a, b) => a - b);
-  const layerName = (layer) => (layer === Infinity ? "All layers" : layer ? `To layer ${layer}` : "Core");
+  const layerName = (layer) => (layer === Infinity ? "All layers" : layer ? `To layer ${layer}` : "Seeds");
   const layerButton = (layer) => element("button", { value: layer, onclick: () => filter(state.entries, layer) }, layerName(layer));
   byId("layers").hidden = layers.length < 2;
   byId("layers").replaceChildren(...[...layers.slice(0, -1).slice(0, 6), Infinity].map(layerButton));
