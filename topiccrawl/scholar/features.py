@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
+from operator import concat, itemgetter
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -59,21 +60,27 @@ def _scale(count: int) -> int:
     return (count * count).bit_length()
 
 
+_FROM_TOP = [f" from top {_scale(lines)}" for lines in range(33)]
+_FROM_END = [f" from end {_scale(lines)}" for lines in range(9)]
+
+
 def _line_features(line: str) -> LineFeatures:
     text = line[:_CHARACTERS_READ]
     if not text.isascii():
         text = _SPACED_HAN.sub(r"\1", normalize("NFKC", text))
     tokens = (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)
-    shapes, found = zip((" ^", ()), *map(_read_token, tokens), (" $", ()), strict=True)
-    form = list(dict.fromkeys(map(str.__add__, shapes, shapes[1:])))
+    read = list(map(_read_token, tokens))
+    shapes = [" ^", *map(itemgetter(0), read), " $"]
+    form = list(dict.fromkeys(map(concat, shapes, shapes[1:])))
     form += [f" length {_scale(len(text))}", f" tokens {_scale(len(tokens))}"]
     if len(shapes) <= 7:
         form.append(" whole " + "".join(shapes).replace(" ", ""))
-    if words := list(chain.from_iterable(found)):
+    if words := list(chain.from_iterable(map(itemgetter(1), read))):
         words = [*dict.fromkeys(words), "^" + words[0], words[-1] + "$"]
     return LineFeatures(words, form, [])
 
 
+@lru_cache(maxsize=4096)  # Menus, buttons and headings repeat.
 def _heading(line: str) -> tuple[str, str]:
     """How the line heads a section, and the label that its words suggest. Both are empty for most lines."""
     lead = _LEAD.match(line)
@@ -113,8 +120,7 @@ def page_features(lines: Sequence[str]) -> list[LineFeatures]:
     # The first line mostly names the owner, and a signature or biography names them again.
     opening = {word for line in features[:1] for word in line.words[:-2] if len(word) > 1} - _NOT_NAMES
     for place, (line, section) in enumerate(zip(features, _sections(lines), strict=True)):
-        line.form.append(f" from top {_scale(min(place, 32))}")
-        line.form.append(f" from end {_scale(min(len(lines) - 1 - place, 8))}")
+        line.form.extend((_FROM_TOP[min(place, 32)], _FROM_END[min(len(lines) - 1 - place, 8)]))
         if place and not opening.isdisjoint(line.words[:8]):
             line.form.append(" repeats opening")
         line.section.extend(section)

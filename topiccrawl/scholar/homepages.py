@@ -112,6 +112,13 @@ def _is_worth_reading(page: Page) -> bool:
     )
 
 
+def content_key(page: Page) -> int:
+    """A number that stands for all that `as_homepage` reads of a page, within this process."""
+    links = [(link.url, link.anchor) for link in page.links]
+    markup = sorted(page.person.items())
+    return hash((page.url, page.type, page.title, page.full_text, *links, repr(markup), *page.mailto))
+
+
 def as_homepage(page: Page, model: LineModel) -> Homepage | None:
     if page.type != "html" or not _is_worth_reading(page):
         return None

@@ -49,10 +49,15 @@ def _costs_of_change(lines: Sequence[str], found: Sequence[features.LineFeatures
 
 def _smoothest(scores: np.ndarray, costs: Sequence[float]) -> list[int]:
     """The labels with the highest sum of scores, less the costs of changing label (Viterbi's algorithm)."""
-    totals = scores.copy()
-    for above, row, cost in zip(totals, totals[1:], costs[1:], strict=False):
-        row += np.maximum(above - above[above.argmax()], -cost)
-    rows, leaders = totals.tolist(), totals.argmax(axis=1).tolist()
+    rows = scores.tolist()  # Plain lists are quicker than NumPy for rows this short.
+    for place, cost in enumerate(costs[1:], 1):
+        above = rows[place - 1]
+        after_change = max(above) - cost
+        rows[place] = [
+            score + (total if total > after_change else after_change)
+            for score, total in zip(rows[place], above, strict=False)
+        ]
+    leaders = [row.index(max(row)) for row in rows]
     path = [leaders[-1]]
     for row, leader, cost in zip(rows[-2::-1], leaders[-2::-1], costs[:0:-1], strict=True):
         path.append(path[-1] if row[path[-1]] >= row[leader] - cost else leader)
@@ -71,7 +76,8 @@ class LightModel:
             return []
         found = features.page_features(lines)
         bags = bags_of(found, self.vocabulary)
-        terms = self.weights["vectors"][bags.columns] * bags.values[:, None]
+        terms = self.weights["vectors"].take(bags.columns, axis=0)
+        terms *= bags.values[:, None]
         vectors = np.zeros((len(lines), terms.shape[1]), np.float32)
         filled = bags.sizes > 0
         vectors[filled] = np.add.reduceat(terms, (np.cumsum(bags.sizes) - bags.sizes)[filled])

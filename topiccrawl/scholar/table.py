@@ -1,7 +1,7 @@
 """The scholars of a study: one profile a person, from all of that person's pages."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from math import inf
@@ -11,7 +11,7 @@ from topiccrawl.console import progress, tracked
 from topiccrawl.cores import Cores
 from topiccrawl.scholar.exports import Scholar, as_row
 from topiccrawl.scholar.folders import home_of, lies_under, personal_folder
-from topiccrawl.scholar.homepages import Homepage, as_homepage, read_profile
+from topiccrawl.scholar.homepages import Homepage, as_homepage, content_key, read_profile
 from topiccrawl.scholar.links import section_links
 from topiccrawl.scholar.model import LineModel, open_model
 from topiccrawl.scholar.names import name_words, same_given_name, same_person, spells_name
@@ -24,6 +24,8 @@ ROWS, PROFILES = "scholars", "scholar-profiles"
 _SHORTEST_TELLING_ENTRY_BYTES = 40
 _MOST_REDIRECTS = 5
 _BATCH = 20
+#: What `as_homepage` gave for pages while they were crawled, by their `content_key`.
+AlreadyRead = Mapping[int, Homepage | None]
 
 
 @dataclass
@@ -56,36 +58,41 @@ class _Found:
         return self.homepage.profile["name"]
 
 
-def _found(page: Page, model: LineModel) -> _Found | None:
-    homepage = as_homepage(page, model)
-    if homepage is None:
-        return None
+def _found(page: Page, homepage: Homepage) -> _Found:
     linked = {page_key(link.url) for link in page.links}
     return _Found(page.key, page.url, homepage, linked, [page_key(link.url) for link in section_links(page)])
 
 
 def _found_among(pages: list[Page], model: LineModel | None = None) -> list[_Found]:
-    return [found for page in pages if (found := _found(page, model or open_model()))]
+    return [
+        _found(page, homepage) for page in pages if (homepage := as_homepage(page, model or open_model()))
+    ]
 
 
-def _find_homepages(study: Study, model: LineModel) -> list[_Found]:
+def _find_homepages(study: Study, model: LineModel, already_read: AlreadyRead) -> list[_Found]:
+    homepages = []
+
+    def unread_pages() -> Iterator[Page]:
+        for page in study.pages(text=True, links=True):
+            if not already_read or (key := content_key(page)) not in already_read:
+                yield page
+            elif homepage := already_read[key]:
+                homepages.append(_found(page, homepage))
+
+    report, pages = progress("Read", noun="pages"), unread_pages()
+    batches = iter(lambda: list(islice(pages, _BATCH)), [])
+    unread = max(0, study.count_visits("skip").get("", 0) - len(already_read))
+    with Cores(__name__) as cores:
+        # The other cores open the shipped model themselves. Any other one may need all the memory, or a GPU.
+        if model is open_model():
+            parts = cores.map(_found_among, zip(batches), unread // _BATCH)
+        else:
+            parts = (_found_among(batch, model) for batch in batches)
+        for done, part in enumerate(parts, 1):
+            homepages.extend(part)
+            report(done * _BATCH)
     redirects = (page for page in study.visits(links=True, skip=Skip.REDIRECT) if page.links)
     moved = {page.key: page_key(page.links[0].url) for page in redirects}
-    homepages = []
-    report = progress("Read", noun="pages")
-    pages = study.pages(text=True, links=True)
-    batches = iter(lambda: list(islice(pages, _BATCH)), [])
-    # The other cores open the shipped model themselves. Any other one may need all the memory, or a GPU.
-    is_shared = model is open_model()
-    with Cores(__name__) as cores:
-        parts = (
-            cores.map(_found_among, zip(batches), study.count_visits("skip").get("", 0) // _BATCH)
-            if is_shared
-            else (_found_among(batch, model) for batch in batches)
-        )
-        for done, part in enumerate(parts, 1):
-            homepages += part
-            report(done * _BATCH)
     for found in homepages:
         found.linked = {moved.get(key, key) for key in found.linked}
     return homepages
@@ -178,16 +185,16 @@ def _scholar(study: Study, person: list[_Found], homepage_keys: set[str], model:
     return {"url": urls[0], "pages": urls, "profile": merge_profiles(profiles)}
 
 
-def _find_scholars(study: Study, model: LineModel) -> dict[str, Scholar]:
-    found = _find_homepages(study, model)
+def _find_scholars(study: Study, model: LineModel, already_read: AlreadyRead) -> dict[str, Scholar]:
+    found = _find_homepages(study, model, already_read)
     homepage_keys = {page.key for page in found}
     people = sorted(_by_person(found), key=lambda person: person[0].key)
     return {person[0].key: _scholar(study, person, homepage_keys, model) for person in people}
 
 
-def fill_scholars(study: Study, model: LineModel) -> list[Scholar]:
+def fill_scholars(study: Study, model: LineModel, already_read: AlreadyRead | None = None) -> list[Scholar]:
     """Find the scholars among all the study's pages, store them in place of the earlier ones, and return them."""
-    scholars = _find_scholars(study, model)
+    scholars = _find_scholars(study, model, already_read or {})
     for collection, values in (
         (PROFILES, scholars),
         (ROWS, {key: as_row(each) for key, each in scholars.items()}),
@@ -203,8 +210,8 @@ def _member_scholar(study: Study, site: Site, model: LineModel) -> Scholar | Non
     for front in _pages_at(study, [page_key(site.url)] if site.url else []):
         if stored := study.documents(PROFILES).get(front.key):
             return stored
-        if found := _found(front, model):
-            return _scholar(study, [found], {found.key}, model)
+        if found := _found_among([front], model):
+            return _scholar(study, found, {front.key}, model)
     return None
 
 
@@ -227,7 +234,7 @@ def scholars_of(study: Study) -> list[Scholar]:
     """The stored scholars, or where none were looked for, the members that are people's sites. It only reads."""
     scholars = [scholar for _, scholar in study.documents(PROFILES).items()]
     if not scholars and any(study.documents(ROWS).items()):  # The first release stored only rows.
-        scholars = list(_find_scholars(study, open_model()).values())
+        scholars = list(_find_scholars(study, open_model(), {}).values())
     return scholars or list(_member_scholars(study))
 
 
