@@ -17,12 +17,12 @@ from warcio import ArchiveIterator
 
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.pages.person import person_markup
-from topiccrawl.scholar.evaluation import score, score_table, split_by_page
-from topiccrawl.scholar.labelled import read_labelled
+from topiccrawl.scholar.labelling.evaluation import score, score_table, split_by_page
+from topiccrawl.scholar.labelling.labelled import read_labelled
+from topiccrawl.scholar.labelling.model import open_model
+from topiccrawl.scholar.labelling.training import Trainer
 from topiccrawl.scholar.lines import LabelledPage, page_lines
-from topiccrawl.scholar.model import open_model
 from topiccrawl.scholar.profile import Clues, Profile, read_lines
-from topiccrawl.scholar.training import Trainer
 
 SMALL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 #: Each list's theme, and the elements that hold its true titles (model-labelled). The product reads only text.

@@ -11,7 +11,7 @@ from topiccrawl.study import Page
 
 if TYPE_CHECKING:
     from topiccrawl.scholar.homepages import Homepage
-    from topiccrawl.scholar.model import LineModel
+    from topiccrawl.scholar.labelling.model import LineModel
 
 
 class ScholarPipeline:
@@ -25,7 +25,7 @@ class ScholarPipeline:
         path = crawler.settings.get("SCHOLAR_MODEL")
         if not (path or crawler.settings.getbool("SCHOLAR_PROFILES")):
             raise NotConfigured
-        from topiccrawl.scholar.model import open_model
+        from topiccrawl.scholar.labelling.model import open_model
         from topiccrawl.scholar.table import fill_scholars
 
         pipeline = cls(open_model(path))
@@ -41,7 +41,7 @@ class ScholarPipeline:
 
         if not isinstance(item, Page) or item.skip:
             return item
-        item.notes.pop("scholar", None)  # a revisited page still has its earlier profile
+        item.notes.pop("scholar", None)  # A revisited page still has its earlier profile.
         item.profile, item.homepage_signs = None, []
         homepage = self._read[content_key(item)] = as_homepage(item, self.model)
         if homepage:

@@ -14,7 +14,7 @@ from support.texts import examples, write_table
 from support.web import serve
 from topiccrawl.demo.markup import SyntheticSite, Voice
 from topiccrawl.demo.search import searxng_reply
-from topiccrawl.scholar.synthetic import draw_page, page_grammar
+from topiccrawl.scholar.labelling.synthetic import draw_page, page_grammar
 
 HOMEPAGE = ROOT / "tests" / "scholar" / "pages" / "modern.html"
 UNIVERSITIES = {"Tsinghua University": "www.tsinghua.edu.cn", "Tianjin University": "www.tju.edu.cn"}

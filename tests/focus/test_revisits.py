@@ -5,7 +5,7 @@ import pytest
 from support.programs import export
 from support.topical_web import made_up_texts
 from support.web import HTML, crawl, serve
-from topiccrawl.focus.revisits import has_changed, is_due, merge
+from topiccrawl.focus.monitor import has_changed, is_due, merge
 from topiccrawl.study import Page, Skip, open_study
 from topiccrawl.study.records import timestamp
 

@@ -9,7 +9,7 @@ import pytest
 from support.programs import topiccrawl
 from topiccrawl.errors import UserError
 from topiccrawl.scholar.inputs import page_files, read_page
-from topiccrawl.scholar.labelled import read_labelled
+from topiccrawl.scholar.labelling.labelled import read_labelled
 from topiccrawl.scholar.lines import LabelledPage
 
 PAGES = Path(__file__).parent / "pages"

@@ -4,14 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topiccrawl.scholar.citations import parse_citation
+from topiccrawl.scholar.careers.institutions import institution_id
+from topiccrawl.scholar.careers.steps import steps_in
 from topiccrawl.scholar.exports import bibtex, moves
 from topiccrawl.scholar.inputs import read_page
-from topiccrawl.scholar.institutions import institution_id
+from topiccrawl.scholar.labelling.model import open_model
 from topiccrawl.scholar.lines import LabelledPage, page_lines
-from topiccrawl.scholar.model import open_model
+from topiccrawl.scholar.papers.citations import parse_citation
+from topiccrawl.scholar.papers.publications import publications_of
 from topiccrawl.scholar.profile import read_lines
-from topiccrawl.scholar.publications import publications_of
 from topiccrawl.text.institution_keys import institution_key
 
 
@@ -126,6 +127,11 @@ def test_a_chinese_form_gives_a_degree_and_no_affiliation_that_is_not_on_the_pag
     profile = profile_of(*form, "研究方向", "湿地生态", "版权所有 云岭大学")
     assert degrees(profile) == [("理学博士", "", "江源大学", None)]
     assert (profile["affiliation"], profile["department"]) == ("云岭大学", "环境学院")
+
+
+def test_a_year_of_birth_dates_no_degree():
+    (step,) = steps_in("1975年3月生，获江源大学博士学位", is_prose=True)
+    assert (step.institution, step.start) == ("江源大学", None)
 
 
 def test_a_typing_error_in_the_word_university_makes_no_new_institution():

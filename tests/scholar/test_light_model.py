@@ -6,14 +6,14 @@ import pytest
 
 from topiccrawl.errors import UserError
 from topiccrawl.models.file import load_model, save_model
-from topiccrawl.scholar import network
-from topiccrawl.scholar.evaluation import score, split_by_page
-from topiccrawl.scholar.grammar import Grammar
-from topiccrawl.scholar.labelled import read_labelled
-from topiccrawl.scholar.light_training import train_light
+from topiccrawl.scholar.labelling import network
+from topiccrawl.scholar.labelling.evaluation import score, split_by_page
+from topiccrawl.scholar.labelling.grammar import Grammar
+from topiccrawl.scholar.labelling.labelled import read_labelled
+from topiccrawl.scholar.labelling.light_training import train_light
+from topiccrawl.scholar.labelling.model import open_model
+from topiccrawl.scholar.labelling.synthetic import synthetic_pages
 from topiccrawl.scholar.lines import LABELS, LabelledPage
-from topiccrawl.scholar.model import open_model
-from topiccrawl.scholar.synthetic import synthetic_pages
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

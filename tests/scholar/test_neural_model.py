@@ -1,9 +1,9 @@
 import pytest
 
 from support.tiny_encoder import tiny_encoder
+from topiccrawl.scholar.labelling.model import open_model
+from topiccrawl.scholar.labelling.training import Trainer
 from topiccrawl.scholar.lines import LabelledPage
-from topiccrawl.scholar.model import open_model
-from topiccrawl.scholar.training import Trainer
 
 PAGES = [
     LabelledPage(["grants", "ice", "ice"], ["projects"] * 3),

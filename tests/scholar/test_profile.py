@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from topiccrawl.scholar.careers.posts import post_of
 from topiccrawl.scholar.contact import email_of
 from topiccrawl.scholar.entries import entries_of
 from topiccrawl.scholar.inputs import read_page
 from topiccrawl.scholar.interests import interests_of
+from topiccrawl.scholar.labelling.model import open_model
 from topiccrawl.scholar.lines import LONGEST_LINE, page_lines
-from topiccrawl.scholar.model import open_model
 from topiccrawl.scholar.names import names_in, same_person
-from topiccrawl.scholar.posts import post_of
 from topiccrawl.scholar.profile import FIELDS, Clues, read_lines
 from topiccrawl.scholar.years import year_published, years_of
 

@@ -9,7 +9,7 @@ from support.web import crawl, redirect, serve
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.pipelines.scholar import ScholarPipeline
 from topiccrawl.scholar.folders import home_of, lies_under, personal_folder
-from topiccrawl.scholar.model import open_model
+from topiccrawl.scholar.labelling.model import open_model
 from topiccrawl.scholar.table import fill_scholars, member_profile
 from topiccrawl.study import Page, open_study
 from topiccrawl.urls.addresses import page_key

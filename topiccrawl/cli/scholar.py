@@ -12,8 +12,8 @@ from topiccrawl.errors import UserError
 from topiccrawl.text.wording import counted
 
 if TYPE_CHECKING:
-    from topiccrawl.scholar.model import LineModel
-    from topiccrawl.scholar.training import Trainer
+    from topiccrawl.scholar.labelling.model import LineModel
+    from topiccrawl.scholar.labelling.training import Trainer
 
 app = typer.Typer(help="Turn scholars' homepages into profiles.", no_args_is_help=True)
 
@@ -48,7 +48,7 @@ Seed = Annotated[int, _training_option(min=0, max=2**32 - 1, help="Fixes the spl
 
 def _print_json(value: Any) -> None:
     text = json.dumps(value, ensure_ascii=False)
-    if not text.isprintable():  # escape what could drive a terminal
+    if not text.isprintable():  # Such characters could drive a terminal.
         text = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
     print(text)
 
@@ -76,7 +76,7 @@ def extract(
     from topiccrawl.console import tracked
     from topiccrawl.cores import Cores
     from topiccrawl.scholar.inputs import extract_file, page_files
-    from topiccrawl.scholar.model import open_model
+    from topiccrawl.scholar.labelling.model import open_model
     from topiccrawl.study import is_study
 
     line_model = open_model(model)
@@ -109,7 +109,7 @@ def extract(
 
 
 def _trainer(neural: bool, encoder: str | None, fine_tune: bool | None, *rest: Any) -> "Trainer":
-    from topiccrawl.scholar.training import Trainer
+    from topiccrawl.scholar.labelling.training import Trainer
 
     if fine_tune is not None and not (neural or encoder):
         raise UserError("--fine-tune and --frozen are for the neural model: add --neural")
@@ -141,8 +141,8 @@ def train(
 ) -> None:
     """Train a model to label lines. With no pages and no options, this makes the shipped model."""
     from topiccrawl.models.file import check_destination
-    from topiccrawl.scholar.evaluation import score_table, split_by_page
-    from topiccrawl.scholar.labelled import read_labelled
+    from topiccrawl.scholar.labelling.evaluation import score_table, split_by_page
+    from topiccrawl.scholar.labelling.labelled import read_labelled
 
     trainer = _trainer(neural, encoder, fine_tune, synthetic, epochs, seed)
     widths = sorted({1, *_widths(str(width))})
@@ -174,9 +174,9 @@ def evaluate(
     seed: Seed = 0,
 ) -> None:
     """Print F1 by label: of a stored model, or with any training option, by cross-validation at each width."""
-    from topiccrawl.scholar.evaluation import score, score_table, split_by_page
-    from topiccrawl.scholar.labelled import read_labelled
-    from topiccrawl.scholar.model import open_model
+    from topiccrawl.scholar.labelling.evaluation import score, score_table, split_by_page
+    from topiccrawl.scholar.labelling.labelled import read_labelled
+    from topiccrawl.scholar.labelling.model import open_model
 
     trains = neural or any(
         given is not None for given in (folds, widths, encoder, fine_tune, synthetic, epochs)

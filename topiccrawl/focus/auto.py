@@ -4,20 +4,22 @@ from collections import Counter
 
 import numpy as np
 
+from .arrays import fit_logistic, thinned
 from .columns import Columns
 from .evidence import EVIDENCE, Evidence
 from .meaning import Meaning
-from .nodes import thinned
-from .relevance import TopicModel, fit_logistic
+from .relevance import TopicModel
 from .scorers import LinkScorer
 from .web import EXPLORING_PAGES, NO_PARENT, NOT_FETCHED, Web
 
-FIRMNESS = 50  # how strongly the weights are held to their starting values
-RECENT_PAGES = 3000  # the choices learned from
-RIVALS = 300  # the waiting URLs that one is compared with, to explain it
-HOG_DISCOUNT = 0.5  # a host that gave every page so far has its priorities cut by this share
-TRUSTED_HOSTS = 5  # as if this many new hosts had answered before the crawl began
-LEAST_SHARE = 0.2  # of its starting value that a weight keeps, so that no evidence turns into its opposite
+FIRMNESS = 50  # The weights are held this strongly to their starting values.
+RECENT_PAGES = 3000  # The model learns from this many of the latest choices.
+RIVALS = 300  # To explain a URL, it is compared with this many of the others that wait.
+HOST_DISCOUNT = 0.5  # A host that gave every page so far has its priorities cut by this share.
+TRUSTED_HOSTS = 5  # New hosts are trusted as if this many had answered before the crawl began.
+LEAST_SHARE = (
+    0.2  # A weight keeps this share of its starting value, so that no evidence turns into its opposite.
+)
 _START = np.array([*EVIDENCE.values(), 0.0])
 
 
@@ -28,19 +30,21 @@ class AutoScorer(LinkScorer):
         super().__init__(web, topic, meaning)
         self.evidence = Evidence(web, topic, meaning)
         self.weights = _START.copy()
+        #: The mean evidence of the choices, which the weights are measured from.
         self._usual = np.zeros(len(EVIDENCE))
         # The evidence as it stood when each page came, because afterwards it includes the page itself.
         self.choices = Columns(page=np.int32, evidence=(np.float32, len(EVIDENCE)))
         #: The mean evidence of the URLs that wait, once it was needed since the last relearning.
         self._rivals: np.ndarray | None = None
-        self._pages: Counter[int] = Counter()
+        self._host_pages: Counter[int] = Counter()
         self._live_hosts: set[int] = set()
+        #: For each host, the relevance that its pages had since the last relearning, and what was expected.
         self._since_relearning: dict[int, tuple[float, float]] = {}
 
     def relearn(self) -> None:
         self.evidence.relearn()
         self._since_relearning.clear()
-        self._pages.clear()
+        self._host_pages.clear()
         self._live_hosts.clear()
         self._count_hosts(np.arange(len(self.web.pages)))
         rows, pages = self.choices["evidence"][-RECENT_PAGES:], self.choices["page"][-RECENT_PAGES:]
@@ -55,7 +59,7 @@ class AutoScorer(LinkScorer):
 
     def _count_hosts(self, pages: np.ndarray) -> None:
         hosts = self.web.targets["host"][self.web.pages["target"][pages]]
-        self._pages.update(hosts.tolist())
+        self._host_pages.update(hosts.tolist())
         self._live_hosts.update(hosts[self.web.pages["answered"][pages]].tolist())
 
     def update(self, pages: np.ndarray) -> np.ndarray:
@@ -78,15 +82,19 @@ class AutoScorer(LinkScorer):
 
     def host_weight(self, host: int) -> float:
         found, expected = self._since_relearning.get(host, (0.0, 0.0))
-        share = self._pages.get(host, 0) / (len(self.web.pages) + 1)
-        return min(1.0, (found + 2) / (expected + 2)) * (1 - HOG_DISCOUNT * share) * self._life(host)
+        share = self._host_pages.get(host, 0) / (len(self.web.pages) + 1)
+        return (
+            min(1.0, (found + 2) / (expected + 2))
+            * (1 - HOST_DISCOUNT * share)
+            * self._chance_of_answer(host)
+        )
 
-    def _life(self, host: int) -> float:
+    def _chance_of_answer(self, host: int) -> float:
         """The chance that a host gives pages at all. In old or spammy webs, most of those linked to do not."""
         if host in self._live_hosts:
             return 1.0
-        usual = (len(self._live_hosts) + TRUSTED_HOSTS) / (len(self._pages) + TRUSTED_HOSTS)
-        return usual / (1 + self._pages.get(host, 0))
+        usual = (len(self._live_hosts) + TRUSTED_HOSTS) / (len(self._host_pages) + TRUSTED_HOSTS)
+        return usual / (1 + self._host_pages.get(host, 0))
 
     def explain(self, target: int) -> list[str]:
         """What set the URL apart from the others that waited, since only that decides which goes first."""
@@ -108,7 +116,7 @@ class AutoScorer(LinkScorer):
         ]
         if way_in >= 0.05:
             lines.append(f"raised by lying near a seed (+{way_in:.0%})")
-        if host_weight < 0.9 and len(self._pages) > 1:
+        if host_weight < 0.9 and len(self._host_pages) > 1:
             lines.append(
                 f"lowered against other hosts by what its host has had and given (-{1 - host_weight:.0%})"
             )

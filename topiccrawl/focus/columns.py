@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
-from scipy.sparse import csr_array
+
+from .arrays import renumbering
 
 
 class Columns:
@@ -58,37 +59,3 @@ class Columns:
         """Take these columns in the place of the present ones."""
         self._arrays = {name: columns[name] for name in self._arrays}
         self._room = self._length = len(next(iter(self._arrays.values())))
-
-
-def renumbering(wanted: np.ndarray) -> np.ndarray:
-    """For each True of a mask, how many came before it."""
-    numbers = np.cumsum(wanted, dtype=np.int32)
-    numbers -= 1
-    return numbers
-
-
-def mask_of(length: int, *numbers: np.ndarray) -> np.ndarray:
-    """A mask that is True at these numbers."""
-    mask = np.zeros(length, bool)
-    for some in numbers:
-        mask[some] = True
-    return mask
-
-
-def padded(values: np.ndarray, length: int, filler: float = 0.0) -> np.ndarray:
-    """`values`, lengthened with `filler` to at least `length`."""
-    missing = length - len(values)
-    return values if missing <= 0 else np.pad(values, (0, missing), constant_values=filler)
-
-
-def row_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:
-    """For each row, the sum of `values`, which has one for each number that the matrix stores."""
-    sums, filled = np.zeros(matrix.shape[0], values.dtype), matrix.indptr[1:] > matrix.indptr[:-1]
-    sums[filled] = np.add.reduceat(values, matrix.indptr[:-1][filled])
-    return sums
-
-
-def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The numbers from each start on, as many as its size, run together."""
-    shifts = (starts - sizes.cumsum() + sizes).repeat(sizes)
-    return shifts + np.arange(len(shifts))

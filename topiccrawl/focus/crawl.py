@@ -21,13 +21,13 @@ from .dispatch import Dispatcher
 from .search import hit_tasks, parent_tasks
 from .topic import Topic
 
-if TYPE_CHECKING:  # these load NumPy, which the other spiders should not wait for
+if TYPE_CHECKING:  # These load NumPy, which the other spiders should not wait for.
     from .inputs import Inputs
     from .memory import Memory
     from .monitor import Monitor
 
 _RECENT_PAGES = 100
-_CORRECTIONS_SECONDS = 5  # between looks for the user's corrections
+_CORRECTIONS_SECONDS = 5  # A running crawl looks for the user's corrections this often.
 
 
 class TopicCrawl(Crawl):
@@ -128,7 +128,7 @@ class TopicCrawl(Crawl):
         while task := self._dispatcher.next_task(is_free):
             if self.backlog.claim(key := page_key(task.url)):
                 return task
-            self._dispatcher.settle(key)  # it is a seed, or a redirect has led there
+            self._dispatcher.settle(key)  # It is a seed, or a redirect has led there.
         return None
 
     def may_redirect(self, task: Task, url: str) -> bool:

@@ -12,7 +12,8 @@ from topiccrawl.urls.sites import site_of
 if TYPE_CHECKING:
     from .memory import Memory
 
-#: URLs chosen before their pages are seen. More would spend the budget on guesses, so they are a share of it.
+#: The window is how many URLs are under way at once. They are chosen without knowing what the others give, so the
+#: window is a small share of the crawl so far.
 LEAST_WINDOW, WINDOW_SHARE, MOST_PENDING = 8, 0.03, 200
 
 
@@ -27,7 +28,8 @@ class Dispatcher:
         #: The tasks under way, by page key.
         self.pending: dict[str, Task] = {}
         self._pending_sites: Counter[str] = Counter()
-        self._started: dict[str, float] = {}  # of those not yet late, oldest first
+        #: When each task started that is not late yet, oldest first.
+        self._started: dict[str, float] = {}
         self._prompt_hosts: Counter[str] = Counter()
         self._slow_hosts: set[str] = set()
 

@@ -9,7 +9,7 @@ from .meaning import Meaning
 from .nodes import node_links
 from .relevance import TopicModel
 from .texts import EMPTY
-from .web import Web
+from .web import GROUP_KINDS, Web
 
 #: Each kind of evidence, with its weight in the log-odds before the crawl has taught any.
 #: The first kinds belong to a link, and a URL gets their mean over all the links to it.
@@ -41,12 +41,12 @@ URL_EVIDENCE = {
     "the yield of URLs of its shape": 0.3,
 }
 EVIDENCE = LINK_EVIDENCE | URL_EVIDENCE
-TUNNEL_WORTH = 0.5
+TUNNEL_WORTH = 0.5  # A page that only leads to relevant pages is worth at most this share of one.
 #: The keywords lead at first. Their part falls by half with this many relevant pages, which know more words.
 KEYWORDS_LEAD = 5
-MODEL_SHARE = 0.7  # of the page model's weights, beside the topic's centroid, in the score of a text's words
+MODEL_SHARE = 0.7  # The page model has this weight in a text's score, beside the topic's centroid.
+# A link learns from the three links on each side of it, the nearer ones counting more.
 _NEIGHBOURS = np.array([1 / 3, 1 / 2, 1, 0, 1, 1 / 2, 1 / 3], np.float32)
-_GROUPS = ("host", "folder", "shape")
 # The columns of a text's scores. The last four are for the four texts of the T-graph.
 _TOPIC, _YIELD_AS_ANCHOR, _YIELD_AS_URL, _MEANING, _KEYWORDS, _RARITY, _GRAPH = range(7)
 
@@ -78,6 +78,7 @@ class Evidence:
         self.pages["worth"][:] = self._worth()
         chosen = web.chosen(np.arange(len(web.pages)))
         targets, worth = web.pages["target"][chosen], self.pages["worth"][chosen]
+        # The mean worth of a choice, and the share of the pages that are relevant.
         self._rate = (worth.sum() + 0.5) / (len(worth) + 2)
         self._share = (web.pages["lead"].sum() + 1) / (len(web.pages) + 2)
         self._keywords_part = KEYWORDS_LEAD / (KEYWORDS_LEAD + web.pages["relevance"].sum())
@@ -108,7 +109,7 @@ class Evidence:
         if len(links):
             values = self._link_values(links)
             width = np.int64(values.shape[1])
-            cells = targets[:, None] * width + np.arange(width)  # flat is quicker
+            cells = targets[:, None] * width + np.arange(width)  # `np.add.at` is quicker on a flat array.
             np.add.at(
                 self._targets["sums"].ravel(), cells.ravel(), (values - self._links["values"][links]).ravel()
             )
@@ -121,7 +122,7 @@ class Evidence:
         sums = self._targets["sums"][targets]
         parents, relevant = sums[:, -1], sums[:, -2].clip(0)
         url = self._texts["scores"][columns["url_words"][targets]]
-        groups = np.array([columns[kind][targets] for kind in _GROUPS])
+        groups = np.array([columns[kind][targets] for kind in GROUP_KINDS])
         return np.vstack(
             [
                 sums[:, :-2].T / parents.clip(1),
@@ -146,8 +147,10 @@ class Evidence:
             own.grow_to(len(shared))
 
     def _count_groups(self, pages: np.ndarray) -> None:
-        groups = np.concatenate([self.web.targets[kind][self.web.pages["target"][pages]] for kind in _GROUPS])
-        np.add.at(self._groups["found"], groups, np.tile(self.pages["worth"][pages], len(_GROUPS)))
+        groups = np.concatenate(
+            [self.web.targets[kind][self.web.pages["target"][pages]] for kind in GROUP_KINDS]
+        )
+        np.add.at(self._groups["found"], groups, np.tile(self.pages["worth"][pages], len(GROUP_KINDS)))
         np.add.at(self._groups["tried"], groups, np.float32(1))
 
     def _worth(self) -> np.ndarray:
@@ -167,8 +170,6 @@ class Evidence:
         """A row for each word. A text's scores follow from the sum of its words' rows."""
         web, idf, counts = self.web, self.topic.idf, self.web.texts.counts()
         topic, background = self.topic.word_weights()
-        worth_of = np.full(len(web.targets), -1, np.float32)
-        worth_of[fetched] = worth
         # One link to each fetched page, or a menu's anchors would count once for every page that has it.
         one_link = np.full(len(web.targets), EMPTY)
         one_link[web.links["target"]] = web.links["anchor"]
@@ -179,6 +180,7 @@ class Evidence:
         nearness = self.meaning.nearness(topic - background) if self.meaning else np.zeros_like(idf)
         columns = [topic, *yields, nearness, self.topic.described / idf]
         columns += [np.ones_like(idf) / idf.max(), *self._graph_centroids()]
+        # The last three only go into other scores, and are not kept.
         columns += [self.topic.page_model, background, idf]
         return (np.array(columns, np.float32) * idf).T.copy()
 
@@ -194,7 +196,7 @@ class Evidence:
             for weights in (shares * worth_of[ends[followed]], shares)
         )
         lifts = np.log((found + 1) / (tried * self._rate + 1), dtype=np.float32)
-        lifts[0] = 0  # links outside the main text have no wording
+        lifts[0] = 0  # Links outside the main text have no wording.
         return lifts
 
     def _graph_centroids(self) -> list[np.ndarray]:
@@ -207,6 +209,7 @@ class Evidence:
         return list(np.kron(np.eye(4), weights) @ vectors)
 
     def _score_new_texts(self) -> None:
+        """Fill the rows of `_texts` that have no scores yet, from the sums of their words' weights."""
         known, start = len(self._word_weights) - 1, self._texts_scored
         counts = self.web.texts.counts(start)
         # Words newer than the last relearning take the row of word 0, which no text holds.

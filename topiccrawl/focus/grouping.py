@@ -10,16 +10,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .arrays import logistic
+
 GUESSES = 10  # First guesses have this many sizes, from a hundredth of the pages to nearly all.
 ROUNDS = 6
 #: Two ways to guess. Each is a ridge penalty, and how far the first ranking follows chains of near neighbours
 #: rather than direct likeness. A low penalty finds a kind of page, and a high one a broad subject.
 STYLES = ((0.7, 0.2), (6.0, 0.9))
-LINK_LIKENESS = 0.25  # the most that links between two pages add to their likeness
+LINK_LIKENESS = 0.25  # Links between two pages add at most this much to their likeness.
 NEIGHBOURS = 15
 #: The share of a page's score that stays with the first ranking, which keeps a group from drifting.
 EXAMPLES_HOLD, KEYWORDS_HOLD = 0.2, 0.4
-STRAY_CLUES = 0.1  # the odds that a clue points at a page outside the topic
+STRAY_CLUES = 0.1  # These are the odds that a clue points at a page outside the topic.
 #: A split is noise unless pages are less alike across it than within its sides, by this share.
 LEAST_APART = 0.17
 #: For each clue, the odds that nearly every page is on the topic, if nothing speaks against it.
@@ -58,10 +60,6 @@ class Clues:
         """How many examples each page is worth."""
         by_keywords = self.strength**1.7
         return self.examples + self.keyword_weight() * by_keywords / (by_keywords.sum() + 1e-9)
-
-
-def logistic(log_odds: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
 
 
 def membership(cosines: np.ndarray, links: np.ndarray, clues: Clues) -> np.ndarray:
@@ -148,6 +146,7 @@ def corrected(relevance: np.ndarray, cosines: np.ndarray, corrections: np.ndarra
 
 
 def _standard(scores: np.ndarray) -> np.ndarray:
+    """Each column in standard deviations from its mean."""
     return (scores - scores.mean(axis=0)) / scores.std(axis=0).clip(1e-9)
 
 

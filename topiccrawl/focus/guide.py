@@ -1,4 +1,4 @@
-"""The focused crawl's mind: it is told each fetched page, and says which URL to fetch next."""
+"""The guide is told each fetched page, and says which URL to fetch next."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
@@ -30,8 +30,8 @@ STRATEGIES: dict[str, type[LinkScorer]] = {
 # Everything is learned anew each time the crawl has grown by a fixed share, so that the cost for each page
 # stays the same however large the crawl is. Small crawls can afford to do it more often.
 SMALL_GROWTH, LARGE_GROWTH, SMALL_CRAWL_LINKS = 0.07, 0.25, 15_000
-SCORING_DELAY = 0.004  # the share of the pages so far that may wait to have their links scored together
-REOPENED_PAGES = 200  # at most, at one relearning
+SCORING_DELAY = 0.004  # This share of the pages so far may wait to have their links scored together.
+REOPENED_PAGES = 200  # One relearning takes at most this many pages off the shelf.
 _LOWEST = float(np.finfo(np.float32).min)
 #: The matrices are small. Further threads would gain nothing, and would spin between one product and the next.
 _on_one_thread = ThreadpoolController().wrap(limits=1, user_api="blas")

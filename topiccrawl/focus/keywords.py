@@ -3,16 +3,15 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from .columns import row_sums
-from .grouping import logistic
+from .arrays import logistic, row_sums
 
 # A word's prominence in a page is its count over the length of the page's vector of counts. The word that an
 # article is named for has about 0.5, and a word that it mentions once about 0.02.
 MENTIONED, USED, SUBJECT = 0.04, 0.08, 0.12
-SHORT_PAGE = 200  # is added to the squared length, or one mention would be the subject of a short page
-MOST_KEYWORDS = 10  # more words are a description, of which no page needs to hold all
-BEST_LEAD = 0.8
-DOUBT = 0.2  # the most relevance that a page gets from some of the keywords, while the others are missing
+SHORT_PAGE = 200  # Without this in the squared length, one mention would be the subject of a short page.
+MOST_KEYWORDS = 10  # More words are a description, and no page needs to hold them all.
+BEST_LEAD = 0.8  # While no page is about the keywords, the best one counts as this relevant for its links.
+DOUBT = 0.2  # While some keywords are missing, the others give a page at most this relevance.
 
 
 class Keywords:
@@ -69,9 +68,11 @@ class Keywords:
 
 
 def _overall(prominence: csr_array) -> np.ndarray:
+    """The prominence of all keywords together."""
     return np.sqrt(row_sums(prominence, prominence.data**2))
 
 
 def _top_shares(pages: int) -> np.ndarray:
+    """The weights of the three strongest pages in their mean, the strongest last."""
     shares = np.array([1.0, 1.0, 2.0])[-pages:]
     return shares / shares.sum()

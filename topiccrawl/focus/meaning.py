@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csr_array
 
+from .arrays import unit
 from .web import Web
 
 if TYPE_CHECKING:
@@ -32,9 +33,7 @@ class Meaning:
         if self._vectors is None or not len(self._vectors):
             return
         if not len(self._rows):
-            self._table = np.vstack(
-                [normalised(self._vectors.vectors), np.zeros_like(self._vectors.vectors[0])]
-            )
+            self._table = np.vstack([unit(self._vectors.vectors), np.zeros_like(self._vectors.vectors[0])])
         index = self._vectors.key_to_index
         new = [index.get(word, -1) for word in self.web.texts.vocabulary.spellings[len(self._rows) :]]
         self._rows = np.concatenate([self._rows, np.array(new, np.int32)])
@@ -50,7 +49,7 @@ class Meaning:
     def of_texts(self, vectors: csr_array) -> np.ndarray:
         """The direction of each row of word weights."""
         shape = (vectors.shape[0], len(self._table))
-        return normalised(
+        return unit(
             csr_array((vectors.data, self._table_rows(vectors.indices), vectors.indptr), shape) @ self._table
         )
 
@@ -73,7 +72,3 @@ class Meaning:
         spellings = np.array(self.web.texts.vocabulary.spellings, object)
         texts = [spellings[words].tolist() for words in pages[: np.searchsorted(sizes, MOST_TRAINING_WORDS)]]
         self._vectors, self._trained_on, self._rows = train_vectors(texts), sizes[-1], self._rows[:0]
-
-
-def normalised(rows: np.ndarray) -> np.ndarray:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)

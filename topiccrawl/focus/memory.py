@@ -20,14 +20,15 @@ from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.skips import FREE_SKIPS
 
 from . import snapshot
-from .columns import mask_of
+from .arrays import mask_of
 from .corrections import corrections_of
 from .fetched import Fetched, fingerprint
 from .guide import Guide
 from .topic import Topic
 
 _BATCH = 200
-_REPLAY_STEP, _REPLAY_GROWTH = 5, 0.3  # no URL is chosen while stored pages are read, so scoring can be rarer
+# No URL is chosen while stored pages are read, so links are scored and the topic is relearned more rarely.
+_REPLAY_STEP, _REPLAY_GROWTH = 5, 0.3
 #: A snapshot is due when the crawl has grown by this many pages and this share, so a kill loses little reading.
 _SNAPSHOT_PAGES, _SNAPSHOT_GROWTH = 1500, 0.3
 
@@ -196,7 +197,7 @@ class Memory:
         ]
         for start in range(0, len(stale), _BATCH):
             visits = stored_pages(self.study, stale[start : start + _BATCH], whole=False)
-            pages = [page for page in visits if not page.skip]  # a pipeline may have dropped one
+            pages = [page for page in visits if not page.skip]  # A pipeline may have dropped one.
             for page in pages:
                 self._judge(page)
             self.study.put_visits(pages)

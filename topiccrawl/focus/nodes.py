@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from .arrays import thinned
 from .meaning import Meaning
 from .relevance import TopicModel
 from .web import Web
@@ -38,10 +39,6 @@ def fetched_links(web: Web) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     ends = web.targets["page"][web.links["target"]]
     links = np.flatnonzero(ends >= 0)
     return links, web.links["page"][links], ends[links]
-
-
-def thinned(values: np.ndarray, most: int) -> np.ndarray:
-    return values if len(values) <= most else values[np.linspace(0, len(values) - 1, most).astype(int)]
 
 
 class LinkText(NamedTuple):

@@ -39,7 +39,7 @@ def explain_waiting(study: Study, url: str, most: int) -> tuple[list[Page], list
     """Some pages that link to a URL which the topic did not fetch, and why it did not."""
     guide, key = recall(study).guide, page_key(url)
     linking = list(stored_pages(study, list(map(page_key, guide.linking(key)[:most]))))
-    if not linking:  # they may be shelved
+    if not linking:  # The pages that link to it may be shelved.
         site = site_of(url)
         pages = (
             page

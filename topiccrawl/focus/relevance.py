@@ -5,46 +5,25 @@ A linear model that imitates its result judges the other pages, and those that c
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from .columns import padded, row_sums
-from .grouping import Clues, corrected, logistic, membership, ridge_inverse
+from .arrays import chunks, fit_logistic, logistic, padded, unit, unit_rows
+from .grouping import Clues, corrected, membership, ridge_inverse
 from .keywords import Keywords
 from .web import Web
 
-SAMPLE = 700  # pages, since the cost of grouping grows with their cube
-NEAREST_SHARE = 0.25  # of the sample are the pages nearest to the clues, so that a rare topic is in it
-LEAST_WORDS = 3  # distinct ones, for a page to be learned from
-EXAMPLE_SHARE = 0.3  # of the topic's centroid, however many pages are found, which stops drift
-DESCRIPTION_SHARE = 0.15  # of the user's own words, in the topic that links are judged by
+SAMPLE = 700  # The topic is found among this many pages, since the cost of grouping grows with their cube.
+NEAREST_SHARE = (
+    0.25  # This share of the sample is the pages nearest to the clues, so that a rare topic is in it.
+)
+LEAST_WORDS = 3  # A page with fewer distinct words is not learned from.
+EXAMPLE_SHARE = 0.3  # The examples keep this share of the topic's centroid, so that the topic cannot drift.
+DESCRIPTION_SHARE = 0.15  # The user's own words have this weight in the topic that links are judged by.
 IMITATION_PENALTY = 1.5
-_CHUNK = 5000  # pages whose vectors are in memory at once
-
-
-def unit(vector: np.ndarray) -> np.ndarray:
-    return vector / (np.linalg.norm(vector) or 1.0)
-
-
-def unit_rows(matrix: csr_array) -> csr_array:
-    """`matrix`, with its rows scaled in place to length 1."""
-    lengths = np.sqrt(row_sums(matrix, matrix.data**2))
-    matrix.data /= np.repeat(lengths.clip(1e-9), np.diff(matrix.indptr))
-    return matrix
-
-
-def fit_logistic(
-    rows: np.ndarray, outcomes: np.ndarray, start: np.ndarray, firmness: np.ndarray
-) -> np.ndarray:
-    """Logistic regression with a normal prior around `start`, by damped Newton steps."""
-    weights = start.copy()
-    for _ in range(8):
-        predicted = logistic(rows @ weights)
-        curvature = (rows.T * (predicted * (1 - predicted) + 0.02)) @ rows + np.diag(firmness)
-        weights -= np.linalg.solve(curvature, rows.T @ (predicted - outcomes) + firmness * (weights - start))
-    return weights
+_CHUNK = 5000  # The vectors of this many pages are in memory at once.
 
 
 class TopicModel:
@@ -68,7 +47,9 @@ class TopicModel:
         self.described = unit(np.log1p(np.bincount(described, minlength=len(self.idf))) * self.idf)
         self.keywords = Keywords(words := np.unique(described), self.described[words])
         examples = (pages["example"] | (pages["verdict"] >= 0.5)) & (pages["corrected"] != 0) & readable
-        example_sum = sum(self._vectors(rows).sum(axis=0) for rows in _chunks(np.flatnonzero(examples)))
+        example_sum = sum(
+            self._vectors(rows).sum(axis=0) for rows in chunks(np.flatnonzero(examples), _CHUNK)
+        )
         self.query = unit(self.described + unit(example_sum + np.zeros_like(self.idf))).astype(np.float32)
 
         sample = self._sample(readable)
@@ -82,7 +63,7 @@ class TopicModel:
             self.keywords.hits(prominence) * self.keywords.found,
             pages["corrected"][sample],
         )
-        if clues.weights().sum() < 0.5:  # nothing else matches, so the included pages are the examples
+        if clues.weights().sum() < 0.5:  # Nothing else matches, so the included pages are the examples.
             clues.examples = (clues.corrected == 1).astype(float)
         cosines = (vectors @ vectors.T).toarray()
         self._has_topic = clues.weights().sum() >= 0.5
@@ -94,14 +75,14 @@ class TopicModel:
             found = self.keywords.hits(prominence)
         found = corrected(found, cosines, clues.corrected)
         self._imitate(vectors, cosines, found)
-        for rows in _chunks(np.setdiff1d(np.arange(len(pages)), sample)):
+        for rows in chunks(np.setdiff1d(np.arange(len(pages)), sample), _CHUNK):
             self._judge(rows)
         pages["cosine"][sample] = vectors @ self.query
         self._record(sample, found, found if self._has_topic else self.keywords.leads(prominence))
         self._find_centroids(vectors, pages["lead"][sample], clues.examples)
 
     def judge_new(self, page: int) -> None:
-        """Judge a page that was just added. It gives what `_judge` would, in a third of the time."""
+        """Judge a page that was just added. It gives what `_judge` would, without the cost of sparse matrices."""
         if not self._has_topic:
             self._judge(np.array([page]))
             return
@@ -161,7 +142,7 @@ class TopicModel:
         """Set `idf`, and return which pages have enough words to learn from."""
         size = len(self.web.pages)
         spread, readable = np.zeros(len(self.web.texts.vocabulary.spellings)), np.zeros(size, bool)
-        for rows in _chunks(np.arange(size)):
+        for rows in chunks(np.arange(size), _CHUNK):
             counts = self.web.page_words(rows)
             spread += np.bincount(counts.indices, minlength=len(spread))
             readable[rows] = np.diff(counts.indptr) >= LEAST_WORDS
@@ -179,15 +160,15 @@ class TopicModel:
         """The pages to find the topic among: those that the user named, those nearest to them, and any others."""
         pages = self.web.pages
         named = readable & (pages["example"] | ~np.isnan(pages["corrected"]))
-        # Copies of one text would vouch for each other, so only the first takes part.
+        # Copies of one text would vouch for each other, so only the first takes part. This also shuffles them.
         others = np.flatnonzero(readable & ~named)
-        others = others[np.unique(pages["fingerprint"][others], return_index=True)[1]]  # in a random order
+        others = others[np.unique(pages["fingerprint"][others], return_index=True)[1]]
         others = others[~np.isin(pages["fingerprint"][others], pages["fingerprint"][named])]
         chosen = np.flatnonzero(named)
         chosen = chosen[np.argsort(pages["fingerprint"][chosen], kind="stable")][: SAMPLE // 2]
         room = SAMPLE - len(chosen)
         if len(others) > room:
-            nearness = np.concatenate([self._vectors(rows) @ self.query for rows in _chunks(others)])
+            nearness = np.concatenate([self._vectors(rows) @ self.query for rows in chunks(others, _CHUNK)])
             nearest = np.argsort(-nearness, kind="stable")[: int(NEAREST_SHARE * room)]
             others = np.concatenate([others[nearest], np.delete(others, nearest)])[:room]
         return np.sort(np.concatenate([chosen, others]))
@@ -230,7 +211,3 @@ class TopicModel:
         if self._min_cosine is not None:
             relevant = np.where(is_open, pages["cosine"][rows] >= self._min_cosine, relevant)
         pages.set(rows, relevance=relevance, relevant=relevant, lead=np.where(is_open, lead, given))
-
-
-def _chunks(pages: np.ndarray) -> Iterator[np.ndarray]:
-    return (pages[start : start + _CHUNK] for start in range(0, len(pages), _CHUNK))

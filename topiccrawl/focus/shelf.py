@@ -11,13 +11,13 @@ from itertools import compress
 import numpy as np
 from scipy.sparse import csr_array
 
-from .columns import mask_of
+from .arrays import chunks, mask_of
 from .texts import EMPTY
-from .web import NO_PARENT, NOT_FETCHED, Web
+from .web import GROUP_KINDS, NO_PARENT, NOT_FETCHED, Web
 
 #: The load at which pages are shelved, and its growth with each page, which keeps shelving rare in a large crawl.
 MOST_LOAD, LOAD_FOR_EACH_PAGE = 220_000, 3
-KEPT_SHARE = 0.4  # of that load stays after shelving
+KEPT_SHARE = 0.4  # This share of that load stays after shelving.
 SUMMARY_WORDS = 200
 _LINK_TEXTS = ("anchor", "block", "subheading", "section")
 _CHUNK = 2000
@@ -63,11 +63,11 @@ def _summarise(web: Web, leaving: np.ndarray) -> None:
     """Put one text of word counts in the place of each page's parts."""
     pages = web.pages
     web.find_templates()
-    leaving = leaving[pages["parts"][leaving] > 1]  # the others were shelved before
+    leaving = leaving[pages["parts"][leaving] > 1]  # The others were shelved before.
     uses = web.texts.uses()
     first = len(web.texts)
-    for start in range(0, len(leaving), _CHUNK):
-        web.texts.add_counts(_commonest(web.page_words(leaving[start : start + _CHUNK]), uses))
+    for some in chunks(leaving, _CHUNK):
+        web.texts.add_counts(_commonest(web.page_words(some), uses))
     rows = pages["first_part"][leaving]
     web.parts["text"][rows], web.parts["weight"][rows] = first + np.arange(len(leaving)), 1
     pages["parts"][leaving] = 1
@@ -97,9 +97,8 @@ def _keep_targets(web: Web, kept: np.ndarray) -> None:
     web.numbers = dict(
         zip(compress(web.numbers, kept[old].tolist()), numbers[old[kept[old]]].tolist(), strict=True)
     )
-    kinds = ("host", "folder", "shape")
-    groups = web.groups.keep(mask_of(len(web.groups.spellings), *(targets[kind] for kind in kinds)))
-    for kind in kinds:
+    groups = web.groups.keep(mask_of(len(web.groups.spellings), *(targets[kind] for kind in GROUP_KINDS)))
+    for kind in GROUP_KINDS:
         targets[kind][:] = groups[targets[kind]]
 
 

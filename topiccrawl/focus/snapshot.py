@@ -51,7 +51,8 @@ def unpack(packed: bytes, guide: Guide, signature: str) -> bool:
     if msgspec.msgpack.decode(array().data) != [signature, _layout(_tables(guide))]:
         return False
     tables = _tables(guide)
-    if msgspec.msgpack.decode(array().data) == _layout([guide.scorer.choices]):  # else the strategy is new
+    # The choices of another strategy are of no use.
+    if msgspec.msgpack.decode(array().data) == _layout([guide.scorer.choices]):
         tables.append(guide.scorer.choices)
     web.numbers, web.urls, numberings = msgspec.msgpack.decode(array().data)
     for names, (numbers, spellings) in zip((web.groups, web.texts.vocabulary), numberings, strict=True):

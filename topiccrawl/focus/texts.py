@@ -8,12 +8,13 @@ from scipy.sparse import csr_array
 
 from topiccrawl.text.words import Tokenizer
 
-from .columns import Columns, mask_of, ranges, renumbering
+from .arrays import mask_of, ranges, renumbering
+from .columns import Columns
 
-EMPTY = 0  # the number of the text with no words
+EMPTY = 0  # This is the number of the text with no words.
 UNWANTED = -1
-_END = "qqendoftextqq"
-_TYPOGRAPHY = "’‘“”–—…·»«©\xa0"  # words beside these would be split the slow way
+_END = "qqendoftextqq"  # This word parts the texts that are split in one call.
+_TYPOGRAPHY = "’‘“”–—…·»«©\xa0"  # Words beside these would be split the slow way.
 
 
 def singular(word: str) -> str:
@@ -48,7 +49,7 @@ class Numbering(dict[str, int]):
             return self.setdefault(name, UNWANTED)
         stem = self._stem(name)
         if self._wanted and not self._wanted(stem):
-            stem = name  # the singular is a stop word, and the plural is not
+            stem = name  # The singular is a stop word, and the plural is not.
         number = self[name] = self.setdefault(stem, len(self.spellings))
         if number == len(self.spellings):
             self.spellings.append(name)
@@ -93,7 +94,7 @@ class Texts:
         words = words[words != UNWANTED]
         is_end = words == self._end
         ends = is_end.nonzero()[0]
-        if len(ends) != len(texts):  # a page that holds the marker itself
+        if len(ends) != len(texts):  # The page holds the word `_END` itself.
             return self.add([" ".join(set(self.tokenizer.words(text)) - {_END}) for text in texts])
         self.bounds.append(len(ends), start=len(self.tokens) + ends - np.arange(len(ends)))
         self.tokens.append(len(words) - len(ends), word=words[~is_end], count=1)

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .columns import padded
+from .arrays import chunks, padded, thinned
 from .meaning import Meaning
-from .nodes import LEVELS, Likeness, LinkText, fetched_links, node_links, page_levels, thinned
+from .nodes import LEVELS, Likeness, LinkText, fetched_links, node_links, page_levels
 from .relevance import TopicModel
 from .scorers import LinkScorer
 from .web import Web
 
 HELD_OUT_EVERY = 4
 CHECKED_LINKS = 1000
-LEVEL_STEP = 4.0  # a level further from the targets divides a priority by this
-TOPIC_SHARE = 0.1  # of the anchor's and block's cosines with the topic, in the low priority of every link
+LEVEL_STEP = 4.0  # Each level further from the targets divides a priority by this.
+TOPIC_SHARE = 0.1  # Every link gets this share of its anchor's and block's cosines with the topic.
 _BATCH = 2000
 
 
@@ -72,8 +72,7 @@ class TGraphScorer(LinkScorer):
 
     def score_links(self, links: np.ndarray) -> np.ndarray:
         self._matched = padded(self._matched, len(self.web.targets), np.inf)
-        batches = (links[start : start + _BATCH] for start in range(0, len(links), _BATCH))
-        return np.concatenate([self._score_batch(batch) for batch in batches])
+        return np.concatenate([self._score_batch(batch) for batch in chunks(links, _BATCH)])
 
     def explain(self, target: int) -> list[str]:
         level = self._matched[target]

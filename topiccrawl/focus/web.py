@@ -13,12 +13,15 @@ from topiccrawl.pages.links import NO_BLOCK
 from topiccrawl.text.words import Tokenizer
 from topiccrawl.urls.addresses import host_of, page_key
 
-from .columns import Columns, mask_of, ranges
+from .arrays import mask_of, ranges
+from .columns import Columns
 from .fetched import Fetched, fingerprint
 from .texts import EMPTY, Numbering, Texts
 
 NOT_FETCHED = -1
 NO_PARENT = -1
+#: The columns of `Web.targets` that hold the number of a group.
+GROUP_KINDS = ("host", "folder", "shape")
 #: A block is part of a host's template if it stands on this many of its pages, and on this share of them.
 TEMPLATE_PAGES, TEMPLATE_SHARE = 3, 0.5
 PROSE_WORDS = 30  # A page with fewer words outside links is judged by its links too.
@@ -41,8 +44,8 @@ class Web:
 
     Columns named for a text hold its number in `texts`. A page's texts lie together: the title at
     `first_text`, then its blocks up to `last_block`, then its anchors and the words of new URLs.
-    A page's `lead` is how far the crawl should go by it. That is its relevance, once the topic has been found.
-    `load` and `promise` are for `shelf`.
+    A page's `lead` is how much its links are trusted. That is its relevance, once the topic has been found.
+    Its `load` is the room that it takes, and its `promise` the priority of its best link while it is shelved.
     """
 
     def __init__(self, tokenizer: Tokenizer) -> None:
@@ -276,7 +279,7 @@ class Web:
         """A matrix with a 1 where one of these pages links to another from its main text."""
         links = self.links_of(pages)
         links = links[self.links["block"][links] != EMPTY]
-        place = np.full(len(self.pages) + 1, len(pages))  # NOT_FETCHED picks the extra one at the end
+        place = np.full(len(self.pages) + 1, len(pages))  # NOT_FETCHED picks the extra one at the end.
         place[pages] = np.arange(len(pages))
         among = np.zeros((len(pages), len(pages) + 1), np.float32)
         among[place[self.links["page"][links]], place[self.targets["page"][self.links["target"][links]]]] = 1
@@ -315,7 +318,7 @@ class Web:
         pages = self.parts["page"][blocks]
         hosts = self.targets["host"][self.pages["target"]].astype(np.int64)
         candidates = np.unique(pages)
-        distinct = np.zeros(len(self.pages), bool)  # copies of one page make no template
+        distinct = np.zeros(len(self.pages), bool)  # Copies of one page make no template.
         copies = (hosts << 32 | self.pages["fingerprint"])[candidates]
         distinct[candidates[np.unique(copies, return_index=True)[1]]] = True
         _, kinds = np.unique(hosts[pages] << 32 | self.parts["fingerprint"][blocks], return_inverse=True)

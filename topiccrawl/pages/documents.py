@@ -141,7 +141,7 @@ def _convert_word(body: bytes) -> Converted:
             if not document.plain_text().strip():
                 return Converted(skip=Skip.SCANNED)
             html, facts = document.to_html()[: 5 * MAX_CHARACTERS], document.to_ir()["metadata"]
-    except OfficeOxideError as error:  # the library has one class for all its errors
+    except OfficeOxideError as error:  # The library has one class for all its errors.
         return Converted(skip=Skip.ENCRYPTED if "encrypted" in str(error) else Skip.BROKEN_DOCUMENT)
     return _page(_with_links(html), facts.get("title"), facts.get("author"), facts.get("created"))
 

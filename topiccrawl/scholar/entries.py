@@ -46,7 +46,7 @@ def _blocks(lines: list[str]) -> list[str]:
     # The year opens each entry or closes it; otherwise the undated lines are entries of their own.
     opens = dated[0] == 0 and dated[-1] < len(lines) - 1
     starts = dated if opens else [0, *(place + 1 for place in dated[:-1])]
-    if opens:  # a start and an end may each have a line
+    if opens:  # A start and an end may each have a line.
         starts = [place for place in dated if not place or not ONLY_DATE.fullmatch(lines[place - 1])]
     elif dated[-1] < len(lines) - 1:
         return lines

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from topiccrawl.scholar.authors import authors_at
-from topiccrawl.scholar.history import level_of
-from topiccrawl.scholar.institutions import full_name
+from topiccrawl.scholar.careers.history import level_of
+from topiccrawl.scholar.careers.institutions import full_name
 from topiccrawl.scholar.names import name_words
+from topiccrawl.scholar.papers.authors import authors_at
 from topiccrawl.scholar.profile import DATED_LISTS, FIELDS, LISTS, Profile
 
 #: A person's `url`, `profile` and `pages`.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from topiccrawl.scholar.contact import ACCOUNTS
 from topiccrawl.scholar.folders import home_of, last_part, personal_folder
 from topiccrawl.scholar.headings import is_heading
+from topiccrawl.scholar.labelling.model import LineModel
 from topiccrawl.scholar.lines import MOST_LINES, page_lines
-from topiccrawl.scholar.model import LineModel
 from topiccrawl.scholar.names import name_words, names_in, same_person, spells_name
 from topiccrawl.scholar.profile import Clues, Profile, read_lines
 from topiccrawl.scholar.wording import POST

@@ -8,8 +8,8 @@ from topiccrawl.errors import UserError
 from topiccrawl.files.paths import files_in
 from topiccrawl.files.text import decode, read_bytes
 from topiccrawl.pages.documents import PDF, convert, document_type
+from topiccrawl.scholar.labelling.model import LineModel, open_model
 from topiccrawl.scholar.lines import MOST_LINES, page_lines
-from topiccrawl.scholar.model import LineModel, open_model
 from topiccrawl.scholar.profile import Clues, read_lines
 
 LARGEST_PAGE_BYTES = 10_000_000

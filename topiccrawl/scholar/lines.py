@@ -43,7 +43,7 @@ def _split(line: str) -> Iterator[str]:
         yield line
         return
     for sentence in sentences(line):
-        for start in range(0, len(sentence), 50 * LONGEST_LINE):  # wrapping one endless word is quadratic
+        for start in range(0, len(sentence), 50 * LONGEST_LINE):  # Wrapping one endless word is quadratic.
             yield from textwrap.wrap(sentence[start : start + 50 * LONGEST_LINE], LONGEST_LINE)
 
 

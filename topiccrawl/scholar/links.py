@@ -48,7 +48,7 @@ def links_to_people(page: Page) -> list[Link]:
 
 def links_to_homepages(page: Page) -> list[Link]:
     """The links that are worth following off a department's site."""
-    if page.skip:  # a personal folder that redirects has moved
+    if page.skip:  # A personal folder that redirects has moved.
         return page.links if personal_folder(page.url) else []
     if page.profile:
         name = page.profile["name"]

@@ -7,17 +7,17 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from topiccrawl.scholar import history
-from topiccrawl.scholar.career import Step
+from topiccrawl.scholar.careers import history
+from topiccrawl.scholar.careers.institutions import institution_id
+from topiccrawl.scholar.careers.posts import present_post
+from topiccrawl.scholar.careers.steps import Step
 from topiccrawl.scholar.contact import ACCOUNTS, accounts_of, email_of
 from topiccrawl.scholar.entries import entries_of
-from topiccrawl.scholar.institutions import institution_id
 from topiccrawl.scholar.interests import interests_of
+from topiccrawl.scholar.labelling.model import LineModel
 from topiccrawl.scholar.lines import LabelledPage, sentences
-from topiccrawl.scholar.model import LineModel
 from topiccrawl.scholar.names import names_in, owner_name, same_person, spells_name
-from topiccrawl.scholar.posts import present_post
-from topiccrawl.scholar.publications import publications_of
+from topiccrawl.scholar.papers.publications import publications_of
 from topiccrawl.scholar.wording import POST, STUDENT, own_parts
 from topiccrawl.text.names import is_plain_word
 
@@ -31,6 +31,8 @@ LISTS = ("interests", *DATED_LISTS)
 Profile = dict[str, Any]
 
 _BIOGRAPHY = ("basic", "education", "work")
+#: The model may give these labels to a line that states the post just below the name.
+_MISTAKEN_FOR_CARD = ("work", "other", "awards", "students")
 _OPENING_LINES, _LINES_BELOW_NAME, _LINES_OF_CONTEXT = 60, 3, 2
 _GROUP = re.compile(r"Lab|Group|Team|Project|Cent")
 _LONGEST_CARD_LINE = 160
@@ -110,12 +112,7 @@ def _card(page: LabelledPage, name: str) -> list[str]:
     for place, (line, label) in enumerate(zip(*page, strict=True)):
         if place < _OPENING_LINES and name and name in line[: len(name) + 8] and len(line) < len(name) + 16:
             last_name = place
-        is_below_name = place - last_name <= _LINES_BELOW_NAME and label in (
-            "work",
-            "other",
-            "awards",
-            "students",
-        )
+        is_below_name = place - last_name <= _LINES_BELOW_NAME and label in _MISTAKEN_FOR_CARD
         is_short = len(line) <= _LONGEST_CARD_LINE
         is_below_name |= label == "work" and place < 10 and bool(POST.match(line))
         is_own = label == "basic" or (is_below_name and is_short and not any(map(str.isdigit, line)))

@@ -12,8 +12,8 @@ from topiccrawl.cores import Cores
 from topiccrawl.scholar.exports import Scholar, as_row
 from topiccrawl.scholar.folders import home_of, lies_under, personal_folder
 from topiccrawl.scholar.homepages import Homepage, as_homepage, content_key, read_profile
+from topiccrawl.scholar.labelling.model import LineModel, open_model
 from topiccrawl.scholar.links import section_links
-from topiccrawl.scholar.model import LineModel, open_model
 from topiccrawl.scholar.names import name_words, same_given_name, same_person, spells_name
 from topiccrawl.scholar.profile import POST_FIELDS, Profile, merge_profiles
 from topiccrawl.study import Page, Site, Skip, Study

@@ -2,7 +2,7 @@
 
 import re
 
-from topiccrawl.text.chinese import HAN
+from topiccrawl.text.chinese import HAN_CHARACTER
 
 # Not the sums, page numbers and grant numbers that look like years.
 _YEAR = r"(?<![\d$£#])(?<!pp\. )(?<!\d\.)(?:19[3-9]\d|20[0-3]\d)(?!\d|\.\d{3})"
@@ -31,14 +31,13 @@ _RANGE = re.compile(r"\d+ ?[-–]+ ?\d{3,}")
 
 # In Chinese, `2008-12` is a month. In English it is a span of years.
 _MONTH_IN_CHINESE = re.compile(r"(?<=\d{4})-(?=(?:0[1-9]|1[0-2])(?![\d学-]))")
-_HAN = re.compile(f"[{HAN}]")
 #: As in `CS 2010: Algorithms`. A term that is written in capitals precedes a real year.
 COURSE_NUMBER = re.compile(r"\b(?!(?:FALL|TERM|WS|SS|AY)\b)[A-Z]{2,5}[ -]?\d{4}[A-Z]?(?=[ :–—-]+[^\W\d])")
 
 
 def years_of(text: str) -> tuple[int | None, int | None]:
     text = _PAGES.sub(" ", text)
-    if _HAN.search(text):
+    if HAN_CHARACTER.search(text):
         text = _MONTH_IN_CHINESE.sub(".", text)
     if span := _SPAN.search(text):
         start = int(span[1])

@@ -9,10 +9,12 @@ from functools import cache
 from typing import Any
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
+#: Matches one Chinese character.
+HAN_CHARACTER = re.compile(f"[{HAN}]")
 
 
 def _empty_jieba() -> Any:
-    with warnings.catch_warnings(action="ignore"):  # jieba imports pkg_resources and has stale escapes
+    with warnings.catch_warnings(action="ignore"):  # jieba imports pkg_resources and has stale escapes.
         import jieba
     tokenizer = jieba.Tokenizer()
     # Its own `initialize()` would unmarshal whatever lies at a fixed name in the shared temporary folder.
@@ -44,7 +46,7 @@ class Segmenter:
         self._loaded: set[str] = set()
         for term, frequency in terms.items():
             self._load_words_of(term)
-            self._jieba.add_word(term, frequency or None)  # a frequency of 0 would change every tokenizer
+            self._jieba.add_word(term, frequency or None)  # A frequency of 0 would change every tokenizer.
 
     def cut(self, text: str) -> Iterator[str]:
         self._load_words_of(text)

@@ -23,7 +23,7 @@ def load_vectors(path: str | Path, limit: int = MOST_WORDS) -> KeyedVectors:
 
     A file named `.bin` or `.bin.gz` is in word2vec's binary format. Any other is text.
     """
-    path = user_path(path).resolve()  # gensim would fetch a name that looks like a URL
+    path = user_path(path).resolve()  # gensim would fetch a name that looks like a URL.
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
             first_line = stream.readline(100_000)

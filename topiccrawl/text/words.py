@@ -15,7 +15,7 @@ _UNSPACED = "\u3041-\u30fa\u30fc-\u30ff\u0e01-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u
 _ASCII_WORDS = bytes(b if b > 127 else ord(chr(b).lower() if chr(b).isalnum() else " ") for b in range(256))
 
 STOP_WORDS = shipped_entries("topiccrawl.text", "stop_words.txt")
-_SHORT_CHUNK = 16  # characters. A longer one is a sentence without spaces, and will not come again
+_SHORT_CHUNK = 16  # A run of more characters is a sentence without spaces, and is not worth caching.
 _LETTERS = frozenset("abcdefghijklmnopqrstuvwxyz")
 
 

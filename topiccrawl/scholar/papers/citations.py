@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from topiccrawl.scholar.authors import authors_at
+from topiccrawl.scholar.papers.authors import authors_at
 from topiccrawl.scholar.years import MONTH, ONLY_DATE, YEAR
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from topiccrawl.scholar import network
-from topiccrawl.scholar.features import page_features
-from topiccrawl.scholar.light import Bags, LightModel, bags_of
+from topiccrawl.scholar.labelling import network
+from topiccrawl.scholar.labelling.features import page_features
+from topiccrawl.scholar.labelling.light import Bags, LightModel, bags_of
 from topiccrawl.scholar.lines import LABELS, LabelledPage
 
 EPOCHS = 4

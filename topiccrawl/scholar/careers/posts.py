@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from topiccrawl.scholar.career import Step
-from topiccrawl.scholar.institutions import (
+from topiccrawl.scholar.careers.institutions import (
     Named,
     Rank,
     institution_id,
@@ -13,6 +12,7 @@ from topiccrawl.scholar.institutions import (
     may_be_institution,
     unit_in,
 )
+from topiccrawl.scholar.careers.steps import Step
 from topiccrawl.scholar.wording import DEGREE, POST, STUDENT, is_doctorate
 
 _PAST = re.compile(
@@ -146,9 +146,8 @@ def present_post(
     with_post = [step for step in current if step.post]
     told_post = _capitalised(with_post[0].post) if with_post else ""
     if told_post and not STUDENT.search(told_post) and any(_is_finished_doctorate(step) for step in steps):
-        card = [
-            line for line in card if not STUDENT.search(line)
-        ]  # The biography was updated and the card was not.
+        # The biography was updated and the card was not.
+        card = [line for line in card if not STUDENT.search(line)]
     # Of two posts on the card, the main one is that with which the biography opens.
     stated = post_of([line for line in card if told_post and told_post.casefold() in line.casefold()] + card)
     title = stated or told_post or post_of(fallback)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from topiccrawl.scholar.career import Step, steps_in
+from topiccrawl.scholar.careers.institutions import Rank, institution_id, institutions_in
+from topiccrawl.scholar.careers.steps import Step, steps_in
 from topiccrawl.scholar.entries import content_lines
 from topiccrawl.scholar.headings import is_heading
-from topiccrawl.scholar.institutions import Rank, institution_id, institutions_in
 from topiccrawl.scholar.lines import LabelledPage, sentences
 from topiccrawl.scholar.names import names_in
 from topiccrawl.scholar.wording import DEGREE, POST, is_doctorate
@@ -24,6 +24,7 @@ _ABOUT_OTHERS = re.compile(
 )
 _CHINESE_CLAUSE = re.compile(r"[；;。]|[，,](?=(?:并|后|随后)?于?\d{4}|现[任为]|曾|同年|目前|于)")
 _SOMEONE_FIRST = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+(?: [A-Z][a-z]+)? ?[,(:]")
+_REMARK = re.compile(r"Advis|Supervis|Mentor|Thesis|Dissert|Host|Work|Co-?advi")
 _LISTED = ("education", "work")
 _LONGEST_CELL = 160
 _MOST_COMPARED, _LONGEST_REMARK, _FORM_LINES, _OPENING_LINES = 100, 8, 150, 30
@@ -73,9 +74,7 @@ def _told_steps(line: str, label: str, name: str) -> Iterator[Step]:
 
 def _parts_in(line: str) -> set[str]:
     """Which of an entry's three parts the line holds."""
-    if len(line) > _LONGEST_CELL or re.match(
-        r"(?:Advis|Supervis|Mentor|Thesis|Dissert|Host|Work|Co-?advi)", line
-    ):
+    if len(line) > _LONGEST_CELL or _REMARK.match(line):
         return set()
     named = any(name.rank is Rank.SURE for name in institutions_in(line))
     found = {

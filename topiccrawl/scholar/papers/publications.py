@@ -9,7 +9,9 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import TypedDict
 
-from topiccrawl.scholar.citations import (
+from topiccrawl.scholar.headings import is_heading, opens_section
+from topiccrawl.scholar.lines import LabelledPage
+from topiccrawl.scholar.papers.citations import (
     SHORT_VENUE,
     VENUE_WORD,
     Citation,
@@ -18,9 +20,7 @@ from topiccrawl.scholar.citations import (
     plain_title,
     venue_name,
 )
-from topiccrawl.scholar.headings import is_heading, opens_section
-from topiccrawl.scholar.lines import LabelledPage
-from topiccrawl.scholar.listing import LONGEST_TITLE, MISTAKEN_FOR, REMARK, Kind, Line, read_listing
+from topiccrawl.scholar.papers.listing import LONGEST_TITLE, MISTAKEN_FOR, REMARK, Kind, Line, read_listing
 from topiccrawl.scholar.years import YEAR, short_year, year_published
 
 

@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from topiccrawl.scholar.institutions import Named, Rank, institutions_in, may_be_institution
-from topiccrawl.scholar.mentions import Mention, mention_of_entry, mentions_in, without_other_people
+from topiccrawl.scholar.careers.institutions import Named, Rank, institutions_in, may_be_institution
+from topiccrawl.scholar.careers.mentions import Mention, mention_of_entry, mentions_in, without_other_people
 from topiccrawl.scholar.names import names_in
 from topiccrawl.scholar.wording import DEGREE, STUDENT
 from topiccrawl.scholar.years import MONTH, YEAR, years_of
-from topiccrawl.text.chinese import HAN
+from topiccrawl.text.chinese import HAN, HAN_CHARACTER
 
 
 @dataclass
@@ -50,13 +50,10 @@ _FIELD_AFTER = re.compile(
     re.VERBOSE,
 )
 _CHINESE_FIELD = re.compile(rf"(?:获得?|攻读)?([{HAN}]{{2,16}}?)(?:专业|学科|方向|(?=\W*$))")
-_PLACE_OR_DATE = re.compile(
-    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}$|Present|Expected|Univ|Dep|Hono"
-)
+_PLACE_OR_DATE = re.compile(rf"(?i:{MONTH})$|Present|Expected|Univ|Dep|Hono")
 _FIELD_BEFORE = re.compile(r"\b(?:an?|year) ((?:[A-Z]\w+ (?:and )?){1,4})$")
 _OPENS_WITH_DATE = re.compile(r"(?:\w{3,9}\.? )?\d{4}.*\|")
 _WITHIN = re.compile(r"(?: \(\w+\))?(?:,? (?:at|in|of)\b.*|,? |.*\n|, .{0,40}, )")
-_IS_HAN = re.compile(f"[{HAN}]").match
 _LONGEST_JOINT = 45
 
 
@@ -164,7 +161,7 @@ def _stretches(text: str, mentions: list[Mention]) -> Iterator[tuple[int, int]]:
     """The part of `text` that is about each mention. It follows an English one, and leads up to a Chinese role."""
     for place, mention in enumerate(mentions):
         is_last = place + 1 == len(mentions)
-        if mention.role.isascii() or not _IS_HAN(text, mentions[0].start):
+        if mention.role.isascii() or not HAN_CHARACTER.match(text, mentions[0].start):
             yield mention.start, len(text) if is_last else mentions[place + 1].start
         else:
             yield mentions[place - 1].end if place else 0, len(text) if is_last else mention.end
@@ -190,7 +187,7 @@ def steps_in(statement: str, is_prose: bool, is_education: bool = False) -> list
     if not mentions:
         return []
     names, opening = institutions_in(text), text[: mentions[0].start]
-    is_chinese = bool(_IS_HAN(text, len(opening)))
+    is_chinese = bool(HAN_CHARACTER.match(text, len(opening)))
     steps: list[list[Step]] = []
     for mention, (start, end) in zip(mentions, _stretches(text, mentions), strict=True):
         dated = text[start:end]

@@ -5,20 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from topiccrawl.scholar.authors import authors_at, is_all_names
-from topiccrawl.scholar.citations import LINKS, TAG, opens_with_venue
 from topiccrawl.scholar.entries import NUMBERING
 from topiccrawl.scholar.headings import is_heading
 from topiccrawl.scholar.lines import LabelledPage
+from topiccrawl.scholar.papers.authors import authors_at, is_all_names
+from topiccrawl.scholar.papers.citations import LINKS, TAG, opens_with_venue
 from topiccrawl.scholar.wording import POST
 from topiccrawl.scholar.years import ONLY_DATE, YEAR
 
 
 class Kind(Enum):
-    AUTHORS = auto()  # alone, or before a venue
-    CITATION = auto()  # authors, title and more on one line
+    #: Authors alone, or before a venue.
+    AUTHORS = auto()
+    #: Authors, title and more on one line.
+    CITATION = auto()
     VENUE = auto()
-    TITLE = auto()  # anything else that is short enough to be one
+    #: Any other line that is short enough to be a title.
+    TITLE = auto()
     PROSE = auto()
     HEADING = auto()
     DATE = auto()

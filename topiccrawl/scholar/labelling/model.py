@@ -8,8 +8,8 @@ from typing import Protocol
 
 from topiccrawl.errors import UserError
 from topiccrawl.models.file import StoredModel, load_model
-from topiccrawl.scholar.features import VERSION as FEATURES_VERSION
-from topiccrawl.scholar.light import LightModel
+from topiccrawl.scholar.labelling.features import VERSION as FEATURES_VERSION
+from topiccrawl.scholar.labelling.light import LightModel
 from topiccrawl.scholar.lines import MODEL_KIND
 
 
@@ -25,7 +25,7 @@ def _opened(stored: StoredModel) -> LineModel:
     if family == "light" and stored.settings["features"] <= FEATURES_VERSION:
         return LightModel.from_stored(stored)
     if family == "neural":
-        from topiccrawl.scholar.neural import NeuralModel
+        from topiccrawl.scholar.labelling.neural import NeuralModel
 
         return NeuralModel.from_stored(stored)
     raise UserError("the model was trained by a newer release: upgrade topiccrawl")
@@ -33,7 +33,7 @@ def _opened(stored: StoredModel) -> LineModel:
 
 @cache
 def _shipped_model() -> LineModel:
-    with as_file(files(__package__) / "data" / "default.model") as shipped:
+    with as_file(files("topiccrawl.scholar") / "data" / "default.model") as shipped:
         return open_model(shipped)
 
 

@@ -66,7 +66,7 @@ def _table_pages(data: bytes, file: str) -> list[LabelledPage]:
     pages: dict[str, list[tuple[str, str, str]]] = {}
     name = ""
     for row, (written, text, label) in enumerate(zip(*map(table.column, _COLUMNS), strict=True)):
-        name = label_key(written) or name  # people name a page on its first line only
+        name = label_key(written) or name  # People name a page on its first line only.
         pages.setdefault(name, []).append((text, label, table.where(row)))
     return [_checked(rows) for rows in pages.values()]
 

@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from topiccrawl.models.file import StoredModel, save_model
-from topiccrawl.scholar import features, network
+from topiccrawl.scholar.labelling import features, network
 from topiccrawl.scholar.lines import LABELS, MODEL_KIND
 from topiccrawl.scholar.wording import DEGREE
 
-_WEIGHTS_OF_GROUPS = np.array([1, 0.7, 0.5], np.float32)  # words, form and section
+_WEIGHTS_OF_GROUPS = np.array([1, 0.7, 0.5], np.float32)  # These are for words, form and section.
 _COST_IN_LIST, _COST_AT_BREAK, _PARAGRAPH_BYTES = 2.0, 0.5, 150
 
 

@@ -102,7 +102,7 @@ _WORD_OF_TEXT = re.compile(r"[A-Z][\w&]*")
 @cache
 def _full_names() -> dict[str, str]:
     """The full name for each name in `data/short_names.txt`."""
-    lines = files(__package__).joinpath("data", "short_names.txt").read_text("utf-8").splitlines()
+    lines = files("topiccrawl.scholar").joinpath("data", "short_names.txt").read_text("utf-8").splitlines()
     rows = [line.split("; ") for line in lines if line and not line.startswith("#")]
     return {name: row[0] for row in rows for name in row}
 

@@ -7,14 +7,16 @@ import random
 import re
 from importlib.resources import files
 
-from topiccrawl.scholar.grammar import Grammar
+from topiccrawl.scholar.labelling.grammar import Grammar
 from topiccrawl.scholar.lines import LabelledPage
 
 _BREAKS = re.compile(r"(?<=\w{3}[.,]) |(?<=[。；])")
 
 
 def page_grammar(seed: int = 0) -> Grammar:
-    sources = sorted((files(__package__) / "data" / "synthetic").iterdir(), key=lambda source: source.name)
+    sources = sorted(
+        (files("topiccrawl.scholar") / "data" / "synthetic").iterdir(), key=lambda source: source.name
+    )
     return Grammar("\n".join(source.read_text(encoding="utf-8") for source in sources), seed)
 
 

@@ -16,7 +16,8 @@ class Mention(NamedTuple):
 
 _NAME = r"(?:(?:[A-Z]\.|[A-ZÀ-Þ][\w’'-]+|van|von|de|\(\w+\)) ?){1,4}"
 _SOMEONE = rf"(?:(?:Prof(?:essor|s?\.|\b)s?|Drs?\.) ?)+(?!of\b|Emerit){_NAME}"
-# The posts and institutions of advisors and hosts are not the owner's.
+# The posts and institutions of advisors and hosts are not the owner's. A year of birth dates no step, and an
+# English name in brackets only repeats the Chinese one before it.
 _OTHER_PEOPLE = re.compile(
     rf"""(?:(?:(?:advised|supervised|hosted|mentored|led)\ by|(?:supervision|direction|guidance|group)\ of|with|under)
            \ (?-x:{_SOMEONE}(?:(?:,|,? and) (?:{_SOMEONE}))*(?:\([^()]*\))?)
@@ -24,7 +25,7 @@ _OTHER_PEOPLE = re.compile(
          |(?<!ssistant\ )(?<!ssociate\ )(?-x:(?:Prof\.|Dr\.) ?{_NAME}(?:\([^()]*\))?)
          |\b(?:Advis[eo]r|Supervisor|Mentor|Host|Thesis|Dissertation)s?:.*
          |(?:supported|funded|sponsored)\ (?:\w+\ ){{0,3}}by\ [^,;]*
-         |\d{4}年(?:\d+月)?出?生|(?<=[^\x00-\u2e7f])[(（][A-Za-z\ ,.]{(9,)}[)）]
+         |\d{{4}}年(?:\d+月)?出?生|(?<=[^\x00-\u2e7f])[(（][A-Za-z\ ,.]{{9,}}[)）]
          |(?:入选|师从|(?:合作|(?<![生士]))导师[:：为]?)[^，,；。]*)""",
     re.VERBOSE,
 )

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from topiccrawl.errors import UserError
 from topiccrawl.models.scores import Evaluation, evaluate
+from topiccrawl.scholar.labelling.model import LineModel
 from topiccrawl.scholar.lines import LABELS, LabelledPage
-from topiccrawl.scholar.model import LineModel
 
 #: The pages to train on, and those to test on.
 Split = tuple[list[LabelledPage], list[LabelledPage]]

@@ -7,17 +7,16 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
-from operator import concat, itemgetter
+from operator import add, itemgetter
 from typing import NamedTuple
 from unicodedata import normalize
 
 from topiccrawl.scholar.headings import is_heading, section_named
-from topiccrawl.text.chinese import HAN
+from topiccrawl.text.chinese import HAN, HAN_CHARACTER
 
 VERSION = 2
 _TOKEN = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}]+|\d+|\S")
 _ASCII_TOKEN = re.compile(r"[A-Za-z]+|\d+|\S")
-_IS_HAN = re.compile(f"[{HAN}]").match
 _SPACED_HAN = re.compile(rf"(?<![{HAN}])([{HAN}]) +(?=[{HAN}](?![{HAN}]))")
 _STEM_LETTERS = 6
 _CHARACTERS_READ = 400
@@ -43,7 +42,7 @@ class LineFeatures(NamedTuple):
 @lru_cache(maxsize=1 << 16)
 def _read_token(token: str) -> tuple[str, tuple[str, ...]]:
     """A token's shape and its words. Chinese gives characters and their pairs, so needs no dictionary."""
-    if _IS_HAN(token):
+    if HAN_CHARACTER.match(token):
         pairs = [token[start : start + 2] for start in range(len(token) - 1)]
         return f" H{min(len(token), 5)}", (*pairs[:1], *token, *pairs[1:])
     if token.isdecimal():
@@ -71,7 +70,7 @@ def _line_features(line: str) -> LineFeatures:
     tokens = (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)
     read = list(map(_read_token, tokens))
     shapes = [" ^", *map(itemgetter(0), read), " $"]
-    form = list(dict.fromkeys(map(concat, shapes, shapes[1:])))
+    form: list[str] = list(dict.fromkeys(map(add, shapes, shapes[1:])))
     form += [f" length {_scale(len(text))}", f" tokens {_scale(len(tokens))}"]
     if len(shapes) <= 7:
         form.append(" whole " + "".join(shapes).replace(" ", ""))

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from topiccrawl.console import progress, say
 from topiccrawl.models.scores import Evaluation
-from topiccrawl.scholar.evaluation import Split, cross_validate
-from topiccrawl.scholar.light_training import train_light
+from topiccrawl.scholar.labelling.evaluation import Split, cross_validate
+from topiccrawl.scholar.labelling.light_training import train_light
+from topiccrawl.scholar.labelling.model import LineModel
+from topiccrawl.scholar.labelling.synthetic import synthetic_pages
 from topiccrawl.scholar.lines import LabelledPage
-from topiccrawl.scholar.model import LineModel
-from topiccrawl.scholar.synthetic import synthetic_pages
 from topiccrawl.text.wording import counted
 
 if TYPE_CHECKING:
-    from topiccrawl.scholar.neural import NeuralTrainer
+    from topiccrawl.scholar.labelling.neural import NeuralTrainer
 
 SYNTHETIC_ALONE, SYNTHETIC_BESIDE_OWN = 16_000, 2_000
 # Own pages are repeated until they are about a quarter of what the model sees.
@@ -37,7 +37,7 @@ class Trainer:
     @cached_property
     def _neural(self) -> "NeuralTrainer":
         from topiccrawl.models.encoder import best_device
-        from topiccrawl.scholar.neural import NeuralTrainer
+        from topiccrawl.scholar.labelling.neural import NeuralTrainer
 
         device = best_device()
         fine_tune = device != "cpu" if self.fine_tune is None else self.fine_tune

@@ -1,0 +1,77 @@
+"""Plain functions on dense and sparse arrays, which the focused crawl's parts share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+
+def mask_of(length: int, *numbers: np.ndarray) -> np.ndarray:
+    """A mask that is True at these numbers."""
+    mask = np.zeros(length, bool)
+    for some in numbers:
+        mask[some] = True
+    return mask
+
+
+def renumbering(wanted: np.ndarray) -> np.ndarray:
+    """For each True of a mask, how many came before it."""
+    numbers = np.cumsum(wanted, dtype=np.int32)
+    numbers -= 1
+    return numbers
+
+
+def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The numbers from each start on, as many as its size, run together."""
+    shifts = (starts - sizes.cumsum() + sizes).repeat(sizes)
+    return shifts + np.arange(len(shifts))
+
+
+def chunks(values: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def thinned(values: np.ndarray, most: int) -> np.ndarray:
+    """At most this many of `values`, evenly spread."""
+    return values if len(values) <= most else values[np.linspace(0, len(values) - 1, most).astype(int)]
+
+
+def padded(values: np.ndarray, length: int, filler: float = 0.0) -> np.ndarray:
+    """`values`, lengthened with `filler` to at least `length`."""
+    missing = length - len(values)
+    return values if missing <= 0 else np.pad(values, (0, missing), constant_values=filler)
+
+
+def row_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:
+    """For each row, the sum of `values`, which has one for each number that the matrix stores."""
+    sums, filled = np.zeros(matrix.shape[0], values.dtype), matrix.indptr[1:] > matrix.indptr[:-1]
+    sums[filled] = np.add.reduceat(values, matrix.indptr[:-1][filled])
+    return sums
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """A vector, or each row of a matrix, scaled to length 1."""
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+
+
+def unit_rows(matrix: csr_array) -> csr_array:
+    """A sparse matrix, with its rows scaled in place to length 1."""
+    lengths = np.sqrt(row_sums(matrix, matrix.data**2))
+    matrix.data /= np.repeat(lengths.clip(1e-9), np.diff(matrix.indptr))
+    return matrix
+
+
+def logistic(log_odds: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
+
+
+def fit_logistic(
+    rows: np.ndarray, outcomes: np.ndarray, start: np.ndarray, firmness: np.ndarray
+) -> np.ndarray:
+    """Logistic regression with a normal prior around `start`, by damped Newton steps."""
+    weights = start.copy()
+    for _ in range(8):
+        predicted = logistic(rows @ weights)
+        curvature = (rows.T * (predicted * (1 - predicted) + 0.02)) @ rows + np.diag(firmness)
+        weights -= np.linalg.solve(curvature, rows.T @ (predicted - outcomes) + firmness * (weights - start))
+    return weights

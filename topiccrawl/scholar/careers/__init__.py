@@ -1,0 +1,1 @@
+"""A person's degrees and posts, and the institutions where they were held."""

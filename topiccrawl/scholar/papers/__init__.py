@@ -1,0 +1,1 @@
+"""A page's publications: which lines list them, and the title, authors and venue of each."""
