@@ -133,6 +133,7 @@ def test_the_first_choice_follows_the_keywords_and_says_so(prose, anchor):
     why = "\n".join(guide.explain("a.test/news"))
     assert "raised by your keywords in its anchors" in why
     assert "lowered by the words" not in why
+    assert "lowered by your keywords in its anchors" in "\n".join(guide.explain("a.test/0"))
 
 
 GEYSER = [text for _, text in made_up_texts(["geyser"], 15)]

@@ -64,7 +64,7 @@ def test_keywords_find_the_topic_on_a_small_budget(by_keywords):
     assert f"Relevant: {len(relevant(study))} of 60 pages, a harvest rate of" in done.stderr
 
 
-def test_why_tells_what_raised_or_lowered_a_link(by_keywords):
+def test_why_explains_a_fetched_link_and_a_waiting_one(by_keywords):
     study, _ = by_keywords
     last = max((page for page in stored(study).values() if page.relevant), key=lambda page: page.turn)
     assert "raised by" in topiccrawl("why", study, last.url).stdout
@@ -72,7 +72,8 @@ def test_why_tells_what_raised_or_lowered_a_link(by_keywords):
         linked = {link.url for page in opened.pages(links=True) for link in page.links}
     answer = topiccrawl("why", study, min(linked & set(WEB.topics["opera"]) - set(stored(study)))).stdout
     assert "not visited" in answer
-    assert "lowered by" in answer
+    assert "chance of being worth fetching" in answer
+    assert "stood ahead of it" in answer
 
 
 def test_a_search_engine_is_enough_to_start_and_is_asked_once(tmp_path):
@@ -251,7 +252,8 @@ def test_a_users_scorer_sets_the_order_across_hosts(tmp_path):
         "http://a.test/": article("text", *others, *wanted[::-1])
     }
     with serve(pages) as web:
-        settings = {"LINK_SCORER": "mine.Highest", "DOWNLOAD_DELAY": 0.05}
+        # With a shorter delay, a busy machine could make the best host count as slow, and none would wait for it.
+        settings = {"LINK_SCORER": "mine.Highest", "DOWNLOAD_DELAY": 0.3}
         crawl("focused", tmp_path / "s.sqlite", web.url, settings, env={"PYTHONPATH": str(tmp_path)},
               seeds="http://a.test/", max_pages=8)  # fmt: skip
     assert [url for url in web.asked() if url in wanted + others] == wanted[:7]
