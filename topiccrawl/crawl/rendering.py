@@ -88,9 +88,13 @@ class Renderer:
             return None
         return shown
 
+    @property
+    def is_off(self) -> bool:
+        return self._mode == "never" or self._settings["RENDER_BROWSER"] == "none"
+
     async def can_draw(self) -> bool:
         """Whether there is a browser, which this starts."""
-        if self._mode == "never" or self._settings["RENDER_BROWSER"] == "none":
+        if self.is_off:
             return False
         from topiccrawl.crawl.browser import Browser  # most crawls never need Playwright
 

@@ -62,7 +62,7 @@ class Visitor:
 
     async def reopen_undrawn(self) -> None:
         """If a browser is at hand, turn the pages that still need one into failures, which are tried again."""
-        pages = self._crawl.undrawn_pages()
+        pages = [] if self._fetcher.renderer.is_off else self._crawl.undrawn_pages()
         if pages and await self._fetcher.renderer.can_draw():
             self._crawl.study.put_visits([replace(page, skip=Skip.UNDRAWN) for page in pages])
 

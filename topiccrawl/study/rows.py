@@ -126,8 +126,8 @@ def take_verdict(page: Page, visit: Row) -> None:
 
 def reset_crawl_fields(page: Page) -> None:
     """Take from a capture what the crawl that downloaded it had noted."""
-    if _visit_details_of(page) != _VISIT_DEFAULTS:
-        for name, default in zip(_VISIT_DETAILS, _VISIT_DEFAULTS, strict=True):
+    for name, value, default in zip(_VISIT_DETAILS, _visit_details_of(page), _VISIT_DEFAULTS, strict=True):
+        if value != default:
             setattr(page, name, copy(default))
 
 
