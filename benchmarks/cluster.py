@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 
 import pymongo
 import redis
-from harness import FULL_SPEED, measure, replay, topiccrawl
+from harness import FULL_SPEED, crawl_line, environment, measure, replay
 
 from topiccrawl.cluster.local_servers import Server, mongod_program, mongodb_server, redis_server
 from topiccrawl.study import open_study
@@ -37,17 +37,7 @@ class Bench:
 
     def forward(self, web: str, study: object, *options: str) -> list[str]:
         seeds = self.data / "webs" / f"{web}.seeds.txt"
-        return topiccrawl(
-            "crawl",
-            "forward",
-            "-a",
-            f"seeds={seeds}",
-            "-a",
-            f"study={study}",
-            "-a",
-            "admit=strength",
-            *options,
-        )
+        return crawl_line("forward", *options, seeds=seeds, study=study, admit="strength")
 
     def mongodb(self, name: str) -> Server:
         return mongodb_server(self.folder / name, mongod_program() or str(self.data / "bin" / "mongod"))
@@ -57,7 +47,7 @@ class Bench:
         """Gives the processes and the proxy's log of a WebKB crawl, and then waits for its end."""
         log = self.folder / f"{time.time()}.tsv"
         with replay(self.data, "webkb.warc.gz", "--log", log) as proxy:
-            variables = os.environ | {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": ""}
+            variables = environment(proxy)
             line = self.forward("webkb", study, *self.shared, *options)
             workers = [subprocess.Popen(line, env=variables) for _ in range(3)]
             try:

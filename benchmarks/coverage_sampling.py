@@ -18,13 +18,14 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from harness import FULL_SPEED, measure, replay, topiccrawl
+from harness import FULL_SPEED, crawl_line, measure, replay, topiccrawl
 
 from topiccrawl.analysis.coverage.estimates import estimate
 from topiccrawl.errors import UserError
 from topiccrawl.sampling.stored import sampled_pages
 from topiccrawl.study import open_study
 
+SEARCH = ["--provider", "searxng", "-s", "SEARXNG_URL=http://search.test"]
 SCALE_PAGES = 100_000
 COLLECTION_URLS = 10_000_000
 # What a user would write: the usual canonical form of each URL, looked up in the sample's.
@@ -38,9 +39,11 @@ print(len(sample.intersection(canonicalize_url(url.strip()) for url in open(sys.
 
 def sample_wiki(data: Path, study: Path, starts: list[str], *options: object) -> list:
     with replay(data, "wiki.warc.gz", *options) as proxy:
-        arguments = ["-a", f"seeds={','.join(starts)}", "-a", "pages_per_sample=1000", "-a", f"study={study}"]
-        many_at_once = ["-s", "CONCURRENT_REQUESTS_PER_DOMAIN=16"]
-        measure(topiccrawl("crawl", "coverage", *arguments, *FULL_SPEED, *many_at_once), proxy)
+        settings = [*FULL_SPEED, "-s", "CONCURRENT_REQUESTS_PER_DOMAIN=16"]
+        measure(
+            crawl_line("coverage", *settings, seeds=",".join(starts), pages_per_sample=1000, study=study),
+            proxy,
+        )
     with open_study(study) as opened:
         return list(sampled_pages(opened))
 
@@ -78,14 +81,7 @@ def estimates(data: Path, work: Path) -> None:
 
 def exact_replay(data: Path, work: Path) -> None:
     """All four expansions of WebKB, recorded, and then replayed with the proxy off."""
-    line = [
-        "expand",
-        data / "webs/webkb.seeds.txt",
-        "--provider",
-        "searxng",
-        "-s",
-        "SEARXNG_URL=http://search.test",
-    ]
+    line = ["expand", data / "webs/webkb.seeds.txt", *SEARCH]
     with replay(data, "webkb.warc.gz") as proxy:
         recording = [*FULL_SPEED, "-s", f"WARC_RECORD={work / 'warc'}"]
         live = measure(topiccrawl(*line, "--study", work / "live.sqlite", *recording), proxy)
@@ -110,17 +106,10 @@ def exact_replay(data: Path, work: Path) -> None:
 def scale(data: Path, work: Path) -> None:
     """Memory of a large sample of the endless news web, and the speed of each tenth."""
     study = work / "news.sqlite"
-    arguments = [
-        "-a",
-        f"seeds={data / 'webs/news.seeds.txt'}",
-        "-a",
-        f"max_pages={SCALE_PAGES}",
-        "-a",
-        f"study={study}",
-    ]
+    seeds = data / "webs/news.seeds.txt"
     marks = [(0, 0.0)]
     with replay(data, "news.warc.gz", "--endless") as proxy:
-        line = topiccrawl("crawl", "coverage", *arguments, *FULL_SPEED)
+        line = crawl_line("coverage", *FULL_SPEED, seeds=seeds, max_pages=SCALE_PAGES, study=study)
         crawl = psutil.Popen(line, env={"http_proxy": proxy, "https_proxy": proxy})
         while marks[-1][0] < SCALE_PAGES and crawl.poll() is None:
             time.sleep(1)

@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import FULL_SPEED, measure, replay, topiccrawl
+from harness import FULL_SPEED, crawl_line, measure, replay
 
 from topiccrawl.cluster.local_servers import redis_server
 from topiccrawl.study import open_study
@@ -25,20 +25,7 @@ LATENCY = 0.2
 def crawl(study: Path, seeds: list[str], proxy: str, *options: str) -> None:
     listed = study.with_suffix(".txt")
     listed.write_text("\n".join(f"http://{host}/" for host in seeds))
-    measure(
-        topiccrawl(
-            "crawl",
-            "forward",
-            "-a",
-            f"seeds={listed}",
-            "-a",
-            f"study={study}",
-            "-a",
-            "admit=strength",
-            *options,
-        ),
-        proxy,
-    )
+    measure(crawl_line("forward", *options, seeds=listed, study=study, admit="strength"), proxy)
 
 
 def compare_strengths(study: Path, table: list[tuple[str, str, int]]) -> None:

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import FULL_SPEED, environment, measure, replay, topiccrawl
+from harness import FULL_SPEED, crawl_line, environment, measure, replay, topiccrawl
 
 from topiccrawl.study import open_study
 
@@ -31,18 +31,7 @@ def main() -> None:
 
     def crawl(study: object, *more: str) -> list[str]:
         seeds = options.data / "webs" / "webkb.seeds.txt"
-        return topiccrawl(
-            "crawl",
-            "forward",
-            "-a",
-            f"seeds={seeds}",
-            "-a",
-            f"study={study}",
-            "-a",
-            "admit=strength",
-            *FULL_SPEED,
-            *more,
-        )
+        return crawl_line("forward", *FULL_SPEED, *more, seeds=seeds, study=study, admit="strength")
 
     with TemporaryDirectory() as name:
         clean, killed, log = (Path(name, file) for file in ("clean.sqlite", "killed.sqlite", "log.tsv"))

@@ -37,6 +37,12 @@ def topiccrawl(*arguments: object) -> list[str]:
     return [sys.executable, "-m", "topiccrawl", *map(str, arguments)]
 
 
+def crawl_line(spider: str, *options: object, **arguments: object) -> list[str]:
+    """The command that runs `spider` with these spider arguments, and with `options` such as `FULL_SPEED`."""
+    given = (part for name, value in arguments.items() for part in ("-a", f"{name}={value}"))
+    return topiccrawl("crawl", spider, *given, *options)
+
+
 def environment(proxy: str | None) -> dict[str, str]:
     variables = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
     return variables | ({"http_proxy": proxy, "https_proxy": proxy} if proxy else {})

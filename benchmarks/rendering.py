@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import FULL_SPEED, PEERS, Measured, measure, topiccrawl
+from harness import FULL_SPEED, PEERS, Measured, crawl_line, measure, topiccrawl
 
 from topiccrawl.demo.server import QuietHandler, serving
 
@@ -60,8 +60,9 @@ def main() -> None:
     seeds = ",".join(f"http://site{number}.org/" for number in range(options.sites))
     with serving(Web) as proxy, TemporaryDirectory() as folder:
         study = Path(folder, "s.sqlite")
-        arguments = ["-a", f"seeds={seeds}", "-a", f"study={study}", "-a", "hops=0", *FULL_SPEED]
-        ours = measure_with_browser(topiccrawl("crawl", "forward", *arguments), proxy)
+        ours = measure_with_browser(
+            crawl_line("forward", *FULL_SPEED, seeds=seeds, study=study, hops=0), proxy
+        )
         rows = csv.DictReader(io.StringIO(measure(topiccrawl("export", study, "page-links")).stdout))
         our_links = {(row["source_url"], row["target_url"]) for row in rows}
         peer = measure_with_browser([sys.executable, PEERS / "scrapy_playwright_all.py", seeds], proxy)

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import FULL_SPEED, measure, topiccrawl
+from harness import FULL_SPEED, crawl_line, measure, topiccrawl
 
 from topiccrawl.demo.server import QuietHandler, serving
 
@@ -31,11 +31,10 @@ def main() -> None:
     runs = parser.parse_args().runs
     with TemporaryDirectory() as folder, serving(OnePage) as proxy:
         studies = [Path(folder, f"{number}.sqlite") for number in range(runs)]
-        crawl = ["crawl", "forward", "-a", "seeds=http://lab.test/", *FULL_SPEED]
         commands = {
             "python": lambda _: [sys.executable, "-c", ""],
             "stock Scrapy": lambda _: [sys.executable, "-c", EMPTY_SCRAPY],
-            "crawl": lambda study: topiccrawl(*crawl, "-a", f"study={study}"),
+            "crawl": lambda study: crawl_line("forward", *FULL_SPEED, seeds="http://lab.test/", study=study),
             "--help": lambda _: topiccrawl("--help"),
             "status": lambda study: topiccrawl("status", study),
             "why SITE": lambda study: topiccrawl("why", study, "other.test"),
