@@ -15,8 +15,7 @@ from nbclient import NotebookClient
 from support.programs import ROOT, environment, topiccrawl
 from topiccrawl.cluster.local_servers import scrapyd_server
 from topiccrawl.demo.cluster import ask, deploy, logs_when_finished
-from topiccrawl.demo.search import SEARCH_URL, SearchHandler
-from topiccrawl.demo.server import serving
+from topiccrawl.demo.search import SEARCH_URL, serving_with_search
 from topiccrawl.demo.web import demo_web
 from topiccrawl.study import open_study
 
@@ -42,7 +41,7 @@ def test_jobs_from_the_egg_fill_a_study_that_a_notebook_opens(checkout, redis_ur
     job = {"project": "topiccrawl", "spider": "expand", "seeds": seeds, "study": study, "provider": "searxng"}
     settings = [f"SEARXNG_URL={SEARCH_URL}", "DOWNLOAD_DELAY=0"]
     secrets = [f"REDIS_URL={redis_url.replace('//', '//default:hush-1@')}", "BRAVE_API_KEY=hush-2"]
-    with serving(type("Handler", (SearchHandler,), {"pages": web.pages})) as proxy:
+    with serving_with_search(web.pages) as proxy:
         # On the path as an installed package is, where it comes before any egg.
         variables = environment(proxy, PYTHONPATH=str(ROOT))
         with scrapyd_server(tmp_path / "server", checkout, variables) as scrapyd:

@@ -90,11 +90,10 @@ class BacklinkMiddleware:
             return None
         may_pass = isinstance(exception, UnansweredError) and not exception.final
         error = (PassingError if may_pass else ProviderError)(str(exception) or "the request was dropped")
-        if (
-            following := self._request(_Query(query.inquiry))
-            if query.is_check
-            else self._after_failure(query, error)
-        ):
+        following = (
+            self._request(_Query(query.inquiry)) if query.is_check else self._after_failure(query, error)
+        )
+        if following:
             return following
         raise InquiryEnded
 

@@ -12,6 +12,7 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
+from w3lib.http import basic_auth_header
 
 from topiccrawl.backlinks.answers import Answer, Backlink, Evidence
 from topiccrawl.errors import UserError
@@ -72,7 +73,7 @@ class Reply:
 
 
 class Provider:
-    """`__init__` checks the settings, and raises `UserError` before anything is crawled."""
+    """A source of backlinks. Subclass `ApiProvider` or `BulkProvider`."""
 
     #: It counts all links to any site, so link evaluation may reject a site by it.
     full_counts: ClassVar[bool] = False
@@ -85,6 +86,10 @@ class Provider:
         #: What its answers are stored under; no spaces.
         self.name = name
         self.settings = settings
+        self.set_up()
+
+    def set_up(self) -> None:
+        """Read and check the settings. A `UserError` stops the crawl before it begins."""
 
     def setting(self, name: str, default: str | None = None, *, needed: str = "") -> str:
         """A setting, or else the environment variable of its name. `needed` says what a missing one is."""
@@ -113,13 +118,13 @@ class ApiProvider(Provider):
     max_queries: ClassVar[int] = 500
 
     def __init__(self, name: str, settings: BaseSettings) -> None:
-        super().__init__(name, settings)
         #: Headers that hold the key. They are added last, so no other component sees them.
         self.secret_headers: dict[str, str] = {}
         #: Texts to mask, should a reply repeat them.
         self.secrets: list[str] = []
         #: The language of each target's front page, such as `de` or `zh-TW`, where the study knows it.
         self.languages: dict[str, str] = {}
+        super().__init__(name, settings)
 
     def check_request(self) -> Request | None:
         """A request that goes before the queries, if `check` needs one."""
@@ -143,6 +148,12 @@ class ApiProvider(Provider):
             raise UserError(f"{name} holds a line break or a character outside ASCII; copy it again")
         self.secrets.append(value)
         return value
+
+    def sign_in(self, login: str, password: str) -> None:
+        """Send these with each query, by HTTP's basic authentication."""
+        header = basic_auth_header(login, password, "utf-8").decode()
+        self.secret_headers["Authorization"] = header
+        self.secrets += [password, header.split()[1]]
 
     def address(self, name: str, default: str | None = None, *, needed: str = "") -> str:
         """A setting that holds the service's URL, without any password and last slash."""

@@ -1,6 +1,5 @@
 """`topiccrawl demo`: the main job on a synthetic web, with no network."""
 
-import os
 import shlex
 import subprocess
 import sys
@@ -24,15 +23,12 @@ def demo(
     ] = 8765,
 ) -> None:
     """Expand four seeds on a small synthetic academic web on this machine, and map the result."""
-    from topiccrawl.demo.search import SEARCH_URL, SearchHandler
-    from topiccrawl.demo.server import serving
+    from topiccrawl.demo.search import SEARCH_URL, serving_with_search
     from topiccrawl.demo.web import demo_web
 
     web = demo_web()
     study = out / "study.sqlite"
-    with serving(
-        type("DemoHandler", (SearchHandler,), {"pages": web.pages}), port=port if serve else 0
-    ) as proxy:
+    with serving_with_search(web.pages, port if serve else 0) as proxy:
         if serve:
             say(f"The synthetic web is served until Ctrl-C. Its seeds are {','.join(web.seeds)}")
             say("To crawl it, run this in another terminal first:")
@@ -49,13 +45,10 @@ def demo(
 
 
 def _run(arguments: list[str], proxy: str = "") -> None:
+    from topiccrawl.demo.server import proxy_environment
+
     say(f"\n$ topiccrawl {shlex.join(arguments)}")
     own = ("REDIS_URL", "SCRAPY_SETTINGS_MODULE")
-    variables = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in own and not name.lower().endswith("_proxy")
-    }
-    variables.update(http_proxy=proxy, https_proxy=proxy)
+    variables = {name: value for name, value in proxy_environment(proxy).items() if name not in own}
     if status := subprocess.call([sys.executable, "-m", "topiccrawl", *arguments], env=variables):
         raise typer.Exit(status)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from topiccrawl.cli.crawl import run_spider
+from topiccrawl.cli.options import SettingsOption, SpiderArguments
 
 
 def expand(
@@ -24,21 +25,10 @@ def expand(
     colink: Annotated[
         bool, typer.Option("--colink", help="The baseline instead: keep what two or more members link to.")
     ] = False,
-    arguments: Annotated[
-        list[str] | None,
-        typer.Option("-a", metavar="NAME=VALUE", help="A spider argument, such as min_links=2."),
-    ] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("-s", "--set", metavar="NAME=VALUE", help="A Scrapy setting.")
-    ] = None,
+    arguments: SpiderArguments = None,
+    settings: SettingsOption = None,
 ) -> None:
     """Grow seeds into a community: forward, back, back-forward and forward-back."""
     named = {"seeds": seeds, "study": study, "provider": provider, "colink": colink or None}
     given = [f"{name}={value}" for name, value in named.items() if value is not None]
-    line = ["expand"]
-    for option, values in (("-a", [*given, *(arguments or ())]), ("-s", settings or [])):
-        for value in values:
-            if "=" not in value:
-                raise typer.BadParameter("it takes the form NAME=VALUE", param_hint=option)
-            line += [option, value]
-    run_spider(line)
+    run_spider("expand", [*given, *(arguments or ())], settings or ())

@@ -8,3 +8,21 @@ StudyArgument = Annotated[str, typer.Argument(metavar="STUDY", help="An SQLite f
 TopicOption = Annotated[
     str | None, typer.Option("--topic", metavar="NAME", help="Use this topic of the study.")
 ]
+
+
+def _as_pairs(values: list[str] | None) -> list[str] | None:
+    if not all("=" in value for value in values or ()):
+        raise typer.BadParameter("it takes the form NAME=VALUE")
+    return values
+
+
+SpiderArguments = Annotated[
+    list[str] | None,
+    typer.Option(
+        "-a", metavar="NAME=VALUE", callback=_as_pairs, help="A spider argument, such as min_links=2."
+    ),
+]
+SettingsOption = Annotated[
+    list[str] | None,
+    typer.Option("-s", "--set", metavar="NAME=VALUE", callback=_as_pairs, help="A Scrapy setting."),
+]

@@ -203,13 +203,12 @@ class RedisCrew(Crew):
             workers = board.living() | {board.worker}
             spare = min(math.ceil(entries / len(workers)), _MOST_GROUPS_HELD) - len(self._held)
             taken = self._take(min(spare, _TAKEN_AT_ONCE), workers) if spare > 0 and self.budget.room else []
-            if (
-                -spare > len(self._held) // 4
-            ):  # a small surplus is not worth a second reading of the stored pages
+            # A small surplus stays, since another worker would have to read its stored pages again.
+            if -spare > len(self._held) // 4:
                 self._hand_back(-spare)
             # A plan may have been published between the two reads, and its entries are not this wave's.
             if taken and board.server.hget(board.state, "wave") != wave:
-                self._held = {_work(content).group: (entry, content) for entry, content in taken}
+                self._held = _by_group(taken)
                 self._hand_back(len(taken))
                 return False
         if taken and plans != self._plans and self._wave:
@@ -224,6 +223,7 @@ class RedisCrew(Crew):
         """Entries that no worker has read, or else those of a dead one."""
         board, server = self.board, self.board.server
         streams = server.xreadgroup(_CONSUMERS, board.worker, {board.work: ">"}, count=most)
+        # Redis's newer protocol gives the streams as a dictionary, and its older one as a list of pairs.
         entries = next(iter(streams.values()))[0] if isinstance(streams, dict) and streams else None
         entries = entries or (streams[0][1] if streams else [])
         holders = [] if entries else server.xpending(board.work, _CONSUMERS)["consumers"]
@@ -245,7 +245,7 @@ class RedisCrew(Crew):
                 self.backlog.take(group)
                 entry, content = self._held.pop(group)
                 changes.xadd(self.board.work, {"work": content})
-                changes.xack(self.board.work, _CONSUMERS, entry).xdel(self.board.work, entry)
+                self._delete(changes, entry)
             changes.execute()
 
     def _complete(self, groups: list[str]) -> None:
@@ -253,8 +253,11 @@ class RedisCrew(Crew):
             self._crawl.writer.flush()
             board, ids = self.board, [self._held.pop(group)[0] for group in groups]
             with board.talking():
-                changes = board.server.pipeline().xack(board.work, _CONSUMERS, *ids).xdel(board.work, *ids)
+                self._delete(changes := board.server.pipeline(), *ids)
                 changes.hset(board.groups, mapping=dict.fromkeys(groups, 0)).execute()
+
+    def _delete(self, changes: Any, *entries: bytes) -> None:
+        changes.xack(self.board.work, _CONSUMERS, *entries).xdel(self.board.work, *entries)
 
     def _finish_wave(self) -> None:
         """Once the budget is spent, no group goes on. The next plan counts what is really left."""
@@ -262,7 +265,7 @@ class RedisCrew(Crew):
         if not self.budget.room:
             with self.board.talking():
                 taken = self._take(_MOST_GROUPS_HELD, self.board.living())
-            self._held = {_work(content).group: (entry, content) for entry, content in taken}
+            self._held = _by_group(taken)
             self._complete(list(self._held))
 
     async def _wait_for_redis(self) -> None:
@@ -284,13 +287,10 @@ class RedisCrew(Crew):
                 await asyncio.sleep(0.5)
         with suppress(WaveEndedError), self.board.talking():
             # An entry whose reply was lost is held in Redis and not here.
-            lost = self.board.server.xpending_range(
-                self.board.work, _CONSUMERS, "-", "+", 10**6, self.board.worker
-            )
-            for entry in (one["message_id"] for one in lost):
-                self.board.server.pipeline().xack(self.board.work, _CONSUMERS, entry).xdel(
-                    self.board.work, entry
-                ).execute()
+            board = self.board
+            if lost := board.server.xpending_range(board.work, _CONSUMERS, "-", "+", 10**6, board.worker):
+                self._delete(changes := board.server.pipeline(), *(one["message_id"] for one in lost))
+                changes.execute()
         await asyncio.sleep(self._settling_seconds)
 
     def add(self, tasks: Iterable[Task]) -> None:
@@ -309,3 +309,7 @@ class RedisCrew(Crew):
 
 def _work(content: bytes) -> Work:
     return _decode_work(zstandard.decompress(content))
+
+
+def _by_group(entries: list[tuple[bytes, bytes]]) -> dict[str, tuple[bytes, bytes]]:
+    return {_work(content).group: (entry, content) for entry, content in entries}

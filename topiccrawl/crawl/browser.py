@@ -253,10 +253,8 @@ class _Tab:
                 return Answer(200, page.headers | {"content-security-policy": _POLICY}, page.body)
             self._drawn.jumps.append(request.url)
             return Answer(204, {}, b"")
-        if request.resource_type == "stylesheet":
-            return Answer(
-                200, {"content-type": "text/css"}, b""
-            )  # some apps stop if their styles fail to load
+        if request.resource_type == "stylesheet":  # Some apps stop if their styles fail to load.
+            return Answer(200, {"content-type": "text/css"}, b"")
         if request.resource_type not in ("script", "xhr", "fetch"):
             return None
         self.downloads += 1

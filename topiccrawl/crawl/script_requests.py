@@ -113,9 +113,8 @@ class PageRequests:
         if web_url(asked.url) != asked.url or _TRACKERS.search(host_of(asked.url)):
             return None
         # Apps query their own site by POST too. Nothing that could change data is sent anywhere else.
-        if asked.method != "GET" and (
-            asked.method != "POST" or own_domain(host_of(asked.url)) != self._domain
-        ):
+        is_own_post = asked.method == "POST" and own_domain(host_of(asked.url)) == self._domain
+        if asked.method != "GET" and not is_own_post:
             return None
         self._counts[asked.is_script] += 1
         if self._counts[asked.is_script] > (MAX_SCRIPTS if asked.is_script else MAX_DATA_REQUESTS):

@@ -1,6 +1,5 @@
 """`make cluster`: the demo on two workers, with Redis, MongoDB and scrapyd on loopback. Run it in a checkout."""
 
-import os
 import subprocess
 import sys
 import time
@@ -14,8 +13,8 @@ import requests
 from topiccrawl.cluster import local_servers
 from topiccrawl.cluster.local_servers import Server
 from topiccrawl.console import say
-from topiccrawl.demo.search import SEARCH_URL, SearchHandler
-from topiccrawl.demo.server import serving
+from topiccrawl.demo.search import SEARCH_URL, serving_with_search
+from topiccrawl.demo.server import proxy_environment
 from topiccrawl.demo.web import demo_web
 from topiccrawl.errors import UserError
 from topiccrawl.study import open_study
@@ -33,8 +32,8 @@ def main() -> None:
         data = Path(stack.enter_context(TemporaryDirectory()))
         redis = stack.enter_context(local_servers.redis_server(OUT / "redis"))
         mongodb = stack.enter_context(local_servers.mongodb_server(data))
-        proxy = stack.enter_context(serving(type("DemoHandler", (SearchHandler,), {"pages": web.pages})))
-        variables = _without_proxies() | {"http_proxy": proxy, "https_proxy": proxy, "REDIS_URL": redis.url}
+        proxy = stack.enter_context(serving_with_search(web.pages))
+        variables = proxy_environment(proxy) | {"REDIS_URL": redis.url}
         scrapyd = stack.enter_context(local_servers.scrapyd_server(OUT / "scrapyd", Path.cwd(), variables))
         say(f"Deploying to {scrapyd.url}.")
         deploy(scrapyd, Path.cwd())
@@ -66,7 +65,7 @@ def deploy(scrapyd: Server, project: Path) -> None:
         done = subprocess.run(
             [sys.executable, "-m", "scrapyd_client.deploy", "this"],
             cwd=project,
-            env=_without_proxies() | {"XDG_CONFIG_HOME": folder},
+            env=proxy_environment() | {"XDG_CONFIG_HOME": folder},
             capture_output=True,
             text=True,
         )
@@ -88,10 +87,6 @@ def logs_when_finished(scrapyd: Server, jobs: int) -> list[str]:
     while len(finished := ask(scrapyd, "listjobs")["finished"]) < jobs:
         time.sleep(0.5)
     return [next(scrapyd.folder.rglob(f"{job['id']}.log")).read_text("utf-8") for job in finished]
-
-
-def _without_proxies() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
 
 
 def _topiccrawl(*arguments: str) -> None:

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from urllib.parse import parse_qs, urlsplit
 
-from topiccrawl.demo.server import PagesHandler
+from topiccrawl.demo.server import PagesHandler, serving
 
 SEARCH_URL = "http://search.test"
 _PAGE_SIZE = 20
@@ -27,9 +28,14 @@ def searxng_reply(pages: Mapping[str, str], url: str) -> bytes:
     return json.dumps({"results": [{"url": hit} for hit in hits], "unresponsive_engines": []}).encode()
 
 
-class SearchHandler(PagesHandler):
+class _SearchHandler(PagesHandler):
     def do_GET(self) -> None:
         if self.path.startswith(f"{SEARCH_URL}/search?"):
             self.reply(200, searxng_reply(self.pages, self.path), {"Content-Type": "application/json"})
         else:
             super().do_GET()
+
+
+def serving_with_search(pages: dict[str, str], port: int = 0) -> AbstractContextManager[str]:
+    """Serve `pages`, which are HTML by URL, and the search engine as a proxy, and give its URL."""
+    return serving(type("Handler", (_SearchHandler,), {"pages": pages}), port=port)

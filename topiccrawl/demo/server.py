@@ -1,5 +1,6 @@
 """An HTTP proxy on loopback that answers for made-up hosts, and opens no connection of its own."""
 
+import os
 import sys
 import threading
 from collections.abc import Iterator
@@ -63,3 +64,9 @@ def serving(handler: type[QuietHandler], host: str = "127.0.0.1", port: int = 0)
             yield f"http://{host}:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def proxy_environment(proxy: str = "") -> dict[str, str]:
+    """The environment for a process of the demo, in which `proxy` takes the place of the user's own."""
+    variables = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    return variables | {"http_proxy": proxy, "https_proxy": proxy}

@@ -119,9 +119,8 @@ class _Field:
     def _link_labs(self) -> None:
         dice, labs = self._dice, self.labs
         forward, back, back_forward, forward_back = labs[1:5], labs[5:10], labs[10:12], labs[12:14]
-        labs[
-            14
-        ].welcome += f" We once worked with {self.seed.address}."  # A search finds it, but it does not link.
+        # A search finds this lab, but it does not link.
+        labs[14].welcome += f" We once worked with {self.seed.address}."
         for target in forward:
             self.cite(self.seed, target, dice.randint(3, 8))
             for source in dice.sample([other for other in forward if other is not target], 2):

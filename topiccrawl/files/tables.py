@@ -17,10 +17,10 @@ from .text import FilePath, decode, read_bytes
 
 Columns = Mapping[str, Sequence[str]]
 
-_ANSWERS = {
-    **dict.fromkeys("yes y true 1 1.0 1,0 x ok ✓ ✔ √ 是".split(), True),
-    **dict.fromkeys("no n false 0 0.0 0,0 否".split(), False),
-    "": None,
+#: The usual ways to write yes and no in a cell, each as its `answer_key`.
+ANSWERS = {
+    **dict.fromkeys("yes y true 1 1.0 1,0 x ok ✓ ✔ √ ja oui 是".split(), True),
+    **dict.fromkeys("no n false 0 0.0 0,0 nein non 否".split(), False),
 }
 _TOTALS = {"total", "totals", "grandtotal", "sum", "合计", "总计"}
 
@@ -67,11 +67,11 @@ class Table:
     def answers(self, name: str) -> list[bool | None]:
         """A column of yes and no, however they are spelt. Empty cells are None."""
         cells = self.column(name)
-        keys = [unicodedata.normalize("NFKC", cell).lower().rstrip(".。") for cell in cells]
+        keys = list(map(answer_key, cells))
         for index, key in enumerate(keys):
-            if key not in _ANSWERS:
+            if key and key not in ANSWERS:
                 raise UserError(f"{self.where(index)}: {name} must be yes or no, not {cells[index][:40]!r}.")
-        return [_ANSWERS[key] for key in keys]
+        return list(map(ANSWERS.get, keys))
 
     def where(self, index: int) -> str:
         """The file and line of the row at `index`, to start a message with."""
@@ -140,6 +140,11 @@ def header_scorer(columns: Columns, required: Sequence[str]) -> HeaderScore:
 def header_key(cell: str) -> str:
     """What is left of a column's name without case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", cell).casefold())
+
+
+def answer_key(cell: str) -> str:
+    """What is left of a one-word answer without case and a full stop."""
+    return unicodedata.normalize("NFKC", cell).lower().rstrip(".。")
 
 
 def _positions(row: Iterable[str], columns: Columns) -> dict[str, int]:

@@ -96,9 +96,8 @@ class Client:
 
     @cached_property
     def _guard(self) -> AddressGuard:
-        return extension(
-            self._crawler, AddressGuard
-        )  # extensions cannot find each other while they are built
+        """It is looked up late, because extensions cannot find each other while they are built."""
+        return extension(self._crawler, AddressGuard)
 
     @cached_property
     def _guarded(self) -> GuardedResolver:
@@ -122,10 +121,8 @@ class Client:
         }
         proxy, proxy_headers = _http_proxy(route), None
         # The site must not see the password, so only a plain request to a proxy carries it among its own headers.
-        if (not proxy or route.url.scheme == "https") and (
-            secret := headers.pop("Proxy-Authorization", None)
-        ):
-            proxy_headers = {"Proxy-Authorization": secret}
+        if "Proxy-Authorization" in headers and (not proxy or route.url.scheme == "https"):
+            proxy_headers = {"Proxy-Authorization": headers.pop("Proxy-Authorization")}
         if mend_up_to is not None:
             headers["Connection"] = "close"
         reply = await self._session(route).request(

@@ -75,6 +75,8 @@ class Pacer:
 
 
 class Retries:
+    """How many tries a URL gets, and which failures use them up."""
+
     def __init__(self, settings: BaseSettings) -> None:
         self.tries = 1 + settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
         self._codes = {int(code) for code in settings.getlist("RETRY_HTTP_CODES")}

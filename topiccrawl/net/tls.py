@@ -77,9 +77,8 @@ def _issuer_url(certificate: x509.Certificate) -> str:
     """Only plain HTTP is used, as the standard advises, because HTTPS could need a chain completed in turn."""
     for access in certificate.extensions.get_extension_for_class(x509.AuthorityInformationAccess).value:
         url = str(access.access_location.value)
-        if access.access_method == x509.AuthorityInformationAccessOID.CA_ISSUERS and url.startswith(
-            "http://"
-        ):
+        names_issuer = access.access_method == x509.AuthorityInformationAccessOID.CA_ISSUERS
+        if names_issuer and url.startswith("http://"):
             return url
     raise ValueError("the certificate does not say where its issuer's is")
 

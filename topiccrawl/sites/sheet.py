@@ -3,11 +3,18 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from unicodedata import normalize
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import existing_path
-from topiccrawl.files.tables import Columns, MissingColumnsError, Table, read_rows, read_table
+from topiccrawl.files.tables import (
+    ANSWERS,
+    Columns,
+    MissingColumnsError,
+    Table,
+    answer_key,
+    read_rows,
+    read_table,
+)
 from topiccrawl.sites.decisions import Choice
 from topiccrawl.sites.seed import parse_seed
 from topiccrawl.sites.seed_lists import read_seeds
@@ -21,10 +28,6 @@ _COLUMNS = {
     "site": ("url", "website", "homepage", "host", "domain", "link", "网站", "网址", "name"),
     "status": (),
     **MARK_COLUMNS,
-}
-_TICKS = {
-    **dict.fromkeys("yes y true 1 x ✓ ✔ ja oui 是".split(), True),
-    **dict.fromkeys("no n false 0 nein non 否".split(), False),
 }
 _WORDS = {
     **dict.fromkeys("include included in keep".split(), True),
@@ -84,9 +87,9 @@ def _decision(table: Table, row: int) -> bool | None:
     marks = set()
     for column in filter(table.__contains__, ("decision", "exclude")):
         cell = table.rows[row][table.positions[column]]
-        word = normalize("NFKC", cell).lower().removesuffix(".0").rstrip(".")
-        if word in _TICKS:
-            marks.add(_TICKS[word] == (column == "decision"))
+        word = answer_key(cell)
+        if word in ANSWERS:
+            marks.add(ANSWERS[word] == (column == "decision"))
         elif word in _WORDS:
             marks.add(_WORDS[word])
         elif word not in _UNDECIDED:

@@ -54,6 +54,8 @@ def masked(data: bytes, secrets: Iterable[bytes]) -> bytes:
 
 
 class Censor:
+    """Takes out of a request the secrets that its headers, its URL and the settings show."""
+
     def __init__(self, settings: BaseSettings) -> None:
         self._configured = {
             spelling.encode()

@@ -58,9 +58,8 @@ class RecordMiddleware:
             self._write(failure_records(asked, exception))
 
     def _write(self, records: bytes) -> None:
-        if (
-            self._crawler.engine and self._crawler.engine.running
-        ):  # the failures of a shutdown are not the host's
+        """Nothing is written during a shutdown, whose failures are not the hosts'."""
+        if self._crawler.engine and self._crawler.engine.running:
             self._folder.write(records)
             self._count += 1
 

@@ -28,6 +28,8 @@ _ONLOOKER_SETTINGS = ("DOWNLOADER_MIDDLEWARES", "HTTPCACHE_ENABLED", "WARC_RECOR
 
 
 class ReplayAddon:
+    """Refuses archive settings that do not fit together, and lifts the delay where no host is asked."""
+
     def update_settings(self, settings: BaseSettings) -> None:
         if is_offline(settings):
             settings.set("DOWNLOAD_DELAY", 0, priority="cmdline")
@@ -94,6 +96,8 @@ class ReplayMiddleware:
 
 
 class _Files:
+    """Answers requests from WARC files, as `MementoArchive` does from an online archive."""
+
     def __init__(self, crawler: Crawler, period: Period | None) -> None:
         from topiccrawl.warc.ahead import ReadAhead  # Other crawls need not wait for warcio's import.
         from topiccrawl.warc.archive import Archive

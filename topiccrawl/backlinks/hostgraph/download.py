@@ -87,9 +87,8 @@ def _download(session: requests.Session, url: str, path: Path, stop: threading.E
             status = getattr(getattr(error, "response", None), "status_code", None)
             failures = 0 if _size(unfinished) > furthest else failures + 1
             furthest = max(furthest, _size(unfinished))
-            if failures >= (_TRIES if status or furthest else _TRIES // 2) or (
-                status and status < 500 and status != 429
-            ):
+            is_refused = status and status < 500 and status != 429
+            if is_refused or failures >= (_TRIES if status or furthest else _TRIES // 2):
                 cause = f"HTTP {status}" if status else type(error).__name__
                 raise UserError(f"cannot download {url}: {cause}") from None
         except OSError as error:

@@ -4,7 +4,6 @@ from urllib.parse import urlencode
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 
 from topiccrawl.backlinks.provider import (
     ApiProvider,
@@ -25,13 +24,11 @@ _OPTIONS = {
     "spellcheck": "false",
     "text_decorations": "false",
 }
+_USUAL_CODES = """ar bg bn ca cs da de el en es et eu fi fr gl gu he hi hr hu is it kn ko lt lv ml mr ms nb nl pa pl
+    ro ru sk sl sr sv ta te th tr uk vi""".split()
 # Brave searches in one language, English unless it is told another, and refuses a code that is not its own.
 _LANGUAGES = {
-    **{
-        code: code
-        for code in "ar bg bn ca cs da de el en es et eu fi fr gl gu he hi hr hu is it kn ko".split()
-    },
-    **{code: code for code in "lt lv ml mr ms nb nl pa pl ro ru sk sl sr sv ta te th tr uk vi".split()},
+    **{code: code for code in _USUAL_CODES},
     "ja": "jp",
     "no": "nb",
     "nn": "nb",
@@ -46,8 +43,7 @@ _SPENT = "this month's quota is spent"
 class BraveProvider(ApiProvider):
     searches = True
 
-    def __init__(self, name: str, settings: BaseSettings) -> None:
-        super().__init__(name, settings)
+    def set_up(self) -> None:
         self._url = self.address("BRAVE_URL", "https://api.search.brave.com") + "/res/v1/web/search"
         self.secret_headers["X-Subscription-Token"] = self.secret("BRAVE_API_KEY", "an API key")
 

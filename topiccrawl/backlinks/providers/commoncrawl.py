@@ -4,8 +4,6 @@ import asyncio
 import threading
 from collections.abc import Sequence
 
-from scrapy.settings import BaseSettings
-
 from topiccrawl.backlinks.answers import Answer, Backlink, Evidence
 from topiccrawl.backlinks.hostgraph.download import RELEASE, download_graph
 from topiccrawl.backlinks.hostgraph.files import graph_files
@@ -19,8 +17,7 @@ _EXAMPLE = "cc-main-2026-apr-may-jun"
 
 
 class CommonCrawlProvider(BulkProvider):
-    def __init__(self, name: str, settings: BaseSettings) -> None:
-        super().__init__(name, settings)
+    def set_up(self) -> None:
         graph = self.setting(
             "COMMONCRAWL_GRAPH", needed=f"a folder with a host graph, or a release to download ({_EXAMPLE})"
         )
@@ -33,7 +30,7 @@ class CommonCrawlProvider(BulkProvider):
         else:
             raise UserError(f"COMMONCRAWL_GRAPH={graph} is neither a folder nor a release such as {_EXAMPLE}")
         # Another release has other answers.
-        self.name = f"{name}:{'_'.join(self._folder.resolve().name.split())}"
+        self.name = f"{self.name}:{'_'.join(self._folder.resolve().name.split())}"
 
     async def look_up(self, targets: Sequence[Target], study: Study) -> dict[str, Answer]:
         stop = threading.Event()

@@ -4,8 +4,6 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.http import JsonRequest, Response
-from scrapy.settings import BaseSettings
-from w3lib.http import basic_auth_header
 
 from topiccrawl.backlinks.answers import Backlink, Evidence
 from topiccrawl.backlinks.provider import (
@@ -30,16 +28,11 @@ class DataForSeoProvider(ApiProvider):
     full_counts = True
     max_queries = 100
 
-    def __init__(self, name: str, settings: BaseSettings) -> None:
-        super().__init__(name, settings)
+    def set_up(self) -> None:
         address = self.address("DATAFORSEO_URL", "https://api.dataforseo.com")
         self._url = f"{address}/v3/backlinks/referring_domains/live"
-        header = basic_auth_header(
-            self.secret("DATAFORSEO_LOGIN", "the API login"),
-            self.secret("DATAFORSEO_PASSWORD", "the API password"),
-        ).decode()
-        self.secret_headers["Authorization"] = header
-        self.secrets.append(header.split()[1])
+        login = self.secret("DATAFORSEO_LOGIN", "the API login")
+        self.sign_in(login, self.secret("DATAFORSEO_PASSWORD", "the API password"))
 
     def request(self, target: Target, page: int) -> Request:
         task = {

@@ -6,8 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from scrapy.settings import BaseSettings
-
 from topiccrawl.backlinks.answers import Answer, Backlink, Evidence
 from topiccrawl.backlinks.provider import BulkProvider, Target, target_index
 from topiccrawl.console import say
@@ -36,8 +34,7 @@ _COLUMNS = {
 class FileProvider(BulkProvider):
     renews = True
 
-    def __init__(self, name: str, settings: BaseSettings) -> None:
-        super().__init__(name, settings)
+    def set_up(self) -> None:
         path = self.setting("BACKLINK_FILE", needed="a table with the columns source and target")
         self._table = read_table(path, _COLUMNS, required=("source_url", "target_url"))
         if not self._table.rows:

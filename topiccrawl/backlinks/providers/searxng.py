@@ -7,8 +7,6 @@ from urllib.parse import unquote, urlencode
 from ada_url import URL
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
-from w3lib.http import basic_auth_header
 from w3lib.url import url_query_parameter
 
 from topiccrawl.backlinks.provider import (
@@ -34,21 +32,16 @@ class SearxngProvider(ApiProvider):
     searches = True
     max_queries = 1000
 
-    def __init__(self, name: str, settings: BaseSettings) -> None:
-        super().__init__(name, settings)
-        self._url = self.address("SEARXNG_URL", needed="the address of a SearXNG instance").removesuffix(
-            "/search"
-        )
+    def set_up(self) -> None:
+        address = self.address("SEARXNG_URL", needed="the address of a SearXNG instance")
+        self._url = address.removesuffix("/search")
         self._engines = [name.strip() for name in self.setting("SEARXNG_ENGINES").split(",") if name.strip()]
         #: For each query, the engines that gave its latest page.
         self._sources: dict[str, set[str]] = {}
         self._failing_since: dict[str, float] = {}
         written = URL(self.setting("SEARXNG_URL"))
         if written.username:
-            password = unquote(written.password)
-            header = basic_auth_header(unquote(written.username), password, "utf-8").decode()
-            self.secret_headers["Authorization"] = header
-            self.secrets += [password, header.split()[1]]
+            self.sign_in(unquote(written.username), unquote(written.password))
 
     def check_request(self) -> Request | None:
         return Request(f"{self._url}/config", headers=_HEADERS) if self._engines else None
@@ -74,13 +67,12 @@ class SearxngProvider(ApiProvider):
         if response.status != 200:
             raise status_error(response, _LIMITER if response.status in (302, 429) else body.get("error"))
         query = url_query_parameter(response.url, "q") or ""
+        is_first_page = url_query_parameter(response.url, "pageno", "1") == "1"
         failed = {engine: reason for engine, reason, *_ in body.get("unresponsive_engines") or []}
         self._failing_since = {engine: self._failing_since.get(engine, time.monotonic()) for engine in failed}
         if results := body["results"]:
             self._sources[query] = {engine for result in results for engine in result.get("engines") or []}
-        elif failed and self._may_hide_results(
-            query, url_query_parameter(response.url, "pageno", "1") == "1"
-        ):
+        elif failed and self._may_hide_results(query, is_first_page):
             engines = ", ".join(f"{engine} ({reason})" for engine, reason in failed.items())
             raise PassingError(
                 f"no results, but engines failed: {engines[:200]}; SEARXNG_ENGINES chooses others",

@@ -2,7 +2,6 @@
 
 from scrapy import Request
 from scrapy.http import JsonRequest, Response
-from scrapy.settings import BaseSettings
 
 from topiccrawl.backlinks.provider import (
     ApiProvider,
@@ -19,8 +18,7 @@ class SerperProvider(ApiProvider):
     searches = True
     max_pages = 20
 
-    def __init__(self, name: str, settings: BaseSettings) -> None:
-        super().__init__(name, settings)
+    def set_up(self) -> None:
         self._url = self.address("SERPER_URL", "https://google.serper.dev") + "/search"
         self.secret_headers["X-API-KEY"] = self.secret("SERPER_API_KEY", "an API key")
 

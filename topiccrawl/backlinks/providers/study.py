@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from scrapy.settings import BaseSettings
-
 from topiccrawl.backlinks.answers import Answer, Backlink, Evidence
 from topiccrawl.backlinks.provider import BulkProvider, Target, target_index
 from topiccrawl.study import Study, open_study
@@ -14,8 +12,7 @@ class StudyProvider(BulkProvider):
 
     renews = True
 
-    def __init__(self, name: str, settings: BaseSettings) -> None:
-        super().__init__(name, settings)
+    def set_up(self) -> None:
         self._other = self.setting("BACKLINK_STUDY")
         if self._other:
             open_study(self._other).close()
