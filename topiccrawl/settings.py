@@ -64,7 +64,7 @@ URLLENGTH_LIMIT = 2083
 DEPTH_LIMIT = 250
 #: The most redirects in a row.
 REDIRECT_MAX_TIMES = 10
-RESPONSE_MAX_ACTIVE_SIZE = 0  # a response is parsed as it arrives, so none pile up
+RESPONSE_MAX_ACTIVE_SIZE = 0  # A response is parsed as it arrives, so none pile up.
 
 # The browser
 #: The browser's program, or `none`. By default an installed Chrome, Chromium or Edge, or else Playwright's own.

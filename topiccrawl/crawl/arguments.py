@@ -54,9 +54,8 @@ class CrawlArguments(BaseModel):
     @classmethod
     def as_given(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         """A run's arguments in the form in which they are compared and remembered."""
-        found = {
-            name: value for name, value in given.items() if not name.startswith("_")
-        }  # scrapyd adds `_job`
+        # Arguments such as `_job` are added by scrapyd.
+        found = {name: value for name, value in given.items() if not name.startswith("_")}
         for name in cls.name_files & found.keys():
             if found[name] and (path := existing_path(str(found[name]))):
                 found[name] = str(path.resolve())

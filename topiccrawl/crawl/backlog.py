@@ -120,7 +120,8 @@ class Backlog:
         self.mark_seen(work.seen)
         self.add(work.tasks)
         if work.group not in self._leased:
-            self._waiting[work.group] = None  # its tasks may be waiting already, for a larger budget
+            # The group's tasks may be queued already, and have only waited for a larger budget.
+            self._waiting[work.group] = None
         if work.budget:
             self.set_budget(work.group, work.budget)
 
@@ -163,9 +164,8 @@ class Backlog:
         """The next batch, as far as it is known, of each group that has several hosts and a batch out."""
         for group in self._leased.keys() & self._with_several_hosts:
             tasks = _tasks(group, self._next_rows(group))
-            yield from (
-                task for task in tasks if not is_named_as_document(task.url)
-            )  # these may find no room
+            # Documents are left out, as the site's share of them may be used up before their turn.
+            yield from (task for task in tasks if not is_named_as_document(task.url))
 
     def _next_rows(self, group: str) -> list[_Row]:
         budget = self._budgets.get(group)

@@ -33,7 +33,7 @@ class DocumentProcess:
                 await self.close()
                 raise UnansweredError(Skip.BROKEN_DOCUMENT, "it crashed its reader") from None
             except asyncio.CancelledError:
-                await self.close()  # its answer would otherwise be taken for that of the next file
+                await self.close()  # The process's answer would otherwise be taken for that of the next file.
                 raise
         if converted.skip:
             raise UnansweredError(converted.skip)

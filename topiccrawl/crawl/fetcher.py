@@ -176,7 +176,7 @@ class Fetcher:
             except UnansweredError as error:
                 is_there = self._host_is_there(error)
                 if not (is_there or is_entry or url == addresses[0]):
-                    continue  # for a mere link, the other form is a long shot that gets one try
+                    continue  # For a mere link, the other `www.` form is a long shot, and gets one try.
                 failures[url] = error
                 if (tries := tries - self._retries.tries_used(error)) > 0:
                     # An address that someone wrote comes first until it is spent; guesses take turns.
@@ -236,7 +236,8 @@ class Fetcher:
 
     async def _send(self, request: Request) -> Response:
         if self._robots:
-            self._robots.refuse_if_down(request.url)  # spares each link to a dead host its way through Scrapy
+            # This spares each link to a dead host its way through Scrapy.
+            self._robots.refuse_if_down(request.url)
         if self._replay and self._replay.lacks(request):  # Most of an archive's links end here.
             await asyncio.sleep(0)  # A long run of them must not shut out Ctrl-C.
             if self._robots:

@@ -45,7 +45,7 @@ class HostMemory:
 
     def note_failure(self, host: str, error: UnansweredError) -> None:
         # HTTP 500 is a page's own fault, and a failure that the robots.txt cache repeats costs nothing.
-        if error.detail == "HTTP 500" or isinstance(error, NoRobotsError):
+        if error.status == 500 or isinstance(error, NoRobotsError):
             return
         if error.skip in PASSING_SKIPS and error.skip != Skip.NOT_ARCHIVED:
             self._failures[host] = (self._failures.get(host, (0,))[0] + 1, error.skip)

@@ -54,6 +54,9 @@ class HostQueues:
     polls: bool = True
 
     def __post_init__(self) -> None:
+        self._reset()
+
+    def _reset(self) -> None:
         self._hosts: dict[str, _Host] = {}
         self._workers: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
@@ -86,7 +89,7 @@ class HostQueues:
             for worker in self._workers:
                 worker.cancel()
             await asyncio.gather(*self._workers, return_exceptions=True)
-            self.__post_init__()  # with several workers, a wave that broke off is followed by another
+            self._reset()  # With several workers, a wave that broke off is followed by another.
 
     def _take_work(self) -> None:
         while self._has_room() and (batch := self.crew.backlog.lease()):

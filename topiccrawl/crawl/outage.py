@@ -141,7 +141,7 @@ class OutageWatch:
             )
         except UnansweredError as error:
             return str(error) if error.skip in _MAY_BE_OURS else ""
-        except Exception:  # a user's middleware has refused it, which says nothing against the network
+        except Exception:  # A user's middleware has refused the request, which says nothing of the network.
             return ""
         target = redirect_target(response.headers.get("Location"), url)
         domain = own_domain(host_of(target)) if target else ""

@@ -142,13 +142,14 @@ class Run:
         self._crawl.writer.flush_if_due()
         self._summary.show_progress()
         if self._early_plan and self._early_plan.done():
-            self._early_plan.result()  # its errors are the crawl's
+            self._early_plan.result()  # An error in the early plan stops the crawl.
             self._early_plan = None
         # Alone with an archive, a crawl never waits for a host, so it neither polls nor plans early.
         if self._early_plan or (now := time.monotonic()) < self._early_plan_at or not self._hosts.polls:
             return
         wall, cpu = self._clocks
-        if time.process_time() - cpu < (now - wall) / 2:  # a process that is busy has no time to fill
+        # Only a process that has been idle half the time gains by starting more sites.
+        if time.process_time() - cpu < (now - wall) / 2:
             self._early_plan = asyncio.create_task(self._plan_early())
         self._wait_for_early_plan(_EARLY_PLAN_SECONDS)
 

@@ -35,17 +35,9 @@ _REPLACED_MIDDLEWARES = (
     "PlainSpiderMiddleware",
 )
 #: The settings of the parts of Scrapy that a study's crawl does not use, by the start of their names.
-_UNUSED_SETTINGS = (
-    *("SCHEDULER", "DUPEFILTER", "JOBDIR", "SPIDER_MIDDLEWARES", "DEPTH_PRIORITY", "HTTPERROR_", "REFER"),
-    *(
-        "METAREFRESH_",
-        "RETRY_EXCEPTIONS",
-        "DNSCACHE_",
-        "DNS_",
-        "TWISTED_DNS_",
-        "ROBOTSTXT_PARSER",
-        "COMPRESSION_",
-    ),
+_UNUSED_SETTINGS = tuple(
+    """SCHEDULER DUPEFILTER JOBDIR SPIDER_MIDDLEWARES DEPTH_PRIORITY HTTPERROR_ REFER METAREFRESH_ RETRY_EXCEPTIONS
+    DNSCACHE_ DNS_ TWISTED_DNS_ ROBOTSTXT_PARSER COMPRESSION_""".split()
 )
 #: When one of these changes, the URLs that the crawl refused are decided again.
 _REFUSAL_SETTINGS = (
@@ -80,7 +72,7 @@ class StudySpider(Crawl, scrapy.Spider):
     async def start(self) -> AsyncIterator[Any]:
         await self._run.perform()
         return
-        yield  # Scrapy wants a generator, but requests and items are handed to it as they arise
+        yield  # Scrapy wants a generator, but requests and items are handed to it as they arise.
 
     def closed(self, reason: str) -> None:
         self._run.close(reason)
@@ -168,10 +160,8 @@ class StudySpider(Crawl, scrapy.Spider):
 def _refuse_unused_settings(settings: BaseSettings, spider: str) -> None:
     for name in settings:
         if isinstance(name, str) and name.startswith(_UNUSED_SETTINGS) and settings.getpriority(name):
-            value = settings[name]
-            if (dict(value) if isinstance(value, BaseSettings) else value) != getattr(
-                default_settings, name, None
-            ):
+            value = dict(settings[name]) if isinstance(settings[name], BaseSettings) else settings[name]
+            if value != getattr(default_settings, name, None):
                 raise UserError(
                     f"the spider {spider} cannot honour the setting {name}, as it does not use that part of Scrapy. "
                     "Leave it out, or move it to the custom_settings of the plain spider that needs it"

@@ -123,7 +123,7 @@ class Visitor:
             self._writer.flush()
         own = None if is_lacking else self._crawl.study.get_pages([key], links=True).get(key)
         if own and own.crawl == self._crawl.study.crawl and self._wave.is_done(own):
-            await asyncio.sleep(0)  # a long run of these must not shut out Ctrl-C
+            await asyncio.sleep(0)  # A long run of stored visits must not shut out Ctrl-C.
             return Visit(task, own)
         is_lacking |= own is not None and own.skip == Skip.UNDRAWN
         budget = self._crawl.crew.budget
@@ -173,7 +173,7 @@ class Visitor:
     async def _download(self, task: Task) -> Visit:
         visit = await self._outages.visit(task, self._fetch)
         if not self._crawler.engine.running:
-            raise asyncio.CancelledError  # the failures of a shutdown are not the host's
+            raise asyncio.CancelledError  # A failure during shutdown is not the host's.
         return visit
 
     async def _fetch(self, task: Task) -> Visit:
@@ -181,7 +181,7 @@ class Visitor:
             return await self._fetcher.visit(task)
         except (UserError, WaveEndedError):
             raise
-        except Exception as error:  # such as that of a user's middleware, which costs this URL alone
+        except Exception as error:  # An error in a user's middleware costs this URL alone.
             kind = type(error).__name__
             detail = without_passwords(f"{kind}: {error}")[:200]
             if kind not in self._told:
@@ -221,7 +221,8 @@ class Visitor:
         visit.redirects = [*(via or ()), *hops]
         self._crawl.visited(visit)
         self.bad_links += visit.parsed.bad_links if visit.parsed else 0
-        visit.parsed = None  # a tree takes megabytes, and hundreds of visits may wait for the pipelines
+        # A tree takes megabytes, and hundreds of visits may be waiting for the pipelines.
+        visit.parsed = None
         if page.skip:
             self._writer.add(page)
         else:
@@ -239,7 +240,7 @@ class Visitor:
         await self._crawler.engine.scraper.start_itemproc_async(visit.page, response=visit.response)
         if self._pipeline_error:
             raise self._pipeline_error
-        if key in self._writer.awaited:  # every wave would fetch it again
+        if key in self._writer.awaited:  # Every wave would fetch the page again.
             raise UserError(
                 "a page did not reach StorePipeline: each item pipeline must return the item or raise DropItem"
             )

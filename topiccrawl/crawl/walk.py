@@ -216,7 +216,7 @@ class _Walker:
 
     def _go(self, tasks: Iterable[Task]) -> None:
         if self._work:
-            return  # what comes after an open stage is not known yet
+            return  # What follows a missing page is not known yet.
         self._add(tasks)
         while self._levels and self._budget.room:
             level = self._levels[depth := min(self._levels)]
@@ -257,7 +257,7 @@ class _Walker:
         self._budget.charge(visit.skip)
         inner = self._counter.add(visit)
         if visit.skip == Skip.REDIRECT and inner and (key := page_key(inner[0].url)) not in self._seen:
-            self._seen.add(key)  # a redirect is no click, so its target takes its place
+            self._seen.add(key)  # A redirect is no click, so its target takes its place at the same depth.
             target = replace(task, url=inner[0].url, kind=_SITEMAP if task.kind == _SITEMAP else _PAGE)
             self._step(target, self._study.get_pages([key], links=True).get(key), documents)
         else:

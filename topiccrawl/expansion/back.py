@@ -10,7 +10,7 @@ from topiccrawl.expansion.hits import read_hits
 from topiccrawl.rules.candidate import Candidate
 from topiccrawl.sites.tally import Tally
 from topiccrawl.study import Site, Study
-from topiccrawl.text.wording import counted
+from topiccrawl.text.wording import commonest, counted
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import front_page, site_of
@@ -42,7 +42,7 @@ class Inlinks:
 
     @property
     def url(self) -> str:
-        return min(self.fronts, key=lambda url: (-self.fronts[url], url))
+        return commonest(self.fronts)
 
     def add_tally(self, tally: Tally, index: SiteIndex, members: Collection[str]) -> None:
         """Count the links on the site's crawled pages."""

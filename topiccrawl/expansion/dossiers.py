@@ -21,6 +21,7 @@ from topiccrawl.rules.units import Units
 from topiccrawl.rules.yardstick import Yardstick
 from topiccrawl.sites.tally import Outlink, Tally
 from topiccrawl.study import Site
+from topiccrawl.text.wording import commonest, highest_first
 from topiccrawl.urls.addresses import origin_of
 from topiccrawl.urls.filters import is_file
 from topiccrawl.urls.platforms import is_account
@@ -43,7 +44,7 @@ class _File:
 
     @property
     def url(self) -> str:
-        return min(self.fronts, key=lambda url: (-self.fronts[url], url))
+        return commonest(self.fronts)
 
     def joined(self, other: "_File") -> "_File":
         """This file with that of a site that has moved here."""
@@ -217,16 +218,13 @@ class Dossiers:
             ):
                 promises[name] = promise
                 file.dossier.unread = "beyond max_looks"
-        likeliest = sorted(promises, key=lambda name: (-promises[name], name))
-        return likeliest[: criteria.arguments.max_looks]
+        return highest_first(promises)[: criteria.arguments.max_looks]
 
     def _look(self, file: _File) -> Look:
         name = file.dossier.site
         subhosts = self._criteria.takes_subhosts(name)
         site = Site(name, "rejected", url=file.url, subhosts=subhosts, aliases=sorted(file.aliases))
-        linked = sorted(
-            (url for url in file.urls if not is_file(url)), key=lambda url: (-file.urls[url], url)
-        )
+        linked = list(filterfalse(is_file, highest_first(file.urls)))
         # What a site with a name of its own has moved to is a site too, even where that is a folder.
         return self._errands.look(
             site,

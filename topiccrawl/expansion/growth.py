@@ -17,11 +17,12 @@ from topiccrawl.expansion.members import Members
 from topiccrawl.expansion.report import StepState
 from topiccrawl.rules.candidate import Candidate
 from topiccrawl.rules.evaluation import EVALUATION, is_judge
+from topiccrawl.rules.strength import STRENGTH
 from topiccrawl.sites.seed import parse_seed
 from topiccrawl.sites.tally import Tally
 from topiccrawl.study import Site, Study
 from topiccrawl.study.study import index_of
-from topiccrawl.text.wording import counted
+from topiccrawl.text.wording import commonest, counted
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import front_page, site_of
 
@@ -183,7 +184,7 @@ class Growth:
             for name, inlinks in found.items()
             if name not in self.members.admitted
             and (failed := judged[name].failed)
-            and judged[name].fails_only("link strength")
+            and judged[name].fails_only(STRENGTH)
             and inlinks.may_have(failed.needed)
         ]
         hosts.sort(key=lambda inlinks: (-len(inlinks.uncounted), inlinks.site))
@@ -267,7 +268,7 @@ def linked_sites(
             site,
             step,
             layer,
-            min(seen, key=lambda url: (-seen[url], url)),
+            commonest(seen),
             strengths[site] or {site: 0},
             aliases=aliases.get(site, []),
         )

@@ -13,6 +13,9 @@ from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import site_host, site_of
 from topiccrawl.urls.universities import is_academic
 
+#: The rule that rejects a passing site for lack of room under `max_sites`.
+SITE_LIMIT = "site limit"
+
 
 class Members:
     """The first members are the seeds and the sites that the user has included, less the excluded ones."""
@@ -111,7 +114,7 @@ class Members:
     def _reject(self, candidate: Candidate, criteria: Criteria) -> None:
         if not candidate.failed:
             detail = f"not among the strongest {criteria.arguments.max_sites:,} sites"
-            candidate.checks.append(Check("site limit", False, detail))
+            candidate.checks.append(Check(SITE_LIMIT, False, detail))
         # It is listed under the first step that finds it, unless it does better in a later one.
         earlier = self.rejected.get(candidate.site)
         if earlier is None or _standing(earlier.evidence["checks"]) < _standing(candidate.checks):

@@ -66,7 +66,7 @@ def _fates(sites: list[Site]) -> dict[str, Counter[str]]:
         steps = {one.step: one.failed for one in verdicts_of(site) if one.site == site.site}
         for step, failed in steps.items():
             fates[step][next(iter(failed), _ADMITTED if site.is_member else CURATION)] += 1
-        if not steps and site.status == "included":  # found by another kind of crawl
+        if not steps and site.status == "included":  # Another kind of crawl has found the site.
             fates[site.step][_ADMITTED] += 1
     return fates
 

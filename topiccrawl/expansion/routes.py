@@ -1,6 +1,5 @@
 """Where the walk of each member starts: its front page, and the URLs that other members link to."""
 
-import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -8,6 +7,7 @@ from topiccrawl.crawl.task import Kind, Task
 from topiccrawl.crawl.walk import Route, Walk
 from topiccrawl.expansion.looks import Errands
 from topiccrawl.study import Site
+from topiccrawl.text.wording import highest_first
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.scope import SiteIndex
 
@@ -55,6 +55,6 @@ def _late_entries(links: Counter[str], walk: Walk) -> list[str]:
     """Those that the walk reaches in any case, or cannot come to, are left out, so that they cause no second walk."""
     if not walk.progress.takes_late:
         return []
-    most_linked = heapq.nsmallest(LATE_ENTRIES, links, key=lambda url: (-links[url], url))
+    most_linked = highest_first(links)[:LATE_ENTRIES]
     reached = set(walk.tally.keys[: walk.progress.before_late]) if most_linked else set()
     return [url for url in most_linked if page_key(url) not in reached]

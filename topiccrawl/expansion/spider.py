@@ -85,7 +85,7 @@ class ExpansionSpider(MemberCrawl, StudySpider):
         pipelines = self.crawler.engine.scraper.itemproc
         for number, candidate in enumerate(candidates):
             if number % 100 == 99:
-                await asyncio.sleep(0)  # an early plan must not hold up the hosts whose turn has come
+                await asyncio.sleep(0)  # An early plan must not hold up the hosts whose turn has come.
             try:
                 await pipelines.process_item_async(candidate)
             except DropItem as dropped:

@@ -8,7 +8,9 @@ from typing import Any
 from topiccrawl.backlinks.answers import Answers, Evidence
 from topiccrawl.expansion.criteria import IN_ORDER
 from topiccrawl.expansion.hits import read_hits
+from topiccrawl.expansion.members import SITE_LIMIT
 from topiccrawl.rules.candidate import Verdict, verdicts_of
+from topiccrawl.rules.domains import DOMAIN_STRUCTURE
 from topiccrawl.rules.kinds import KindJudge
 from topiccrawl.sites.tally import Tally, stored_tally
 from topiccrawl.study import Site, Study
@@ -79,11 +81,11 @@ def _kind(site: Site, anchors: list[str]) -> str:
 
 
 def _only_thresholds(verdict: Verdict) -> bool:
-    return verdict.failed.keys() <= {"site limit", *(one.rule for one in verdict.thresholds.values())}
+    return verdict.failed.keys() <= {SITE_LIMIT, *(one.rule for one in verdict.thresholds.values())}
 
 
 def _one_obstacle(verdict: Verdict) -> bool:
-    return _only_thresholds(verdict) or verdict.failed.keys() == {"domain structure"}
+    return _only_thresholds(verdict) or verdict.failed.keys() == {DOMAIN_STRUCTURE}
 
 
 def _closeness(verdict: Verdict) -> float:
@@ -114,7 +116,7 @@ def _threshold_rows(judged: list[Verdict]) -> Iterator[Sequence[Any]]:
 def _highest_passed(verdict: Verdict, argument: str) -> float:
     """The highest value of the threshold at which the candidate passes every rule."""
     check = verdict.thresholds.get(argument)
-    if verdict.failed.keys() - {"site limit", check and check.rule}:
+    if verdict.failed.keys() - {SITE_LIMIT, check and check.rule}:
         return 0
     return check.found if check else float("inf")
 
@@ -132,15 +134,6 @@ def backlinks(study: Study) -> Table:
         for url, evidence, pages in answer.links:
             source = index.owner(url, site_of(url)) or site_of(url)
             outcome = hits[url].outcome(member) if evidence == Evidence.HIT and member else ""
-            rows.append(
-                (
-                    url,
-                    source,
-                    target,
-                    provider,
-                    evidence,
-                    pages if evidence == Evidence.COUNT else None,
-                    outcome,
-                )
-            )
+            count = pages if evidence == Evidence.COUNT else None
+            rows.append((url, source, target, provider, evidence, count, outcome))
     return ("source_url", "source", "target", "provider", "evidence", "pages", "outcome"), rows

@@ -95,4 +95,4 @@ class Retries:
         if status < 500 and status != 429 and status not in self._codes:
             return None
         skip = Skip.SLOW_DOWN if status == 429 else Skip.SERVER_ERROR
-        return UnansweredError(skip, f"HTTP {status}", final=status not in self._codes)
+        return UnansweredError(skip, f"HTTP {status}", final=status not in self._codes, status=status)

@@ -47,12 +47,14 @@ class RequestOptions:
 class UnansweredError(IgnoreRequest):
     """A request that got no usable response."""
 
-    def __init__(self, skip: Skip, detail: str = "", *, final: bool = False) -> None:
+    def __init__(self, skip: Skip, detail: str = "", *, final: bool = False, status: int = 0) -> None:
         super().__init__(f"{skip}: {detail}" if detail else skip)
         self.skip = skip
         self.detail = detail
         #: Asking again in this run would not help.
         self.final = final
+        #: The HTTP status, where that is the failure.
+        self.status = status
 
 
 def make_request(url: str, options: RequestOptions, headers: dict[str, str] | None = None) -> Request:

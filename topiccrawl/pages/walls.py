@@ -109,7 +109,8 @@ def _has_no_menu(url: str, page: ParsedPage) -> bool:
 
 def _is_challenge(page: ParsedPage, text: str, code: str) -> bool:
     if len(text) > _LONGEST_CHALLENGE:
-        return "_cf_chl_opt" in code or "anubis_challenge" in code  # these two explain themselves at length
+        # These two bot filters explain themselves at length.
+        return "_cf_chl_opt" in code or "anubis_challenge" in code
     if _has(code, "challenge_code"):
         return True
     is_check = _has(text, "challenge_phrases") or _has(code, "captcha_code")

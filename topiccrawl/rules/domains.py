@@ -6,6 +6,8 @@ from topiccrawl.rules.candidate import Check
 from topiccrawl.urls.sites import host_parts, own_domain, site_host
 from topiccrawl.urls.universities import has_academic_suffix, is_academic, is_general_site
 
+DOMAIN_STRUCTURE = "domain structure"
+
 _RESEARCH_PLATFORMS = {"github.com", "gitlab.com", "codeberg.org", "huggingface.co", "sites.google.com"}
 _RESEARCH_HOSTING = {"github.io", "gitlab.io", "readthedocs.io"}
 _PUBLIC_BODIES = {"org", "gov", "or", "go", "gouv", "gob", "govt", "gc"}
@@ -18,7 +20,7 @@ def looks_academic(seeds: Sequence[str], universities: Collection[str] = ()) -> 
 
 
 def check_domain(site: str, seed_suffixes: Collection[str] = (), universities: Collection[str] = ()) -> Check:
-    return Check("domain structure", *_verdict(site, seed_suffixes, universities))
+    return Check(DOMAIN_STRUCTURE, *_verdict(site, seed_suffixes, universities))
 
 
 def _verdict(site: str, seed_suffixes: Collection[str], universities: Collection[str]) -> tuple[bool, str]:

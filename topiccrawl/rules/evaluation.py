@@ -17,7 +17,7 @@ def doubtful_suffix(site: str) -> Literal["country", "org"] | None:
     """The kind of suffix for which a site is evaluated: `org` or `org.*`, or a bare country code."""
     parts = host_parts(site_host(site))
     if "/" in site or parts.hosted:
-        return None  # a platform's suffix says nothing of its accounts
+        return None  # A platform's suffix says nothing of its accounts.
     if parts.suffix.partition(".")[0] == "org":
         return "org"
     return "country" if len(parts.suffix) == 2 else None

@@ -59,7 +59,7 @@ class Keywords:
     def _entries_for(self, site: str) -> list[str]:
         """Every entry that would match the site."""
         if "/" in site:
-            return [site, f"={site}"]  # an account is not its platform
+            return [site, f"={site}"]  # An entry for a platform does not match its accounts.
         host = site_host(site)
         parts = host_parts(host)
         return [

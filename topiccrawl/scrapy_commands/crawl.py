@@ -69,10 +69,8 @@ class Command(crawl.Command):
             self.exitcode = status
         elif process.bootstrap_failed or crawler.stats.get_value("finish_reason_error"):
             self.exitcode = 1
-        elif (
-            crawler.stats.get_value("finish_reason", "shutdown") == "shutdown"
-        ):  # Ctrl-C came before `listen`
-            self.exitcode = _SIGNAL_STATUS + signal.SIGINT
+        elif crawler.stats.get_value("finish_reason", "shutdown") == "shutdown":  #
+            self.exitcode = _SIGNAL_STATUS + signal.SIGINT  # Ctrl-C came before `listen`.
 
     def _fail(self, message: str) -> None:
         say(f"Error: {message}")

@@ -8,6 +8,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.sites.recount import recount
 from topiccrawl.sites.seed import Seed, parse_seed
 from topiccrawl.study import Site, Study
+from topiccrawl.study.crawls import TOPIC
 from topiccrawl.study.records import timestamp
 from topiccrawl.text.wording import counted
 from topiccrawl.urls.addresses import page_key
@@ -244,7 +245,7 @@ def _take_effect(study: Study, taken: Mapping[str, Decision], undone: Mapping[st
                 after[decision.into].aliases = [
                     one for one in after[decision.into].aliases if one not in parted
                 ]
-        if crawl != shown and undone:  # the earlier rows are those of the crawl that is shown
+        if crawl != shown and undone:  # A decision keeps the earlier row of the shown crawl only.
             _undo_in_other_crawl(view, after, undone)
         recount(view, before, after)
 
@@ -262,11 +263,11 @@ def _undo_in_other_crawl(view: Study, sites: dict[str, Site], undone: Iterable[s
 
 def crawl_step(view: Study) -> str:
     """The step of the sites that a crawl other than the members' brings in."""
-    return "focused" if ":" in view.crawl else view.crawl
+    return "focused" if view.crawl.startswith(TOPIC) else view.crawl
 
 
 def visited_reason(view: Study, status: str) -> str:
-    relevant = "relevant " if ":" in view.crawl else ""
+    relevant = "relevant " if view.crawl.startswith(TOPIC) else ""
     return "a seed" if status == "seed" else f"the {crawl_step(view)} crawl stored a {relevant}page here"
 
 

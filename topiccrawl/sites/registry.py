@@ -23,7 +23,8 @@ def refuse_other_seeds(study: Study, seeds: list[Seed]) -> None:
     """Raise `UserError` if the study holds pages and none of its crawls has any of these seeds' sites."""
     views = [study.of(name) for name in study.crawls()]
     known = {seed.site for view in views for seed in stored_seeds(view)}
-    known |= {site.site for view in views for site in view.sites(status="seed")}  # a seed may have moved
+    # A seed that has moved is known under its new name too.
+    known |= {site.site for view in views for site in view.sites(status="seed")}
     index = study.whole.site_index()
     names = {name for seed in seeds for name in (seed.site, index.owner(seed.url, seed.site))}
     if seeds and known and known.isdisjoint(names) and not _gave_nothing(study.whole):
@@ -44,7 +45,7 @@ def seeds_to_inherit(study: Study) -> list[Seed]:
 def add_seeds(study: Study, seeds: list[Seed]) -> None:
     known = {seed.site for seed in stored_seeds(study)}
     if seeds and known and known.isdisjoint(seed.site for seed in seeds) and _gave_nothing(study):
-        study.own("seeds").clear()  # as after a typing error
+        study.own("seeds").clear()  # The earlier seeds were most likely mistyped.
     study.own("seeds").put({f"{seed.site} {seed.url}": asdict(seed) for seed in seeds})
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 
 from topiccrawl.study import Page, Site, SiteLink, Study
+from topiccrawl.text.wording import commonest
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.links import Link, Place, is_disowning
 from topiccrawl.urls.redirectors import is_short_link
@@ -268,7 +269,7 @@ class TallyCounter:
         tally.skips = {str(skip): count for skip, count in sorted(self._skips.items())}
         tally.state = self._state()
         if tally.state == "parked":
-            self._outlinks.clear()  # such as its redirect to the seller
+            self._outlinks.clear()  # A parked site's links are the seller's.
         by_site: dict[str, list[Outlink]] = defaultdict(list)
         for link in self._outlinks.values():
             by_site[link.site].append(link)
@@ -276,7 +277,7 @@ class TallyCounter:
             fronts: dict[str, int] = defaultdict(int)
             for link in links:
                 fronts[front_page(link.url)] += len(link.sources)
-            front = min(fronts, key=lambda url: (-fronts[url], url))
+            front = commonest(fronts)
             strength = link_strength(links, tally.keys, tally.size, tally.counting)
             tally.targets[site] = Target(
                 strength, front, fronts[front], msgspec.Raw(msgspec.json.encode(links))

@@ -54,7 +54,8 @@ def open_study(location: str | Path, create: bool = False) -> Study:
 
 def open_store(location: str, create: bool) -> Store:
     if is_mongodb(location):
-        warnings.filterwarnings("ignore", module="pymongo.ocsp_support")  # deprecations within pymongo
+        # These warnings are about pymongo's own use of another library.
+        warnings.filterwarnings("ignore", module="pymongo.ocsp_support")
         from topiccrawl.study.mongo import MongoStore
 
         return MongoStore(location)

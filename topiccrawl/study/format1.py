@@ -176,7 +176,7 @@ def _crawl_records(old: Store) -> dict[str, CrawlRecord]:
         )
         record.arguments |= {key: value for key, value in run["arguments"].items() if key not in passed_over}
     for name, record in records.items():
-        if name == MEMBERS:  # it ran under the published rules, and each step kept its own thresholds
+        if name == MEMBERS:  # Format 1 had only the published rules, and each step kept its own thresholds.
             recipes = {step: one["arguments"] for step, one in Documents(old, "recipes").items()}
             for key, value in (item for step in sorted(recipes) for item in recipes[step].items()):
                 if key not in _NOT_REMEMBERED | {"provider", "full_counts"} and key not in record.arguments:

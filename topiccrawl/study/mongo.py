@@ -20,7 +20,7 @@ PATIENCE_SECONDS = 120
 _TIMEOUTS_MS = {"serverSelectionTimeoutMS": 5_000, "socketTimeoutMS": 600_000}
 _SHUTDOWN_CODES = {91, 11600, 11602}
 _BATCH = 1000
-_KEY_SEPARATOR = "\x01"  # sorts before any character of a key, so joined keys keep their order
+_KEY_SEPARATOR = "\x01"  # This sorts before any character of a key, so joined keys keep their order.
 
 Result = TypeVar("Result")
 
@@ -56,7 +56,7 @@ class MongoStore:
                     return operation()
                 except (ConnectionFailure, OperationFailure) as error:
                     if not _is_away(error) or time.monotonic() > deadline:
-                        self._patience = 0  # closing down need not wait all over again
+                        self._patience = 0  # Closing down need not wait all over again.
                         raise
                     if not told:
                         told = True

@@ -44,7 +44,8 @@ class Page:
     relevant: bool | None = None
     #: The main text. `full_text` has the menus and footers too.
     text: str = ""
-    links: list[Link] = field(default_factory=list, metadata={"serializer": msgspec.to_builtins})  # for feeds
+    # Scrapy's feeds use the serializer.
+    links: list[Link] = field(default_factory=list, metadata={"serializer": msgspec.to_builtins})
     #: JSON values that users' own spiders and pipelines keep with the page.
     notes: dict[str, Any] = field(default_factory=dict)
     full_text: str = ""

@@ -84,7 +84,8 @@ def _details_of_format_1(notes: dict[str, Any]) -> dict[str, Any]:
 def visit_row(crawl: str, page: Page, earlier: bytes | None = None) -> Row:
     values = zip(_VISIT_DETAILS, _visit_details_of(page), _VISIT_DEFAULTS, strict=True)
     details = {name: value for name, value, default in values if value != default}
-    if page.skip:  # another crawl may yet store a page under this key
+    # The visit keeps its own account of a skip, since another crawl may yet store a page under this key.
+    if page.skip:
         details |= {"url": page.url, "status": page.status, "detail": page.detail}
     return {
         "crawl": crawl,

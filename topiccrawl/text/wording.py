@@ -1,4 +1,4 @@
-"""Numbers as messages spell them."""
+"""Counts: in order, and as messages spell them."""
 
 from collections.abc import Iterable, Mapping
 
@@ -14,10 +14,18 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
+def highest_first(counts: Mapping[str, float]) -> list[str]:
+    """The names by their counts. Ties go by name, so the result does not depend on the order of counting."""
+    return sorted(counts, key=lambda name: (-counts[name], name))
+
+
+def commonest(counts: Mapping[str, float]) -> str:
+    return highest_first(counts)[0]
+
+
 def tally(counts: Mapping[str, int]) -> str:
-    """`12 not found, 3 timeout`: the largest first."""
-    ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    return ", ".join(f"{count:,} {name}" for name, count in ordered)
+    """Such as `12 not found, 3 timeout`."""
+    return ", ".join(f"{counts[name]:,} {name}" for name in highest_first(counts))
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:

@@ -40,7 +40,8 @@ def web_url(written: str, base: str | None = None) -> str | None:
     authority = url.split("/", 3)[2]
     if "@" in authority:
         return web_url(_CREDENTIALS.sub("", url, count=1))
-    return None if ".." in authority or authority[0] == "." else url  # such as the placeholder http://.../
+    # Authors write `http://.../` as a placeholder.
+    return None if ".." in authority or authority[0] == "." else url
 
 
 def redirect_target(location: bytes | None, base: str) -> str | None:

@@ -67,7 +67,8 @@ def own_folder(url: str, *, shared: bool, named: bool) -> str | None:
     if parts and _INDEX_PAGE.fullmatch(parts[-1]):
         parts.pop()
     length = _folder_length(parts, of_homepages)
-    if not length or (query and length == len(parts)):  # the query, and not the path, tells whose page it is
+    # In `/people/view?id=7`, it is the query that tells whose page this is.
+    if not length or (query and length == len(parts)):
         return None
     return "/".join([host, *parts[:length]])
 

@@ -39,7 +39,7 @@ class SiteIndex:
                 if path.startswith(folder) and path[len(folder) : len(folder) + 1] in "/?":
                     return member
         try:
-            return self._host_owners[site]  # asked for every link, so spare the call
+            return self._host_owners[site]  # This runs for every link, so it spares the call below.
         except KeyError:
             return self.host_owner(site)
 
@@ -68,6 +68,6 @@ class SiteIndex:
             return self._members[host]
         if not self._with_subhosts:
             return None
-        host = site_host(site)  # another port of a member's host is part of it too
+        host = site_host(site)  # Another port of a member's host is part of the member too.
         above = self._with_subhosts
         return next((above[name] for name in (host, *hosts_above(host)) if name in above), None)
