@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from topiccrawl.files.shipped import shipped_entries
 from topiccrawl.text.words import STOP_WORDS, fold, words
@@ -60,22 +60,28 @@ class Vocabulary:
 def _read_site(texts: Iterable[str]) -> SiteTerms:
     # A line that stands on several pages, such as a menu's, counts once.
     lines = dict.fromkeys(line for text in texts for line in text[:_CHARACTERS_A_PAGE].splitlines())
-    text = _ADDRESS.sub("/", "\n".join(lines)[:_CHARACTERS_A_SITE])
+    kept = "\n".join(lines)[:_CHARACTERS_A_SITE].split("\n")
+    text = "\n".join(_ADDRESS.sub("/", line) if _may_hold_address(line) else line for line in kept)
     if _UNSPACED.search(text):
         tokens = [part for token in _TOKEN.findall(text) for part in _segmented(token)]
     else:
         tokens = _TOKEN.findall(text)
     terms = {token: _term(token) for token in set(tokens)}
-    row = [terms[token] for token in tokens]
+    row = list(map(terms.__getitem__, tokens))
     site, counts = SiteTerms(), Counter(filter(None, row))
-    counts.update(f"{first} {second}" for first, second in pairwise(row) if first and second)
+    counts.update(map(" ".join, filter(all, pairwise(row))))
     # German writes every noun with a capital, so there a capital does not mark a name.
     german = len(_GERMAN.findall(text)) > len(tokens) / 40
     for token in sorted(terms):
         if terms[token] and (german or not token[0].isupper()):
             site.ordinary[terms[token]] = token
-    site.weights = {term: count / (count + 5) for term, count in counts.most_common(_TERMS_A_SITE)}
+    site.weights = {term: count / (count + 5) for term, count in counts.most_common()[:_TERMS_A_SITE]}
     return site
+
+
+def _may_hold_address(line: str) -> bool:
+    """This is many times as fast as the search that it spares."""
+    return "@" in line or "://" in line or "www." in line
 
 
 def _segmented(token: str) -> list[str]:
@@ -125,11 +131,13 @@ def community_keywords(
 
     keywords = {}
     for number, sites in groups.items():
-        users = users_of_terms(sites)
+        users, least_users = users_of_terms(sites), min(2, len(sites))
         scores = {}
         for term, weight in totals[number].items():
+            if users[term] < least_users:
+                continue
             here, elsewhere = weight / len(sites), (overall[term] - weight) / (len(everyone) - len(sites))
-            if users[term] >= min(2, len(sites)) and here > _MIN_CONTRAST * elsewhere:
+            if here > _MIN_CONTRAST * elsewhere:
                 contrast = math.log((here + 0.03) / (elsewhere + 0.03))
                 # A phrase says more than its words, so it wins where it is nearly as common.
                 scores[term] = here * contrast * ordinariness(term) * (2 if " " in term else 1)
@@ -139,7 +147,7 @@ def community_keywords(
 
 
 def users_of_terms(sites: Iterable[SiteTerms]) -> Counter[str]:
-    return Counter(term for site in sites for term in site.weights)
+    return Counter(chain.from_iterable(site.weights for site in sites))
 
 
 def summed_weights(sites: Iterable[SiteTerms]) -> dict[str, float]:

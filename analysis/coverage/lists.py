@@ -9,6 +9,7 @@ from typing import Any
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.delimited import separator_of
+from topiccrawl.files.sheets import Sheet
 from topiccrawl.files.tables import header_key
 from topiccrawl.sites.seed import parse_seed
 
@@ -85,6 +86,17 @@ def table_urls(rows: Iterable[list[str]]) -> Iterator[list[str]]:
             for row in block
             if status is None or status >= len(row) or is_held(row[status])
         ]
+
+
+def workbook_urls(sheets: list[Sheet]) -> Iterator[list[str]]:
+    """The URLs of every sheet that is mostly a list of them. If none is, the first sheet shows what is wrong."""
+
+    def is_list(sheet: Sheet) -> bool:
+        top = next(table_urls(sheet.rows[:_TOP_ROWS]), [])
+        return 2 * sum(map(_is_url, top)) > len(top)
+
+    for sheet in list(filter(is_list, sheets)) or sheets[:1]:
+        yield from table_urls(sheet.rows)
 
 
 def _url_column(header: list[str], rows: list[list[str]]) -> int:

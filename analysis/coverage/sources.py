@@ -9,14 +9,15 @@ from topiccrawl.cores import Cores
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import existing_path, named_files, user_path
 from topiccrawl.files.sheets import is_workbook
-from topiccrawl.files.tables import read_rows
+from topiccrawl.files.tables import read_sheets
+from topiccrawl.files.text import read_bytes
 from topiccrawl.study import is_mongodb, is_study, open_study
 from topiccrawl.urls.addresses import web_url, without_port
 from topiccrawl.warc.captures import ARCHIVE_NAME, Capture, captures
 from topiccrawl.warc.unpacking import seekable_files
 
 from .indexes import index_reader, is_held, json_rows
-from .lists import listed_urls, table_urls
+from .lists import listed_urls, table_urls, workbook_urls
 from .spellings import at_host
 from .streams import line_blocks, unpacked
 
@@ -54,7 +55,7 @@ def read_urls(source: str, servers: dict[str, set[str]] | None = None) -> Iterat
         if start.startswith(_ARCHIVE_START) or path.suffix.lower() == ".wacz":
             yield from _in_blocks(_archived_urls(path, servers or {}))
         elif is_workbook(start):
-            yield from table_urls(cells for _, cells in read_rows(path))
+            yield from workbook_urls(read_sheets(read_bytes(path), source))
         elif start:
             yield from _text_urls(line_blocks(stream, source), source)
 

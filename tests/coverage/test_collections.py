@@ -76,8 +76,12 @@ def test_every_form_of_a_collection_gives_the_same(form, sample, tmp_path):
 
 def test_a_workbook_a_folder_and_a_pattern(sample, tmp_path):
     book = openpyxl.Workbook()
-    for row in [("Name", "URL"), *(("c.org", url) for url in HELD)]:
+    for row in [("Notes on our crawl",), ("Made in May",), ("c.org",)]:
         book.active.append(row)
+    for urls in (HELD[:1], HELD[1:]):
+        sheet = book.create_sheet()
+        for row in [("Name", "URL"), *(("c.org", url) for url in urls)]:
+            sheet.append(row)
     book.save(tmp_path / "held.xlsx")
     check(sample, tmp_path / "held.xlsx")
     (tmp_path / "books").mkdir()

@@ -16,6 +16,7 @@ from topiccrawl.console import say, without_passwords
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
 from topiccrawl.study import Study, is_mongodb, open_study
+from topiccrawl.urls.sites import own_domain
 from topiccrawl.workbench.crawling import CrawlProcess
 from topiccrawl.workbench.overview import Overview
 from topiccrawl.workbench.page_lists import PageLists
@@ -96,6 +97,7 @@ class Bench:
             if self.has_study():
                 with open_study(self.location) as study:
                     self.overview(study)
+        own_domain("example.org")  # This loads the list of public suffixes, which the first decision needs.
         for module in ("topiccrawl.analysis.maps.redrawing", "topiccrawl.scholar.table"):
             import_module(module)
         # Otherwise the cycle collector would look through all of this in the middle of some decision.
