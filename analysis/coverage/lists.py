@@ -89,13 +89,15 @@ def table_urls(rows: Iterable[list[str]]) -> Iterator[list[str]]:
 
 
 def workbook_urls(sheets: list[Sheet]) -> Iterator[list[str]]:
-    """The URLs of every sheet that is mostly a list of them. If none is, the first sheet shows what is wrong."""
+    """The URLs of every sheet that is a list of them, and not of notes. If none is, those of the likeliest."""
 
-    def is_list(sheet: Sheet) -> bool:
-        top = next(table_urls(sheet.rows[:_TOP_ROWS]), [])
-        return 2 * sum(map(_is_url, top)) > len(top)
+    def likeness(sheet: Sheet) -> float:
+        top = sheet.rows[:_TOP_ROWS]
+        with_url = sum(any(map(_is_url, row)) for row in top)
+        return 1 if with_url and any(map(_is_header, top)) else with_url / len(top)
 
-    for sheet in list(filter(is_list, sheets)) or sheets[:1]:
+    ranked = sorted(sheets, key=likeness, reverse=True)
+    for sheet in [sheet for sheet in ranked if likeness(sheet) > 0.5] or ranked[:1]:
         yield from table_urls(sheet.rows)
 
 

@@ -28,7 +28,7 @@ def _lists(view: Study, corrections: dict[str, bool]) -> dict[str, list[str]]:
     judged = bench().page_lists.judged(view, corrections.keys(), bench().crawl.is_running(study()))
     added = {key for key, relevant in corrections.items() if relevant}.difference(judged.relevant)
     return {
-        "undecided": [key for key in judged.doubtful if key not in corrections],
+        "to review": [key for key in judged.doubtful if key not in corrections],
         "relevant": [*sorted(added), *(key for key in judged.relevant if corrections.get(key, True))],
         "decided": sorted(corrections),
     }
