@@ -1,6 +1,6 @@
 """Recall, F1 and requests of the focused spider on recorded webs, judged by labels that it never sees.
 
-python benchmarks/focused.py wiki|keywords|webkb|chinese [--data ../shared] [--draws 3] [--seeds 10] [RUN ...]
+python benchmarks/focused.py wiki|keywords|webkb|chinese|whole [--data ../shared] [--draws 3] [--seeds 10] [RUN ...]
 
 A RUN is a strategy with any further arguments, such as `auto` or `tgraph,vectors=crawl`.
 """
@@ -32,6 +32,13 @@ WIKI_KEYWORDS = {
     "railways": "railway railroad train locomotive",
     "africa": "Africa African",
     "sport": "sport football tennis",
+}
+BBC_KEYWORDS = {
+    "business": "business company market economy",
+    "entertainment": "film music television",
+    "politics": "politics election government",
+    "sport": "sport football rugby tennis",
+    "tech": "technology computer internet",
 }
 SOGOU_KEYWORDS = {
     "sports": "体育 比赛 球队",
@@ -133,6 +140,24 @@ def chinese(options: argparse.Namespace) -> None:
         print_results(run, results)
 
 
+def whole(options: argparse.Namespace) -> None:
+    """Webs that are all on the topic: one section of the BBC's articles each, with synthetic links."""
+    print("The share of a web's articles that is judged relevant, for each section.")
+    texts = labelled_texts(options.data / "text/bbc.test.csv.gz")
+    shares = defaultdict(list)
+    for section, words in BBC_KEYWORDS.items():
+        web = news_web([pair for pair in texts if pair[0] == section])
+        urls = web.topics[section]
+        ways = {"keywords": {"seeds": ",".join(web.seeds), "topic": words}}
+        ways |= {f"{count} examples": {"seeds": ",".join(urls[:count])} for count in (5, 10)}
+        with serve(web.pages) as server:
+            for way, arguments in ways.items():
+                visits = crawl(server.url, "auto", **arguments)
+                shares[way].append(mean(visit.relevant for visit in visits if visit.url in urls))
+    for way, some in shares.items():
+        print(f"  {way:12}", *(f"{share:.2f}" for share in some), f"mean {mean(some):.2f}")
+
+
 def webkb(options: argparse.Namespace) -> None:
     """Counts every request in the proxy's log, also those for dead links, redirects and the examples."""
     labels = table(options.data / "webs/webkb.labels.tsv")
@@ -175,7 +200,7 @@ def requests_needed(answers: list[str | None], targets: set[str]) -> float:
 
 
 def main() -> None:
-    webs = {"wiki": wiki, "keywords": wiki, "webkb": webkb, "chinese": chinese}
+    webs = {"wiki": wiki, "keywords": wiki, "webkb": webkb, "chinese": chinese, "whole": whole}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("web", choices=webs)
     parser.add_argument("runs", nargs="*", default=STRATEGIES)

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -150,12 +151,36 @@ def spider(data: Path) -> None:
     print(f"profiles that are people's pages: {persons} of {found.total()}, {persons / found.total():.1%}")
 
 
+def interfaces(data: Path) -> None:
+    """The CPU time of each way to get profiles from today's sites, start-up included."""
+    with (data / "webs" / "labs.sources.tsv").open() as table:
+        sites = [row["site"] for row in csv.DictReader(table, delimiter="\t")]
+    with TemporaryDirectory() as folder, replay(data, "labs.warc.gz") as proxy:
+        people, members, saved = (Path(folder, name) for name in ("people.sqlite", "members.sqlite", "saved"))
+        saved.mkdir()
+        for number, body in enumerate(recorded_pages(data, {f"http://{site}/" for site in sites}).values()):
+            (saved / f"{number}.html").write_bytes(body)
+        given = ["-a", f"seeds={','.join(sites)}", "-a", "render=never", *FULL_SPEED]
+        moves = f"from topiccrawl.analysis import map_source; map_source({str(members)!r}, network='moves')"
+        jobs = {
+            "crawl forward": topiccrawl("crawl", "forward", *given, "-a", "hops=0", "-a", f"study={members}"),
+            "crawl scholar": topiccrawl("crawl", "scholar", *given, "-a", f"study={people}"),
+            "extract, the study": topiccrawl("scholar", "extract", people),
+            "extract, all front pages": topiccrawl("scholar", "extract", saved),
+            "extract, one page": topiccrawl("scholar", "extract", saved / "0.html"),
+            "export of the members' profiles": topiccrawl("export", members, "scholars"),
+            "map_source of the members' moves": [sys.executable, "-c", moves],
+        }
+        for job, command in jobs.items():
+            print(f"{job}: {measure(command, proxy).cpu_seconds:.1f} CPU-seconds", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=Path("../shared"))
     parser.add_argument("--encoder", help="Also time the neural model on this encoder.")
     parser.add_argument(
-        "--only", choices=["quality", "people", "publications", "speed", "spider", "fine-tuned"]
+        "--only", choices=["quality", "people", "publications", "speed", "spider", "interfaces", "fine-tuned"]
     )
     arguments = parser.parse_args()
     data = arguments.data
@@ -166,6 +191,7 @@ def main() -> None:
         "people": lambda: people(data),
         "publications": lambda: publications(data),
         "spider": lambda: spider(data),
+        "interfaces": lambda: interfaces(data),
     }
     if arguments.only == "fine-tuned":  # It takes a quarter of an hour, so it runs only when asked for.
         fine_tuned(pages, arguments.encoder or SMALL_ENCODER)
