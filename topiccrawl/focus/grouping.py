@@ -26,9 +26,6 @@ STRAY_CLUES = 0.1  # These are the odds that a clue points at a page outside the
 LEAST_APART = 0.17
 #: For each clue, the odds that nearly every page is on the topic, if nothing speaks against it.
 WIDEST_PRIOR = 0.15
-#: Those odds are this many times as high if at least ENOUGH_EXAMPLES are given, and they stand out from the
-#: other pages by less than NO_STANDING standard deviations.
-ORDINARY_EXAMPLES, ENOUGH_EXAMPLES, NO_STANDING = 30, 8, 0.1
 LEAST_HIT_RATE = 0.035  # A group is not the keywords' subject if fewer of its pages are plainly about them.
 #: The other pages are on the topic too if hits are at least this frequent among them, relative to the group.
 OUTSIDE_HITS = 0.14
@@ -80,7 +77,7 @@ def membership(cosines: np.ndarray, links: np.ndarray, clues: Clues) -> np.ndarr
                 for penalty, share in STYLES
             ]
         )
-        prior = np.append(_distinctness(likeness, settled, clues), _ordinariness(likeness, direct, clues))
+        prior = np.append(_distinctness(likeness, settled, clues), _ordinariness(likeness, direct, weights))
         groups = np.column_stack([settled, groups])
 
     drawn = groups + STRAY_CLUES * groups.mean(axis=0) + 1e-9
@@ -231,15 +228,11 @@ def _distinctness(likeness: np.ndarray, groups: np.ndarray, clues: Clues) -> np.
     return prior / (prior.sum() + 1e-9) * logistic(40 * (apart - LEAST_APART))
 
 
-def _ordinariness(likeness: np.ndarray, direct: np.ndarray, clues: Clues) -> float:
+def _ordinariness(likeness: np.ndarray, direct: np.ndarray, weights: np.ndarray) -> float:
     """The widest group's prior. Clues that are more alike than other pages, or stand out, were not drawn from all."""
-    weights = clues.weights()
     count = weights.sum()
     among_clues = weights @ likeness @ weights / max(count**2 - weights @ weights, 1e-9)
     among_all = likeness.sum() / len(weights) / (len(weights) - 1)
     as_alike = min(1.0, 1.1 * among_all / max(among_clues, 1e-9)) ** (2 * count)
     standing = max(0.0, weights @ direct / count)
-    prior = WIDEST_PRIOR * count * min(as_alike, np.exp(-count * standing**2 / 2))
-    # A few examples can look ordinary by chance, and many cannot.
-    are_ordinary = clues.examples.sum() >= ENOUGH_EXAMPLES and standing < NO_STANDING
-    return prior * ORDINARY_EXAMPLES if are_ordinary else prior
+    return WIDEST_PRIOR * count * min(as_alike, np.exp(-count * standing**2 / 2))
