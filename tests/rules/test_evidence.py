@@ -29,7 +29,7 @@ SERVICES = Keywords.of_services().entry_for
 
 
 def link(member=SEEDS[0], anchor="Dee Marsh", path="/", place="content", rel="", pages=1):
-    return Mention(member, path, anchor, place, rel, [f"{member}/{number}" for number in range(pages)])
+    return Mention(member, path, anchor, place, rel, range(pages))
 
 
 def read(site, voice, *mentions, title="Dee Marsh", language=""):
@@ -249,6 +249,6 @@ def test_a_members_own_accounts_are_told_from_those_that_it_cites():
         ("twitter.com/annbrook", link(anchor="", path="", place="comment")),
         *((f"instagram.com/student{number}", link(anchor="", path="")) for number in range(3)),
     ]
-    assert own_accounts(SEEDS[0], "Ann Brook", f"{SEEDS[0]}/0", links) == [
+    assert own_accounts(SEEDS[0], "Ann Brook", links) == [
         *("github.com/annbrook", "linkedin.com/in/ab", "social.example/@x", "twitter.com/a_b_1")
     ]

@@ -15,7 +15,7 @@ from topiccrawl.expansion.members import Members
 from topiccrawl.rules import signs
 from topiccrawl.rules.accounts import own_accounts
 from topiccrawl.rules.candidate import Candidate
-from topiccrawl.rules.dossier import Dossier, Mention
+from topiccrawl.rules.dossier import Dossier, Mention, pages_by_member
 from topiccrawl.rules.keywords import Keywords
 from topiccrawl.rules.units import Units
 from topiccrawl.rules.yardstick import Yardstick
@@ -41,6 +41,10 @@ class _File:
     aliases: set[str] = field(default_factory=set)
     #: The candidate that a back step has made of it.
     found: Candidate | None = None
+
+    @cached_property
+    def sources(self) -> dict[str, int]:
+        return pages_by_member(self.dossier.mentions)
 
     @property
     def url(self) -> str:
@@ -122,7 +126,7 @@ class Dossiers:
             await judge(judged := self._candidates(memo.files, looks, tallies, step, layer))
             memo.looks, memo.judged = looks, judged
         self._first_yardstick = self._first_yardstick or next((one.yardstick for one in memo.judged), None)
-        return [replace(one, checks=list(one.checks)) for one in memo.judged]
+        return memo.judged
 
     def linking_to(
         self, targets: Sequence[str], found: list[Candidate], step: str, layer: int
@@ -179,12 +183,7 @@ class Dossiers:
         yardstick = self._yardstick(list(dossiers.values()), tallies)
         candidates = []
         for name, file in files.items():
-            pages: dict[str, set[str]] = defaultdict(set)
-            for mention in file.dossier.mentions:
-                pages[mention.member].update(mention.pages)
-            candidate = file.found or Candidate(
-                name, step, layer, "", {one: len(pages[one]) for one in sorted(pages)}
-            )
+            candidate = file.found or Candidate(name, step, layer, "", file.sources)
             candidate.site, candidate.url = name, file.url
             earlier = looks[name].site.aliases if name in looks else ()
             candidate.aliases = sorted(file.aliases.union(alias for alias in earlier if alias not in files))
@@ -265,13 +264,11 @@ def accounts_of(tally: Tally) -> list[str]:
         for account in filter(is_account, tally.targets)
         for link in tally.outlinks(account)
     )
-    return own_accounts(tally.site, tally.title, tally.keys[0], links) if tally.keys else []
+    return own_accounts(tally.site, tally.title, links)
 
 
 def _mention(tally: Tally, link: Outlink, path: str) -> Mention:
-    return Mention(
-        tally.site, path, link.anchor, link.place, link.rel, [tally.keys[page] for page in link.sources]
-    )
+    return Mention(tally.site, path, link.anchor, link.place, link.rel, link.sources)
 
 
 def _front(url: str, host: str, name: str, path: str) -> str:

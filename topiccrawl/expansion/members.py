@@ -1,6 +1,9 @@
 """The sites of an expansion as its steps admit and reject them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
+from itertools import chain
 
 from topiccrawl.expansion.criteria import Criteria
 from topiccrawl.rules.candidate import Candidate, Check, Verdict
@@ -41,9 +44,11 @@ class Members:
         seeds = {name: site for name, site in self._excluded.items() if site.step == "seed"}
         sites = self._excluded | self.rejected | seeds | self.admitted
         apply_decisions(sites, {name: self._decisions[name] for name in self._excluded})
+        verdicts = defaultdict(list)
         for verdict in self._verdicts:
-            site = sites[self.index.host_owner(verdict.site) or verdict.site]
-            site.evidence.setdefault("verdicts", []).append(verdict)
+            verdicts[self.index.host_owner(verdict.site) or verdict.site].append(verdict)
+        for name, some in verdicts.items():
+            sites[name].evidence["verdicts"] = some
         return list(sites.values())
 
     def step_set(self, step: str, found: Iterable[str]) -> list[str]:
@@ -102,23 +107,28 @@ class Members:
         for candidate in candidates:
             if holder := self.index.host_owner(candidate.site):
                 self.add_aliases(holder, candidate.aliases)
+                self._verdicts.append(self._verdict(candidate))
             else:
-                self._reject(candidate, criteria)
-            self._verdicts.append(
-                candidate.verdict(
-                    criteria.takes_subhosts(candidate.site) and not self._stands_alone(candidate.site)
-                )
-            )
+                self._reject(candidate)
         return [candidate.site for candidate in admitted]
 
-    def _reject(self, candidate: Candidate, criteria: Criteria) -> None:
-        if not candidate.failed:
-            detail = f"not among the strongest {criteria.arguments.max_sites:,} sites"
-            candidate.checks.append(Check(SITE_LIMIT, False, detail))
+    def _verdict(self, candidate: Candidate) -> Verdict:
+        name = candidate.site
+        return candidate.verdict(self._criteria.takes_subhosts(name) and not self._stands_alone(name))
+
+    def _reject(self, candidate: Candidate) -> None:
+        if candidate.rejection is None:
+            failing = candidate
+            if not candidate.failed:
+                detail = f"not among the strongest {self._criteria.arguments.max_sites:,} sites"
+                failing = replace(candidate, checks=[*candidate.checks, Check(SITE_LIMIT, False, detail)])
+            candidate.rejection = _site(failing, self._criteria), self._verdict(failing)
+        site, verdict = candidate.rejection
+        self._verdicts.append(verdict)
         # It is listed under the first step that finds it, unless it does better in a later one.
-        earlier = self.rejected.get(candidate.site)
-        if earlier is None or _standing(earlier.evidence["checks"]) < _standing(candidate.checks):
-            self.rejected[candidate.site] = _site(candidate, criteria)
+        earlier = self.rejected.get(site.site)
+        if earlier is None or _standing(earlier.evidence["checks"]) < _standing(site.evidence["checks"]):
+            self.rejected[site.site] = site
 
     def _roll_up(self) -> None:
         """Of two members, one below the other, the shallower stays. A seed always stays."""
@@ -135,16 +145,13 @@ class Members:
 
 
 def _site(candidate: Candidate, criteria: Criteria) -> Site:
-    checks = [
-        *(check for check in candidate.checks if check.argument),
-        *candidate.checks,
-        Check("linked", True, ""),
-    ]
-    deciding = candidate.failed or checks[0]
+    failed = candidate.failed
+    with_threshold = (check for check in candidate.checks if check.argument)
+    deciding = failed or next(chain(with_threshold, candidate.checks), Check("linked", True, ""))
     examples = {"examples": candidate.examples} if candidate.examples else {}
     site = Site(
         candidate.site,
-        "rejected" if candidate.failed else "included",
+        "rejected" if failed else "included",
         candidate.step,
         candidate.layer,
         f"{deciding.rule}: {deciding.detail}",

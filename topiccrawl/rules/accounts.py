@@ -17,8 +17,8 @@ _BUTTON = re.compile(
 _MOST_BUTTONS = 2
 
 
-def own_accounts(member: str, title: str, front: str, links: Iterable[tuple[str, Mention]]) -> list[str]:
-    """The member's own among the accounts of `links`. `front` is the key of its front page."""
+def own_accounts(member: str, title: str, links: Iterable[tuple[str, Mention]]) -> list[str]:
+    """The member's own among the accounts of `links`."""
     names = {name for name in (*own_labels(member)[:1], squeezed(title)) if len(name) > 3}
     own: set[str] = set()
     buttons: dict[str, set[str]] = defaultdict(set)
@@ -28,7 +28,7 @@ def own_accounts(member: str, title: str, front: str, links: Iterable[tuple[str,
         platform, handle = account.partition("/")[0], squeezed(account.rpartition("/")[2])
         if "me" in mention.rel.split() or handle in names:
             own.add(account)
-        elif is_front_path(mention.path) and (mention.standing != Standing.CONTENT or front in mention.pages):
+        elif is_front_path(mention.path) and (mention.standing != Standing.CONTENT or 0 in mention.pages):
             words = mention.anchor.lower().replace(platform.partition(".")[0], "").replace("twitter", "")
             if _BUTTON.fullmatch(words) or (len(handle) > 3 and any(handle in name for name in names)):
                 buttons[platform].add(account)

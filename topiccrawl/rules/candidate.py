@@ -79,10 +79,15 @@ class Candidate:
     dossier: Dossier | None = None
     yardstick: Yardstick | None = None
     signs: list[Sign] = field(default_factory=list)
+    #: What the study is to hold of it if it is not admitted. Plan after plan meets it again, so this is made once.
+    rejection: tuple[Site, Verdict] | None = None
 
     @property
     def failed(self) -> Check | None:
-        return next((check for check in self.checks if not check.passed), None)
+        for check in self.checks:
+            if not check.passed:
+                return check
+        return None
 
     def fails_only(self, rule: str) -> bool:
         """Whether no other rule than this one stands in its way."""

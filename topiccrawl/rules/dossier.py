@@ -1,7 +1,7 @@
 """All that is known of one site under `admit=evidence`, as plain data."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -63,13 +63,20 @@ class Mention(msgspec.Struct, gc=False):
     anchor: str
     place: str
     rel: str
-    #: The pages that link, each copy of a page under one key.
-    pages: Collection[str]
+    #: The pages that link, by their numbers in the member's tally. Its front page is 0.
+    pages: Collection[int]
     #: It follows from the place, the `rel` and the anchor.
     standing: Standing = Standing.NONE
 
     def __post_init__(self) -> None:
         self.standing = standing_of(self.place, self.rel, self.anchor)
+
+
+def pages_by_member(mentions: Iterable[Mention]) -> dict[str, int]:
+    pages: dict[str, set[int]] = defaultdict(set)
+    for mention in mentions:
+        pages[mention.member].update(mention.pages)
+    return {member: len(pages[member]) for member in sorted(pages)}
 
 
 class Portrait(msgspec.Struct, array_like=True):
@@ -122,13 +129,14 @@ class Dossier:
         return [mention for mention in self.mentions if mention.standing]
 
     @cached_property
-    def choices(self) -> dict[str, int | None]:
-        """For each member with a meant link, how many of its pages have one. None stands for a menu or footer."""
-        pages: dict[str, set[str]] = defaultdict(set)
-        for mention in self.meant:
-            pages[mention.member].update(mention.pages)
-        in_template = {one.member for one in self.meant if one.standing in _TEMPLATE_STANDINGS}
-        return {member: None if member in in_template else len(pages[member]) for member in sorted(pages)}
+    def meant_pages(self) -> dict[str, int]:
+        """For each member, how many of its pages have a meant link."""
+        return pages_by_member(self.meant)
+
+    @cached_property
+    def in_templates(self) -> Collection[str]:
+        """The members that link to it from a menu or a footer."""
+        return {one.member for one in self.meant if one.standing in _TEMPLATE_STANDINGS} or ()
 
     @cached_property
     def wordings(self) -> list[tuple[Wording, Mention]]:
@@ -159,7 +167,7 @@ class Dossier:
     def anchors(self, count: int = 3) -> list[str]:
         """Its most telling anchors, each once."""
         ranked = [mention for _, mention in self.wordings] or self.mentions
-        return list(Counter(mention.anchor for mention in ranked if mention.anchor))[:count]
+        return list(dict.fromkeys(mention.anchor for mention in ranked if mention.anchor))[:count]
 
 
 def _is_name(anchor: str) -> bool:

@@ -49,9 +49,9 @@ def links(dossier: Dossier, yardstick: Yardstick) -> Sign | None:
     """How many members link to the site, and on how many pages for their size."""
     if not (votes := yardstick.votes(dossier)):
         return None
-    pages = {page for mention in dossier.meant for page in mention.pages}
+    pages = sum(dossier.meant_pages.values())
     members = _named(sorted(votes, key=lambda member: -votes[member]))
-    detail = f"linked from {counted(len(pages), 'page')} of {counted(len(votes), 'member')} ({members})"
+    detail = f"linked from {counted(pages, 'page')} of {counted(len(votes), 'member')} ({members})"
     return Sign("links", _diminishing(sum(votes.values()), 3), detail)
 
 

@@ -109,11 +109,11 @@ class Yardstick:
         """What each member's links to the site count for, from 0 to 1."""
         return {
             # A menu or footer stands on every page, and is one full choice.
-            member: (1 if pages is None else min(1, pages / self._pages_for_a_vote(member)))
+            member: (1 if member in dossier.in_templates else min(1, pages / self._pages_for_a_vote(member)))
             * self.weight(member)
             # A site that was read shows for itself whether it is on the topic.
             * (1 if dossier.portrait else self._trust.get(member, 1))
-            for member, pages in dossier.choices.items()
+            for member, pages in dossier.meant_pages.items()
         }
 
     def _pages_for_a_vote(self, member: str) -> float:
@@ -130,7 +130,7 @@ class Yardstick:
         for dossier in self.candidates:
             has_text = dossier.portrait and len(dossier.portrait.terms) >= ENOUGH_TERMS
             if has_text and self.kind(dossier).kind in self.kinds.peers and not self.is_foreign(dossier):
-                members = list(dossier.choices)
+                members = list(dossier.meant_pages)
                 read.update(members)
                 alike.update(members if (self.likeness.score(dossier.site) or 0) >= _NEIGHBOURING else ())
         # Each member starts with a few good links to its credit, so that one or two bad ones cost it nothing.
@@ -164,7 +164,7 @@ class Yardstick:
 
     def traits(self, dossier: Dossier) -> list[str]:
         """What the site may have in common with one that the user has decided on, in words."""
-        members = list(dossier.choices)
+        members = list(dossier.meant_pages)
         traits = [f"of the kind {self.kind(dossier).kind}", f"under {own_domain(site_host(dossier.site))}"]
         return traits + [f"that only {member} links to" for member in members if len(members) == 1]
 

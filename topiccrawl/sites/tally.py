@@ -124,10 +124,12 @@ class Tally(msgspec.Struct, dict=True):
     def links_to(self, *indexes: SiteIndex) -> dict[str, list[Outlink]]:
         """The links to the sites in `indexes`, by site. Where several hold a URL, the first index counts."""
         found = defaultdict(list)
-        for site in self.targets:
-            if any(index.host_owner(site) or index.folder_owners(site) for index in indexes):
+        taken: set[str] = set()
+        for index in indexes:
+            for site in filter(index.may_hold, self.targets):
                 for link in self.outlinks(site):
-                    if owner := next(filter(None, (index.owner(link.url, site) for index in indexes)), None):
+                    if link.url not in taken and (owner := index.owner(link.url, site)):
+                        taken.add(link.url)
                         found[owner].append(link)
         return found
 

@@ -53,6 +53,10 @@ class SiteIndex:
             owner = self._host_owners[site] = self._members.get(site) or self._member_around(site)
             return owner
 
+    def may_hold(self, site: str) -> bool:
+        """Whether a member holds `site`, or a folder of it."""
+        return bool(self.host_owner(site) or (self._folders and self._folders_around(site)))
+
     def folder_owners(self, site: str) -> list[str]:
         """The members that hold only a folder of `site`."""
         return [member for _, member in self._folders_around(site)] if self._folders else []
@@ -69,5 +73,7 @@ class SiteIndex:
         if not self._with_subhosts:
             return None
         host = site_host(site)  # Another port of a member's host is part of the member too.
-        above = self._with_subhosts
-        return next((above[name] for name in (host, *hosts_above(host)) if name in above), None)
+        name = host
+        while name and name not in self._with_subhosts:
+            name = name.partition(".")[2]
+        return self._with_subhosts[name] if name and (name == host or name in hosts_above(host)) else None

@@ -74,7 +74,8 @@ def _suffix_list() -> "TLDExtract":
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
-@lru_cache(maxsize=20_000)
+# A plan goes through all candidates several times, so a cache that is smaller than their number never hits.
+@lru_cache(maxsize=200_000)
 def host_parts(host: str) -> HostParts:
     parts = _suffix_list()(host)
     if parts.suffix or not parts.subdomain:
