@@ -27,8 +27,9 @@ LEAST_APART = 0.17
 #: For each clue, the odds that nearly every page is on the topic, if nothing speaks against it.
 WIDEST_PRIOR = 0.15
 LEAST_HIT_RATE = 0.035  # A group is not the keywords' subject if fewer of its pages are plainly about them.
-#: The other pages are on the topic too if hits are at least this frequent among them, relative to the group.
-OUTSIDE_HITS = 0.14
+#: The rate of hits outside a group, as a share of that inside. From the first value on, the other pages may be on
+#: the topic too, and from the second they surely are.
+OUTSIDE_HITS = (0.13, 0.17)
 CORRECTION_REACH = 16  # A correction moves another page's log-odds by this much, times their likeness.
 LEAST_PAGES = 6  # Fewer pages form no groups.
 
@@ -108,7 +109,7 @@ def _only_a_part(found: np.ndarray, hits: np.ndarray) -> float:
         return 0.0
     # Five imagined pages without a hit keep one stray hit among a few pages from deciding.
     ratio = hits[~inside].sum() / ((~inside).sum() + 5) / hits[inside].mean()
-    return float(ratio**8 / (ratio**8 + OUTSIDE_HITS**8))
+    return float(np.interp(ratio, OUTSIDE_HITS, (0, 1)))
 
 
 def ridge_inverse(likeness: np.ndarray, penalty: float) -> np.ndarray:
