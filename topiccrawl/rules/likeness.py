@@ -66,7 +66,8 @@ class Likeness:
             if counts
         }
         self._examples = [site for site in self._vectors if site in examples]
-        self._core = list(self._examples)
+        #: The seeds' side: the examples, and the sites that have joined them. It is a dict for the sake of its order.
+        self._core = dict.fromkeys(self._examples)
         everything = _sum_of(self._vectors.values())
         self._with_all = {site: _dot(vector, everything) for site, vector in self._vectors.items()}
         # Seeds may span several subjects, so each site is also compared with its nearest example alone.
@@ -76,7 +77,7 @@ class Likeness:
         for _ in range(_ROUNDS if self._core else 0):
             if not (joining := self._joining()):
                 break
-            self._core += joining
+            self._core |= dict.fromkeys(joining)
             self._measure()
 
     def _joining(self) -> list[str]:
@@ -98,7 +99,7 @@ class Likeness:
     def _measure(self) -> None:
         """Find each site's likeness as a ratio, where 1 is just on the topic."""
         self._sum = _sum_of(self._vectors[site] for site in self._core)
-        square, core, cosines, contrasts = _dot(self._sum, self._sum), set(self._core), {}, {}
+        square, core, cosines, contrasts = _dot(self._sum, self._sum), self._core, {}, {}
         for site, vector in self._vectors.items():
             # No site is compared with itself.
             own = site in core
@@ -124,7 +125,8 @@ class Likeness:
 
     def score(self, site: str) -> float | None:
         """From 0 to 1, where 0.5 is as likely on the topic as off it. None where there is no text to compare."""
-        if site not in self._vectors or not set(self._core) - {site}:
+        others = len(self._core) - (site in self._core)
+        if site not in self._vectors or not others:
             return None
         odds = self._ratios[site] ** 2
         return odds / (1 + odds)
