@@ -69,7 +69,8 @@ class Members:
         """Let the links to `names` count for the member, if there is one. Another member keeps its name."""
         if member:
             site = self.admitted[member]
-            new = sorted({*names} - {*site.aliases, *self.admitted, *self._excluded})
+            unknown = sorted({*names} - {*site.aliases})
+            new = [name for name in unknown if name not in self.admitted and name not in self._excluded]
             site.aliases = sorted([*site.aliases, *new])
             for name in new:
                 self.index.add(name, member=member)
