@@ -15,6 +15,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -59,8 +60,13 @@ def taken_files(folder: Path) -> str:
     return digest.hexdigest()
 
 
-def printed(run: Measured) -> str:
-    return hashlib.sha256(run.stdout.rstrip().rpartition("\n")[0].encode()).hexdigest()
+def taken_output(path: Path) -> str:
+    """A digest of what a command printed into the file, less the last line, which is its CPU time."""
+    with path.open("rb") as lines:
+        digest = hashlib.sha256()
+        for line, _ in pairwise(lines):
+            digest.update(line)
+    return digest.hexdigest()
 
 
 def write_corpus(path: Path, news_texts: Path, pages: int) -> None:
@@ -88,9 +94,11 @@ def compare_offline(options: argparse.Namespace, folder: Path) -> None:
     if {"classify", "export", "markdown"} & set(options.jobs):
         write_corpus(study, options.data / "webs/news.texts.jsonl.gz", options.corpus)
         measure(topiccrawl("classify", "train", options.data / "text/bbc.train.csv.gz", "--model", model))
+    # An export is too large to hold here: its size would count towards the memory of every later command.
+    into_file = ["sh", "-c", '"$@" > "$0" && tail -n 1 "$0"', printed := folder / "printed"]
     for job in filter(jobs.__contains__, options.jobs):
-        result = (lambda _: taken_files(out)) if out in jobs[job] else printed
-        compare(job.capitalize(), [sys.executable, "-c", TIMED_COMMAND, *jobs[job]], result)
+        result = (lambda _: taken_files(out)) if out in jobs[job] else (lambda _: taken_output(printed))
+        compare(job.capitalize(), [*into_file, sys.executable, "-c", TIMED_COMMAND, *jobs[job]], result)
 
 
 def compare(job: str, line: list[str], result: Callable[[Measured], object]) -> None:
@@ -141,7 +149,7 @@ def main() -> None:
         if "scholars" in options.jobs:
             measure(line)
             line = [sys.executable, "-c", TIMED_COMMAND, "scholar", "extract", str(study)]
-            compare("Scholars", line, printed)
+            compare("Scholars", line, lambda run: run.stdout.splitlines()[:-1])
         compare_offline(options, Path(name))
 
 

@@ -22,6 +22,7 @@ _FACTS = """status title fetched_at relevance relevant changed_at depth predicte
     published author language canonical type""".split()
 _facts_of = attrgetter(*_FACTS)
 _PAGES_A_PORTION = 400
+_PAGES_WORTH_SHARING = 12_000
 
 
 class PageTable:
@@ -40,11 +41,9 @@ class PageTable:
 
     def in_portions(self, finish: Callable[[list[Row]], Result]) -> Iterator[Result]:
         """What `finish` makes of each portion's rows, in order. It may run in another process."""
-        portions, owners = self._plan()
-        # Other processes would each have to convert a study of format 1 anew.
-        total = len(portions) if self._study.format > 1 else 0
         with Cores(__name__, "topiccrawl.pages.copies") as cores:
-            copies = _copies(chain.from_iterable(cores.map(_sketches, zip(portions), total)))
+            portions, owners = self._plan(cores)
+            copies = _copies(chain.from_iterable(cores.map(_sketches, zip(portions), total=0)))
 
             def known(portion: _Portion) -> dict[str, _Known]:
                 return {
@@ -54,10 +53,10 @@ class PageTable:
                 }
 
             calls = ((portion, known(portion), self._texts, finish) for portion in portions)
-            yield from cores.map(_finished_rows, calls, total)
+            yield from cores.map(_finished_rows, calls, total=0)
 
-    def _plan(self) -> tuple[list["_Portion"], dict[str, str]]:
-        """The portions, and the site that each wanted page counts for."""
+    def _plan(self, cores: Cores) -> tuple[list["_Portion"], dict[str, str]]:
+        """The portions, and the site that each wanted page counts for. With many pages, `cores` start meanwhile."""
         index, study = self._study.site_index(), _SharedStudy(self._study)
         samples: dict[str, list[str]] = defaultdict(list)
         portions: list[_Portion] = []
@@ -68,6 +67,9 @@ class PageTable:
             if self._wanted.admits(page):
                 if len(owners) % _PAGES_A_PORTION == 0:
                     portions.append(_Portion(study, [], {}))
+                # Each other process would have to convert a study of format 1 anew.
+                if len(owners) == _PAGES_WORTH_SHARING and self._study.format > 1:
+                    cores.start()
                 portions[-1].keys.append(page.key)
                 portions[-1].samples[page.site] = sample
                 owners[page.key] = index.owner(page.url, page.site) or page.site
