@@ -60,7 +60,7 @@ class _File:
 
 @dataclass
 class StepMemo:
-    """What a forward step last worked out. A crawl plans many times, mostly with nothing new for the step."""
+    """What a step last worked out. A crawl plans many times, mostly with nothing new for the step."""
 
     #: A digest of the tallies and members that it rests on.
     basis: str
@@ -72,7 +72,10 @@ class StepMemo:
 
 
 class Dossiers:
-    """`tally` gives a member's tally. Unless the crawl `goes_on`, no candidate waits for its look."""
+    """`tally` gives a member's tally, and `judge` adds the checks to candidates.
+
+    Unless the crawl `goes_on`, no candidate waits for its look.
+    """
 
     def __init__(
         self,
@@ -80,6 +83,7 @@ class Dossiers:
         criteria: Criteria,
         errands: Errands,
         tally: Callable[[str], Tally],
+        judge: Callable[[list[Candidate]], Awaitable[None]],
         goes_on: bool,
         memos: dict[tuple[str, int], StepMemo],
     ) -> None:
@@ -87,6 +91,7 @@ class Dossiers:
         self._criteria = criteria
         self._errands = errands
         self._tally = tally
+        self._judge = judge
         self._goes_on = goes_on
         self._memos = memos
         self._starts = list(members.admitted)
@@ -101,41 +106,36 @@ class Dossiers:
         subhosts = self._criteria.takes_subhosts(name)
         return Site(name, "rejected", url=_front(url, host, name, path), subhosts=subhosts, aliases=aliases)
 
-    async def linked_from(
-        self,
-        sources: Sequence[str],
-        step: str,
-        layer: int,
-        judge: Callable[[list[Candidate]], Awaitable[None]],
+    async def candidates(
+        self, step: str, layer: int, starts: Sequence[str], linkers: list[Candidate] | None = None
     ) -> list[Candidate]:
-        """The candidates of a forward step, after `judge` has added its checks."""
-        members, tallies = self._members, [self._tally(name) for name in sources]
+        """The judged candidates of a step: the sites that the members `starts` link to, or a back step's `linkers`."""
+        members, tallies = self._members, [self._tally(name) for name in starts]
         self._adopt_mirrors(tallies)
-        borders = [(site.site, site.subhosts, site.aliases) for site in members.admitted.values()]
-        examples = [example.portrait for example in self._examples]
-        counts = [(tally.site, tally.keys, tally.size, tally.targets) for tally in tallies]
-        basis = digest(counts, borders, examples, members.decided, self._goes_on)
+        basis = digest(
+            [(tally.site, tally.keys, tally.size, tally.targets) for tally in tallies],
+            [(site.site, site.url, site.subhosts, site.aliases) for site in members.admitted.values()],
+            [example.portrait for example in self._examples],
+            (linkers, members.decided, self._units.folders(), self._goes_on),
+        )
         memo = self._memos.get((step, layer))
         if memo is None or memo.basis != basis:
             files = self._files(tallies)
+            files = files if linkers is None else self._files_of_linkers(linkers, files)
             memo = StepMemo(basis, deepcopy(self._units), files, self._worth_a_look(files, tallies))
             self._memos[step, layer] = memo
         self._units = deepcopy(memo.units)
         looks = {name: self._look(memo.files[name]) for name in memo.to_look_at}
         if looks != memo.looks:
-            await judge(judged := self._candidates(memo.files, looks, tallies, step, layer))
+            await self._judge(judged := self._unjudged(memo.files, looks, tallies, step, layer))
             memo.looks, memo.judged = looks, judged
         self._first_yardstick = self._first_yardstick or next((one.yardstick for one in memo.judged), None)
         return memo.judged
 
-    def linking_to(
-        self, targets: Sequence[str], found: list[Candidate], step: str, layer: int
-    ) -> list[Candidate]:
-        """The candidates `found` by a back step, each with its dossier."""
-        tallies = [self._tally(name) for name in targets]
-        self._adopt_mirrors(tallies)
-        linked, files = self._files(tallies), {}
-        for candidate in found:
+    def _files_of_linkers(self, linkers: list[Candidate], linked: dict[str, _File]) -> dict[str, _File]:
+        """A file for each of the `linkers`. Those that the members link back to have theirs in `linked`."""
+        files = {}
+        for candidate in linkers:
             file = files[candidate.site] = linked.get(candidate.site) or _File(Dossier(candidate.site))
             file.found, member = candidate, self._members.admitted.get(candidate.site)
             file.fronts[member.url if member else candidate.url] += 1
@@ -143,8 +143,7 @@ class Dossiers:
             # A provider that names a linking host has seen at least one page.
             file.dossier.links_to = {name: max(pages, 1) for name, pages in candidate.sources.items()}
             file.dossier.is_linker = True
-        looks = {name: self._look(files[name]) for name in self._worth_a_look(files, tallies)}
-        return self._candidates(files, looks, tallies, step, layer)
+        return files
 
     def _adopt_mirrors(self, tallies: list[Tally]) -> None:
         members = self._members
@@ -175,7 +174,7 @@ class Dossiers:
                 file.aliases.add(alias)
         return dict(sorted(files.items()))
 
-    def _candidates(
+    def _unjudged(
         self, files: dict[str, _File], looks: dict[str, Look], tallies: list[Tally], step: str, layer: int
     ) -> list[Candidate]:
         files, looks = _under_present_names(files, looks)
@@ -183,8 +182,10 @@ class Dossiers:
         yardstick = self._yardstick(list(dossiers.values()), tallies)
         candidates = []
         for name, file in files.items():
-            candidate = file.found or Candidate(name, step, layer, "", file.sources)
-            candidate.site, candidate.url = name, file.url
+            if file.found:
+                candidate = replace(file.found, site=name, url=file.url, checks=[], signs=[])
+            else:
+                candidate = Candidate(name, step, layer, file.url, file.sources)
             earlier = looks[name].site.aliases if name in looks else ()
             candidate.aliases = sorted(file.aliases.union(alias for alias in earlier if alias not in files))
             candidate.dossier, candidate.yardstick = dossiers[name], yardstick

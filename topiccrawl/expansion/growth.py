@@ -72,7 +72,7 @@ class Growth:
         self.errands = Errands(study, wave)
         #: Under `admit=evidence` it makes the candidates.
         self._dossiers = (
-            Dossiers(members, criteria, self.errands, self.tally, judging.goes_on, judging.memos)
+            Dossiers(members, criteria, self.errands, self.tally, self._judge, judging.goes_on, judging.memos)
             if criteria.weighs_evidence
             else None
         )
@@ -109,7 +109,7 @@ class Growth:
     async def _follow_links(self, step: str, layer: int, sources: list[str]) -> list[str]:
         """Judge the sites that the members `sources` link to, and return the admitted ones."""
         if self._dossiers:
-            return self.members.record(await self._dossiers.linked_from(sources, step, layer, self._judge))
+            return self.members.record(await self._dossiers.candidates(step, layer, sources))
         tallies, index = [self.tally(name) for name in sources], self.members.index
         await self._judge(candidates := linked_sites(tallies, index, step, layer))
         if moved := self._moves(candidates):
@@ -167,8 +167,9 @@ class Growth:
             if self._criteria.arguments.full_counts:
                 self._count_academic_links(candidate)
         if self._dossiers:
-            candidates = self._dossiers.linking_to(targets, candidates, step, layer)
-        await self._judge(candidates)
+            candidates = await self._dossiers.candidates(step, layer, targets, candidates)
+        else:
+            await self._judge(candidates)
         return {candidate.site: candidate for candidate in candidates}
 
     async def _judge(self, candidates: list[Candidate]) -> None:

@@ -29,6 +29,10 @@ class Units:
             if is_plain or named or not {Kind.PERSON, Kind.GROUP}.isdisjoint(map(kind_named, anchors)):
                 self._folders[without_mirror(site)].add(folder.partition("/")[2])
 
+    def folders(self) -> list[str]:
+        """The names of the folders that have been learned so far."""
+        return sorted(f"{host}/{folder}" for host, some in self._folders.items() for folder in some)
+
     def split(self, url: str, site: str) -> tuple[str, str]:
         """The name of the site that holds `url`, and the rest of the URL's key."""
         path = page_key(url).partition("/")[2]
