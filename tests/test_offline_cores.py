@@ -14,7 +14,7 @@ from topiccrawl.analysis import MapOptions, make_map, write_map
 from topiccrawl.analysis.graphs import matrix
 from topiccrawl.classify import predictions
 from topiccrawl.classify.training import train
-from topiccrawl.cores import Cores, Helpers
+from topiccrawl.cores import Cores, SpareCores
 from topiccrawl.reports import page_table
 from topiccrawl.reports.exports import EXPORTS, Selection, write_table
 from topiccrawl.study import Page, open_study
@@ -48,10 +48,10 @@ def delivered(monkeypatch):
     return results
 
 
-def test_helpers_give_results_in_order_and_the_caller_makes_up_for_them(monkeypatch, delivered):
+def test_spare_cores_give_results_in_order_and_the_caller_makes_up_for_them(monkeypatch, delivered):
     monkeypatch.setenv("TOPICCRAWL_CORES", "2")
-    with Helpers() as helpers:
-        own, nothing, theirs = helpers.share(
+    with SpareCores() as cores:
+        own, nothing, theirs = cores.share(
             [
                 lambda: wait_until(lambda: len(delivered) == 2) or os.getpid(),
                 partial(time.sleep, 0),
@@ -61,22 +61,22 @@ def test_helpers_give_results_in_order_and_the_caller_makes_up_for_them(monkeypa
         assert (own, nothing) == (os.getpid(), None)
         assert theirs != own
         with pytest.raises(ValueError, match="invalid literal"):
-            helpers.share([partial(wait_until, lambda: len(delivered) == 3), partial(int, "x")])
+            cores.share([partial(wait_until, lambda: len(delivered) == 3), partial(int, "x")])
         os.kill(theirs, 9)
-        assert helpers.share([os.getpid] * 3) == [own] * 3
+        assert cores.share([os.getpid] * 3) == [own] * 3
 
 
-def test_a_map_is_the_same_with_a_helper(tmp_path, monkeypatch, delivered):
+def test_a_map_is_the_same_with_a_spare_core(tmp_path, monkeypatch, delivered):
     graph = nx.planted_partition_graph(4, 40, 0.3, 0.02, seed=1)
     write_map(make_map(graph, MapOptions(runs=3)), tmp_path / "one")
-    share = Helpers.share
+    share = SpareCores.share
 
-    def helper_first(self, calls, *report):
+    def spare_core_first(self, calls, *report):
         before = len(delivered)
         waiting = partial(wait_until, lambda: len(delivered) == before + len(calls))
         return share(self, [waiting, *calls])[1:]
 
-    monkeypatch.setattr(Helpers, "share", helper_first)
+    monkeypatch.setattr(SpareCores, "share", spare_core_first)
     monkeypatch.setattr(matrix, "MANY_LINKS", 0)
     monkeypatch.setenv("TOPICCRAWL_CORES", "2")
     write_map(make_map(graph, MapOptions(runs=3)), tmp_path / "two")

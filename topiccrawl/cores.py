@@ -128,7 +128,7 @@ class Cores:
             process.end()
 
 
-class Helpers:
+class SpareCores:
     """For a few long calls. The caller and a process for each further core each take the next call when free."""
 
     def __init__(self, *modules: str, wanted: bool = True) -> None:

@@ -11,10 +11,10 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from topiccrawl.cores import Helpers
+from topiccrawl.cores import SpareCores
 from topiccrawl.errors import UserError
 
-from ..graphs.matrix import MANY_LINKS, LinkMatrix, contract, helpers_for, inner_links, link_matrix
+from ..graphs.matrix import MANY_LINKS, LinkMatrix, contract, inner_links, link_matrix, spare_cores_for
 from ..options import DEFAULT_RUNS, MapOptions, Method, Progress
 from .quality import membership_modularity, stability
 
@@ -40,16 +40,16 @@ def find_communities(
     [1, 1, 1, 2, 2, 2]
     """
     matrix = link_matrix(graph)
-    with helpers_for(matrix.links.nnz, __name__) as helpers:
+    with spare_cores_for(matrix.links.nnz, __name__) as cores:
         return best_communities(
-            matrix, MapOptions(method=method, resolution=resolution, runs=runs, seed=seed), helpers, progress
+            matrix, MapOptions(method=method, resolution=resolution, runs=runs, seed=seed), cores, progress
         )
 
 
 def best_communities(
-    matrix: LinkMatrix, options: MapOptions, helpers: Helpers, progress: Progress
+    matrix: LinkMatrix, options: MapOptions, cores: SpareCores, progress: Progress
 ) -> pd.DataFrame:
-    """`find_communities`, for a caller that has more work for the `helpers`."""
+    """`find_communities`, for a caller that has more work for the `cores`."""
     method, resolution, runs, seed = options.method, options.resolution, options.runs, options.seed
     _check(method, resolution, runs, seed)
     algorithm = getattr(import_module(f".{method}", __package__), method.capitalize())
@@ -64,9 +64,7 @@ def best_communities(
         if matrix.links.nnz > MANY_LINKS:
             progress(f"Finding communities: run {started} of {runs}")
 
-    found = [
-        _connected(weights, run) for run in helpers.share([partial(search.run, s) for s in seeds], report)
-    ]
+    found = [_connected(weights, run) for run in cores.share([partial(search.run, s) for s in seeds], report)]
 
     def best_of(partitions: list[np.ndarray]) -> np.ndarray:
         return max(partitions, key=lambda partition: membership_modularity(weights, partition, resolution))

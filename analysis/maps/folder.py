@@ -15,7 +15,7 @@ from topiccrawl.files.paths import user_path
 from topiccrawl.files.tables import read_table
 from topiccrawl.files.text import FilePath
 
-from ..graphs.matrix import helpers_for
+from ..graphs.matrix import spare_cores_for
 from ..measures.relevance import read_judgements, relevance_sheet
 from ..output import plain_rows, write_table
 from .figure import arrange_figure
@@ -45,8 +45,8 @@ def write_map(network_map: NetworkMap, folder: FilePath, formats: Iterable[str] 
     )
     tables = replace(network_map, graph=nx.Graph())  # No file needs the graph, which is slow to hand over.
     writers = (partial(_write_pictures, formats=formats), _write_vosviewer, _write_tables, _write_gexf)
-    with helpers_for(tables.matrix.links.nnz, __name__) as helpers:
-        helpers.share([partial(write, tables, folder) for write in writers])
+    with spare_cores_for(tables.matrix.links.nnz, __name__) as cores:
+        cores.share([partial(write, tables, folder) for write in writers])
     return folder / "map.html"
 
 

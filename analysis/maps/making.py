@@ -18,7 +18,7 @@ from ..communities.keywords import Vocabulary
 from ..communities.names import name_communities
 from ..communities.quality import follow
 from ..graphs.derived import colink_network, cut_to_layer, select_nodes
-from ..graphs.matrix import LinkMatrix, helpers_for, inner_links, link_matrix, whole
+from ..graphs.matrix import LinkMatrix, inner_links, link_matrix, spare_cores_for, whole
 from ..graphs.sources import open_source, read_moves
 from ..graphs.studies import Texts
 from ..measures.labels import consistency, consistency_figures, match_labels
@@ -50,18 +50,18 @@ def make_map(
     keep the places and communities the colours that they had there.
     """
     check_layout(options)
-    with helpers_for(graph.number_of_edges(), __name__) as helpers:
+    with spare_cores_for(graph.number_of_edges(), __name__) as cores:
         matrix = link_matrix(graph, options.noun)
         if labels is not None:
             labels = match_labels(labels, matrix.names)
-        found = best_communities(matrix, options, helpers, progress)
+        found = best_communities(matrix, options, cores, progress)
         progress("Ranking and laying out")
         steps: list[Callable[[], Any]] = [
             partial(rank_nodes, matrix, found.community),
             partial(summary_figures, matrix, found.community),
             partial(lay_out, matrix, found.community.to_numpy(), options, earlier.nodes if earlier else None),
         ]
-        ranks, summary, places = helpers.share(steps)
+        ranks, summary, places = cores.share(steps)
     summary["estimated"] += ranks.attrs["estimated"]
     nodes = pd.concat([found, places, ranks], axis=1)
     attributes = _attributes(graph, ("id", *nodes.columns))
