@@ -30,7 +30,9 @@ STRATEGIES: dict[str, type[LinkScorer]] = {
 # Everything is learned anew each time the crawl has grown by a fixed share, so that the cost for each page
 # stays the same however large the crawl is. Small crawls can afford to do it more often.
 SMALL_GROWTH, LARGE_GROWTH, SMALL_CRAWL_LINKS = 0.07, 0.25, 15_000
-SCORING_DELAY = 0.004  # This share of the pages so far may wait to have their links scored together.
+#: New pages wait to have their links scored together. A small crawl lets the first share of its pages wait, and
+#: a large one the second share of those past LARGE_CRAWL_PAGES, since one page teaches it little.
+SMALL_DELAY, LARGE_DELAY, LARGE_CRAWL_PAGES = 0.004, 0.015, 500
 REOPENED_PAGES = 200  # One relearning takes at most this many pages off the shelf.
 _LOWEST = float(np.finfo(np.float32).min)
 #: The matrices are small. Further threads would gain nothing, and would spin between one product and the next.
@@ -145,7 +147,8 @@ class Guide:
 
     def take(self, is_free: HostTest = _any_host, worth_waiting: HostTest = _any_host) -> str | None:
         """The best URL whose host is free, unless a far better one's host is worth waiting for."""
-        if len(self.web.pages) - self._scored_pages > SCORING_DELAY * len(self.web.pages):
+        pages = len(self.web.pages)
+        if pages - self._scored_pages > max(SMALL_DELAY * pages, LARGE_DELAY * (pages - LARGE_CRAWL_PAGES)):
             self.catch_up()
         if not self.has_links():
             return None
