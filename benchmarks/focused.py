@@ -17,7 +17,7 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from harness import FULL_SPEED, measure, replay, topiccrawl
+from harness import FULL_SPEED, crawl_line, measure, replay
 
 from topiccrawl.study import Page, open_study
 from topiccrawl.urls.addresses import page_key
@@ -53,12 +53,9 @@ def crawl(proxy: str, run: str, **arguments: object) -> list[Page]:
     strategy, *more = run.split(",")
     with TemporaryDirectory() as folder:
         study = Path(folder) / "study.sqlite"
-        given = [
-            f"{name}={value}"
-            for name, value in {"study": study, "strategy": strategy, "render": "never", **arguments}.items()
-        ]
-        options = [part for argument in given + more for part in ("-a", argument)]
-        measure(topiccrawl("crawl", "focused", *options, *FULL_SPEED), proxy)
+        arguments |= dict(argument.split("=") for argument in more)
+        line = crawl_line("focused", *FULL_SPEED, study=study, strategy=strategy, render="never", **arguments)
+        measure(line, proxy)
         with open_study(study) as opened:
             return sorted(opened.visits(), key=lambda visit: visit.turn)
 

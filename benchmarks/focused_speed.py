@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import FULL_SPEED, PEERS, Measured, measure, replay, topiccrawl
+from harness import FULL_SPEED, PEERS, Measured, crawl_line, measure, replay, topiccrawl
 
 from topiccrawl.study import open_study
 from topiccrawl.urls.addresses import page_key
@@ -43,14 +43,15 @@ def main() -> None:
     with replay(options.data, "news.warc.gz", "--endless") as proxy, TemporaryDirectory() as folder:
         study = Path(folder, "s.sqlite")
 
-        def crawl(*arguments: str) -> Measured:
-            given = (f"-a{one}" for one in (f"study={study}", "render=never", *arguments))
-            return measure(topiccrawl("crawl", "focused", *given, *FULL_SPEED), proxy)
+        def crawl(**arguments: object) -> Measured:
+            return measure(
+                crawl_line("focused", *FULL_SPEED, study=study, render="never", **arguments), proxy
+            )
 
-        first = crawl(f"seeds={seeds}", "topic=election government president", f"max_pages={pages}")
+        first = crawl(seeds=seeds, topic="election government president", max_pages=pages)
         report(f"a crawl of {pages:,} pages", first)
         report("the same command again", crawl())
-        report("resuming for ten more pages", crawl(f"max_pages={pages + 10}"))
+        report("resuming for ten more pages", crawl(max_pages=pages + 10))
         for url in unfetched_urls(study):
             report(f"why {url[:60]}", measure(topiccrawl("why", study, url)))
         export = measure(topiccrawl("export", study, "pages", "--text", "--format", "jsonl"))

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import turbohtml
-from harness import FULL_SPEED, measure, replay, topiccrawl
+from harness import FULL_SPEED, crawl_line, measure, replay, topiccrawl
 from warcio import ArchiveIterator
 
 from topiccrawl.pages.parse import parse_page
@@ -133,9 +133,7 @@ def spider(data: Path) -> None:
         classes = {row["url"]: row["class"] for row in csv.DictReader(table, delimiter="\t")}
     with TemporaryDirectory() as folder, replay(data, "webkb.warc.gz") as proxy:
         study, seeds = Path(folder) / "study.sqlite", data / "webs" / "webkb.seeds.txt"
-        run = measure(
-            topiccrawl("crawl", "scholar", "-a", f"seeds={seeds}", "-a", f"study={study}", *FULL_SPEED), proxy
-        )
+        run = measure(crawl_line("scholar", *FULL_SPEED, seeds=seeds, study=study), proxy)
 
         def count_classes(table: str) -> Counter[str | None]:
             rows = measure(topiccrawl("export", study, table, "--format", "jsonl")).stdout.splitlines()
@@ -160,11 +158,11 @@ def interfaces(data: Path) -> None:
         saved.mkdir()
         for number, body in enumerate(recorded_pages(data, {f"http://{site}/" for site in sites}).values()):
             (saved / f"{number}.html").write_bytes(body)
-        given = ["-a", f"seeds={','.join(sites)}", "-a", "render=never", *FULL_SPEED]
+        given = {"seeds": ",".join(sites), "render": "never"}
         moves = f"from topiccrawl.analysis import map_source; map_source({str(members)!r}, network='moves')"
         jobs = {
-            "crawl forward": topiccrawl("crawl", "forward", *given, "-a", "hops=0", "-a", f"study={members}"),
-            "crawl scholar": topiccrawl("crawl", "scholar", *given, "-a", f"study={people}"),
+            "crawl forward": crawl_line("forward", *FULL_SPEED, **given, hops=0, study=members),
+            "crawl scholar": crawl_line("scholar", *FULL_SPEED, **given, study=people),
             "extract, the study": topiccrawl("scholar", "extract", people),
             "extract, all front pages": topiccrawl("scholar", "extract", saved),
             "extract, one page": topiccrawl("scholar", "extract", saved / "0.html"),
