@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from harness import FULL_SPEED, crawl_line, measure, replay, topiccrawl
+from harness import FULL_SPEED, crawl_line, environment, measure, replay, topiccrawl
 
 from topiccrawl.analysis.coverage.estimates import estimate
 from topiccrawl.errors import UserError
@@ -109,8 +109,10 @@ def scale(data: Path, work: Path) -> None:
     seeds = data / "webs/news.seeds.txt"
     marks = [(0, 0.0)]
     with replay(data, "news.warc.gz", "--endless") as proxy:
-        line = crawl_line("coverage", *FULL_SPEED, seeds=seeds, max_pages=SCALE_PAGES, study=study)
-        crawl = psutil.Popen(line, env={"http_proxy": proxy, "https_proxy": proxy})
+        line = crawl_line(
+            "coverage", *FULL_SPEED, seeds=seeds, max_pages=SCALE_PAGES, study=study, render="never"
+        )
+        crawl = psutil.Popen(line, env=environment(proxy))
         while marks[-1][0] < SCALE_PAGES and crawl.poll() is None:
             time.sleep(1)
             with suppress(UserError), open_study(study) as opened:
