@@ -28,8 +28,9 @@ STRATEGIES: dict[str, type[LinkScorer]] = {
     "bfs": BreadthFirst,
 }
 # Everything is learned anew each time the crawl has grown by a fixed share, so that the cost for each page
-# stays the same however large the crawl is. Small crawls can afford to do it more often.
-SMALL_GROWTH, LARGE_GROWTH, SMALL_CRAWL_LINKS = 0.07, 0.25, 15_000
+# stays the same however large the crawl is. Small crawls can afford to do it more often. Each share holds up to
+# its number of links.
+GROWTHS = {15_000: 0.07, 100_000: 0.25, np.inf: 0.5}
 #: New pages wait to have their links scored together. A small crawl lets the first share of its pages wait, and
 #: a large one the second share of those past LARGE_CRAWL_PAGES, since one page teaches it little.
 SMALL_DELAY, LARGE_DELAY, LARGE_CRAWL_PAGES = 0.004, 0.015, 500
@@ -85,7 +86,7 @@ class Guide:
         web = self.web
         if len(web.pages) == self._scored_pages:
             return
-        growth = growth or (SMALL_GROWTH if len(web.links) < SMALL_CRAWL_LINKS else LARGE_GROWTH)
+        growth = growth or next(share for links, share in GROWTHS.items() if len(web.links) < links)
         if len(web.pages) >= self._learned_from * (1 + growth) or shelf.is_full(web):
             self.relearn()
         else:

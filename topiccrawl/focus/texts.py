@@ -13,6 +13,7 @@ from .columns import Columns
 
 EMPTY = 0  # This is the number of the text with no words.
 UNWANTED = -1
+_RECENT_NAMES = 1 << 17
 _END = "qqendoftextqq"  # This word parts the texts that are split in one call.
 _TYPOGRAPHY = "’‘“”–—…·»«©\xa0"  # Words beside these would be split the slow way.
 
@@ -43,6 +44,8 @@ class Numbering(dict[str, int]):
         self._stem, self._wanted = stem, wanted
         #: The first name that got each number.
         self.spellings: list[str] = []
+        #: The hash and the number of names met lately, in the row that the hash's last bits give.
+        self._recent = np.zeros((_RECENT_NAMES, 2), np.int64)
 
     def __missing__(self, name: str) -> int:
         if self._wanted and not self._wanted(name):
@@ -55,8 +58,19 @@ class Numbering(dict[str, int]):
             self.spellings.append(name)
         return number
 
+    def numbers_of(self, names: Sequence[str]) -> np.ndarray:
+        """The number of each name. Most are found in an array, which is quicker to read than a large dictionary."""
+        hashes = np.fromiter(map(hash, names), np.int64, len(names))
+        rows = hashes & (_RECENT_NAMES - 1)
+        known, numbers = self._recent.take(rows, axis=0).T
+        if len(others := (known != hashes).nonzero()[0]):
+            numbers[others] = [self[names[place]] for place in others.tolist()]
+            self._recent[rows[others]] = np.column_stack([hashes[others], numbers[others]])
+        return numbers
+
     def replace(self, numbers: Mapping[str, int], spellings: list[str]) -> None:
         self.clear()
+        self._recent.fill(0)
         self.update(numbers)
         self.spellings = spellings
 
@@ -90,7 +104,7 @@ class Texts:
         for mark in "" if joined.isascii() else _TYPOGRAPHY:
             joined = joined.replace(mark, " ")
         found = self.tokenizer.tokens(joined)
-        words = np.fromiter(map(self.vocabulary.__getitem__, found), np.int32, len(found))
+        words = self.vocabulary.numbers_of(found)
         words = words[words != UNWANTED]
         is_end = words == self._end
         ends = is_end.nonzero()[0]
