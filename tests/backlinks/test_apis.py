@@ -16,6 +16,7 @@ from support.web import serve
 from topiccrawl.backlinks.answers import Answers, Backlink, Evidence
 from topiccrawl.backlinks.inquiry import Failures, Inquiry
 from topiccrawl.backlinks.provider import (
+    ApiProvider,
     PassingError,
     ProviderError,
     Reply,
@@ -308,3 +309,16 @@ def test_a_site_without_a_known_language_gets_the_commonest(tmp_path):
         urls = {site: f"http://{site}/" for site in fronts}
         study.put_pages([Page(page_key(url), url, site, language=fronts[site]) for site, url in urls.items()])
         assert site_languages(study, list(map(Target, [*fronts, "dead.cn"]))) == fronts | {"dead.cn": "zh"}
+
+
+def test_a_provider_may_read_its_settings_in_its_own_constructor():
+    class Mine(ApiProvider):
+        def __init__(self, name, settings):
+            super().__init__(name, settings)
+            self.secret_headers["X-Key"] = self.secret("MY_KEY", "a key")
+
+        request = read = None
+
+    provider = load_provider("mine", Settings({"BACKLINK_PROVIDERS": {"mine": Mine}, "MY_KEY": KEY}))
+    assert provider.secret_headers == {"X-Key": KEY}
+    assert KEY in provider.secrets

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from topiccrawl.backlinks.answers import Answers, Backlink, Evidence
 from topiccrawl.crawl.task import Kind, Task, Wave
@@ -16,6 +17,8 @@ from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import front_page, site_of
 
 _EXAMPLES_KEPT = 3
+#: A linking host, and a provider's count of its pages.
+_Count = tuple[str, int]
 
 
 @dataclass
@@ -54,14 +57,15 @@ class Inlinks:
                 )
 
     def candidate(self, step: str, layer: int) -> Candidate:
-        members = sorted({*self.pages, *(member for member, _, _ in self.counts), *self.uncounted})
-        sources = {
-            member: max(len(self.pages.get(member, ())), self._least_pages([member])) for member in members
-        }
+        by_member: dict[str, list[_Count]] = defaultdict(list)
+        for (member, _, host), count in self.counts.items():
+            by_member[member].append((host, count))
+        members = sorted({*self.pages, *by_member, *self.uncounted})
+        sources = {one: max(len(self.pages.get(one, ())), _least_pages(by_member[one])) for one in members}
         linking = sorted(set().union(*self.pages.values()))
         candidate = Candidate(self.site, step, layer, self.url, sources, caveats=self._caveats())
         candidate.is_bare = any(task.kind == Kind.BARE for task in self.entries)
-        candidate.linking_pages = max(len(linking), self._least_pages(members))
+        candidate.linking_pages = max(len(linking), _least_pages(chain(*by_member.values())))
         candidate.examples = [f"links: {key}" for key in linking[:_EXAMPLES_KEPT]]
         candidate.examples += [f"only mentions: {url}" for url in sorted(self.mentions)[:_EXAMPLES_KEPT]]
         return candidate
@@ -69,14 +73,6 @@ class Inlinks:
     def may_have(self, pages: float) -> bool:
         """Whether a crawl of the site could find that this many of its pages link to the set."""
         return bool(self.uncounted) or sum(self.counts.values()) >= pages
-
-    def _least_pages(self, members: Collection[str]) -> int:
-        """Counts do not say which pages they count, so of a host's counts only the highest is sure."""
-        highest: Counter[str] = Counter()
-        for (member, _, host), count in self.counts.items():
-            if member in members:
-                highest[host] = max(highest[host], count)
-        return highest.total()
 
     def _caveats(self) -> list[str]:
         caveats = []
@@ -158,6 +154,14 @@ class LinkingSites:
         inlinks = self.found.get(site) or self.found.setdefault(site, Inlinks(site))
         inlinks.fronts[front] += 1
         return inlinks
+
+
+def _least_pages(counts: Iterable[_Count]) -> int:
+    """Counts do not say which pages they count, so of a host's counts only the highest is sure."""
+    highest: Counter[str] = Counter()
+    for host, count in counts:
+        highest[host] = max(highest[host], count)
+    return highest.total()
 
 
 def _add_report(inlinks: Inlinks, link: Backlink, member: str, asked: str) -> None:
