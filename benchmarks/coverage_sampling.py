@@ -89,7 +89,7 @@ def exact_replay(data: Path, work: Path) -> None:
     print(f"recorded in {live.cpu_seconds:.0f} CPU-s, replayed in {again.cpu_seconds:.0f}")
     outputs = []
     for name in ("live", "again"):
-        study = (work / f"{name}.sqlite").rename(work / "study.sqlite")  # a map bears its study's name
+        study = (work / f"{name}.sqlite").rename(work / "study.sqlite")  # A map bears its study's name.
         tables = {table: measure(topiccrawl("export", study, table)).stdout for table in ("sites", "links")}
         measure(topiccrawl("map", study, "--out", work / name))
         outputs.append(tables | {file.name: file.read_text() for file in (work / name).iterdir()})

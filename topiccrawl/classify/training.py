@@ -22,7 +22,7 @@ from .vocabulary import Vocabulary
 MOST_CLASSES = 500
 MOST_FEATURES = 1_000_000
 MOST_WEIGHTS = 20_000_000
-SHORT_TEXT = 200  # characters, on average
+SHORT_TEXT = 200  # Texts are short if they have fewer characters than this on average.
 FOLDS = 5
 ENOUGH_HELD_OUT = 300
 

@@ -45,7 +45,8 @@ def build_app(first_argument: str = "") -> typer.Typer:
 def main() -> None:
     collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # whatever the locale
+        # Exports are UTF-8, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     try:
         build_app("".join(sys.argv[1:2]))(prog_name="topiccrawl")
     except UserError as error:

@@ -28,7 +28,8 @@ def _run_scrapy(arguments: list[str]) -> None:
     from scrapy.cmdline import execute
 
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "topiccrawl.settings")
-    sys.path.append(str(Path.cwd()))  # for the user's own components; last, so that they shadow nothing
+    # The user's own components are looked for in this folder. It comes last, so that they shadow nothing.
+    sys.path.append(str(Path.cwd()))
     try:
         execute(["topiccrawl", "crawl", *arguments])
     except SystemExit as ending:

@@ -180,7 +180,7 @@ class RedisCrew(Crew):
             if new := [work for work in works if groups.get(work.group) != b"1"]:
                 with board.talking():
                     self._publish(board.server.pipeline(), new)
-        return False  # each worker loads the new plan when it takes its part
+        return False  # Each worker loads the new plan when it takes its part.
 
     def exchange(self) -> bool:
         if not self._holds_its_work():

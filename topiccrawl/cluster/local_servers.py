@@ -95,7 +95,8 @@ def scrapyd_server(folder: Path, project: Path, environment: Mapping[str, str]) 
     """With the configuration that `project`, a checkout, ships. Its jobs inherit `environment`."""
     server = Server("http", folder)
     shutil.copy(project / "scrapyd.conf", server.folder)
-    (server.folder / "scrapy.cfg").touch()  # or Scrapy would take one from a folder above for this one's
+    # Without a file of its own here, Scrapy would use one from a folder above.
+    (server.folder / "scrapy.cfg").touch()
     server.line = [sys.executable, "-m", "scrapyd", "--pidfile="]
     server.environment = {**environment, "SCRAPYD_HTTP_PORT": str(server.port)}
     return server

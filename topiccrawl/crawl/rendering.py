@@ -96,7 +96,7 @@ class Renderer:
         """Whether there is a browser, which this starts."""
         if self.is_off:
             return False
-        from topiccrawl.crawl.browser import Browser  # most crawls never need Playwright
+        from topiccrawl.crawl.browser import Browser  # Most crawls never need Playwright.
 
         self._browser = self._browser or Browser(self._settings)
         return await self._browser.is_available()

@@ -66,7 +66,7 @@ class ScriptFiles:
         try:
             answer = await self._follow_redirects(asked)
         except BaseException:
-            self._kept.pop(key, None)  # the next page tries again
+            self._kept.pop(key, None)  # The next page tries again.
             raise
         self._sizes[key] = len(answer.body) + len(asked.body or b"") + 1000
         self._size += self._sizes[key]

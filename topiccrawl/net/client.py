@@ -69,7 +69,8 @@ class Reply(aiohttp.ClientResponse):
     mend_up_to: int | None = None
 
     async def start(self, connection: Connection) -> Self:
-        self.sent_at = time.time()  # aiohttp calls this once it has connected and written the request
+        # This method is called once aiohttp has connected and written the request.
+        self.sent_at = time.time()
         if self.mend_up_to is not None:
             await mend_reply(connection, self.mend_up_to)
         await super().start(connection)

@@ -92,7 +92,7 @@ class HttpHandler(BaseDownloadHandler):
             try:
                 reply = await self._client.send(request, route, seconds, limit if mend else None)
             except Exception:
-                clock.last_sent = time.time()  # it may have been sent at any time until now
+                clock.last_sent = time.time()  # The request may have been sent at any time until now.
                 raise
             async with reply:
                 # A gap that the host asks for runs from its answer, so that its own log shows all of it.

@@ -54,7 +54,8 @@ def mended(raw: bytes) -> bytes:
         if name == b"transfer-encoding":
             body = _unchunked(body) if _CHUNK_SIZE.match(body) else body
         elif name == b"content-encoding" and value.lower() == b"gzip":
-            fields.append(b"Content-Encoding: x-gzip")  # aiohttp leaves this name to `gunzipped`
+            # Under this name aiohttp does not decompress the body, so `gunzipped` can.
+            fields.append(b"Content-Encoding: x-gzip")
         elif name not in (b"content-length", b"connection"):
             fields.append(b"%b: %b" % (found[1], value))
     return b"\r\n".join([status, *fields, b"Connection: close", b"Content-Length: %d" % len(body), b"", body])

@@ -147,7 +147,7 @@ class RobotsMiddleware:
             front = f"{origin_of(url)}/"
             url = redirect_target(response.headers.get("Location"), url) if response.status < 400 else None
             if url and leads_to_seller(front, url):
-                break  # a parked domain sends every URL there, and the seller's rules are not the domain's
+                break  # A parked domain sends every URL to its seller, whose rules are not the domain's.
         return ""
 
 

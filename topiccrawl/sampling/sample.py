@@ -81,7 +81,7 @@ class Sample:
         self.leads.extend(Lead(sys.intern(first[place])) for place in sorted(first)[:size])
 
     def _untried(self, links_of: LinksOf, admits: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
-        recent: set[str] = set()  # most links of a page were on the last pages too
+        recent: set[str] = set()  # Most links of a page were on the last pages too.
         for links in links_of(self._parents):
             if len(recent) > _RECENT_URLS:
                 recent.clear()

@@ -45,7 +45,8 @@ class RecordingFolder:
                 self._file.close()
                 self._file = self._next_file()
             self._file.write(records)
-            self._file.flush()  # before the study has the page, or a kill would leave a gap in the archive
+            # The record is written before the study has the page, or a kill would leave a gap in the archive.
+            self._file.flush()
 
     def close(self) -> None:
         with self._explained():

@@ -28,7 +28,8 @@ class LinePicker:
         """The two fields of each such line. Raises ValueError if a line has more or fewer."""
         padded = b"\n".rjust(_WORD, b"_") + block
         characters = np.frombuffer(padded, np.uint8)
-        breaks = np.flatnonzero(characters <= ord("\r"))  # the padding's line feed, then two a line
+        # The first break is the padding's line feed, and each line then has a tab and a line feed.
+        breaks = np.flatnonzero(characters <= ord("\r"))
         if len(breaks) % 2 == 0 or (characters[breaks[1:]].view(np.uint16) != _SEPARATORS).any():
             raise ValueError
         before, ends = breaks[self._column : -1 : 2], breaks[self._column + 1 :: 2]

@@ -48,7 +48,8 @@ class BraveProvider(ApiProvider):
         self.secret_headers["X-Subscription-Token"] = self.secret("BRAVE_API_KEY", "an API key")
 
     def request(self, target: Target, page: int) -> Request:
-        query = {"q": target.search_query("NOT "), "offset": page - 1, **_OPTIONS}  # the offset counts pages
+        # Brave's offset counts pages of results, and not results.
+        query = {"q": target.search_query("NOT "), "offset": page - 1, **_OPTIONS}
         tags = self.languages.get(target.site, "").lower().split("-")
         if language := _LANGUAGES.get("-".join(tags[:2])) or _LANGUAGES.get(tags[0]):
             query["search_lang"] = language
@@ -65,7 +66,7 @@ class BraveProvider(ApiProvider):
             search_hits(result.get("url") for result in results),
             more=body["query"].get("more_results_available") is True,
             wait=wait,
-            spent=_SPENT if limits[1] and left[1] == 0 else "",  # a limit of 0 is no limit
+            spent=_SPENT if limits[1] and left[1] == 0 else "",  # A limit of 0 is no limit.
         )
 
 

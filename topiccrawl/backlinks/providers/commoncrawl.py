@@ -37,7 +37,7 @@ class CommonCrawlProvider(BulkProvider):
         try:
             return await asyncio.to_thread(self._search, targets, stop)
         finally:
-            stop.set()  # a thread cannot be cancelled, so after Ctrl-C it must end by itself
+            stop.set()  # A thread cannot be cancelled, so after Ctrl-C it must end by itself.
 
     def _search(self, targets: Sequence[Target], stop: threading.Event) -> dict[str, Answer]:
         if self._release:
