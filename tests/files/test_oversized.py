@@ -57,16 +57,46 @@ def test_a_stray_cell_far_below_keeps_its_row_and_column(tmp_path):
     assert read_rows(path) == [(3, ["", "a.test", ""]), (200_000, ["", "", "0"])]
 
 
-def test_a_sheet_that_would_not_fit_the_memory_is_refused_in_words(tmp_path):
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["CQ1048000"] = "a.test", 0
-    book.save(path := tmp_path / "seeds.xlsx")
+def write_with_stray_cell(path, row, column):
+    """A workbook with a word in its first cell and one in another. An ods is padded as LibreOffice pads it."""
+    if path.suffix == ".xlsx":
+        book = openpyxl.Workbook()
+        book.active["A1"], book.active.cell(row, column).value = "a.test", "stray"
+        return book.save(path)
+    word = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+    blanks = '<table:table-cell table:number-columns-repeated="{}"/>'.format
+    rows = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'.format
+    table = [
+        rows(1, word("a.test") + blanks(16_383)),
+        rows(row - 2, blanks(16_384)),
+        rows(1, blanks(column - 1) + word("stray") + blanks(16_384 - column)),
+        rows(2**20 - row, blanks(16_384)),
+    ]
+    with zipfile.ZipFile(path, "w") as package:
+        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        package.writestr("META-INF/manifest.xml", "<manifest/>")
+        package.writestr(
+            "content.xml", f'<book><table:table table:name="S">{"".join(table)}</table:table></book>'
+        )
+
+
+@pytest.mark.parametrize("name", ["seeds.xlsx", "seeds.ods"])
+def test_a_sheet_that_would_not_fit_the_memory_is_refused_in_words(tmp_path, name):
+    write_with_stray_cell(path := tmp_path / name, 1_048_000, 95)
     code = (
         "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30));"
         f"from topiccrawl.files.tables import read_rows; read_rows({str(path)!r})"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.returncode == 1 and "reaches to the cell CQ1048000" in done.stderr
+    assert done.returncode == 1 and "spans 1,048,000 rows and 95 columns" in done.stderr
+
+
+def test_the_blank_padding_of_an_ods_does_not_count_towards_its_size(tmp_path):
+    write_with_stray_cell(path := tmp_path / "seeds.ods", 5, 2)
+    assert read_rows(path) == [(1, ["a.test", ""]), (5, ["", "stray"])]
+    write_with_stray_cell(path, 1_000_000, 1_000)
+    with pytest.raises(UserError, match="spans 1,000,000 rows and 1,000 columns"):
+        read_rows(path)
 
 
 @pytest.mark.parametrize("packed", [True, False])
