@@ -11,6 +11,7 @@ import pytest
 from support.web import crawl, replay
 from topiccrawl.analysis.coverage.estimates import estimate
 from topiccrawl.analysis.coverage.measuring import measure_coverage
+from topiccrawl.crawl.soft_404 import PROBE_PATH
 from topiccrawl.sampling.stored import sampled_pages
 from topiccrawl.study import open_study
 
@@ -28,7 +29,9 @@ def test_known_coverage_is_estimated(shared, tmp_path):
         members = list(sampled_pages(opened))
     assert list(Counter(member.sample for member in members).values()) == [1000] * 5
     least_level = {member.url: member.level for member in sorted(members, key=lambda member: -member.level)}
-    asked = [least_level[line.split("\t")[3]] for line in log.read_text().splitlines()[1:]]
+    requests = [line.split("\t")[3] for line in log.read_text().splitlines()]
+    asked = [least_level[url] for url in requests if not url.endswith(("/robots.txt", PROBE_PATH))]
+    assert len(requests) - len(asked) <= 2
     assert asked == sorted(asked)
 
     archive = gzip.decompress((shared / "webs/wiki.warc.gz").read_bytes()).decode("latin-1")

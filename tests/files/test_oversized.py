@@ -62,7 +62,8 @@ def write_with_stray_cell(path, row, column):
     if path.suffix == ".xlsx":
         book = openpyxl.Workbook()
         book.active["A1"], book.active.cell(row, column).value = "a.test", "stray"
-        return book.save(path)
+        book.save(path)
+        return
     word = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
     blanks = '<table:table-cell table:number-columns-repeated="{}"/>'.format
     rows = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'.format
