@@ -1,6 +1,7 @@
 """The `topiccrawl` command. Sub-commands are entry points, and import heavy libraries only when they run."""
 
 import io
+import os
 import sys
 from importlib.metadata import entry_points
 from typing import Annotated
@@ -44,6 +45,8 @@ def build_app(first_argument: str = "") -> typer.Typer:
 
 def main() -> None:
     collect_rarely()
+    # NumPy's threads, one for each core, would each spin for a tenth of a second whenever they have no work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Exports are UTF-8, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
