@@ -53,7 +53,7 @@ def test_search_finds_names_titles_and_unread_sites(page, titles):
     expect(find(page, "onerror").locator(".title")).to_have_text(titles["birds1.org"])
     expect(find(page, "hyperlink").locator(".title")).to_have_text(titles["birds2.org"])
     expect(page.locator("img")).to_have_count(0)
-    expect(find(page, "gone")).to_contain_text("Could not be read: it did not answer")
+    expect(find(page, "gone")).to_contain_text("Could not be read: it gave no page")
     expect(page.locator("#details a, #links-out")).to_have_count(0)
     expect(find(page, "alone")).to_contain_text("Not on the map")
     page.fill("#search", "no such site")

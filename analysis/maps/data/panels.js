@@ -3,7 +3,7 @@
 
 const LINKS_AT_FIRST = 8;
 const UNREAD_BECAUSE = {
-  dead: "it did not answer",
+  dead: "it gave no page",
   blocked: "it refuses crawlers",
   "script-only": "scripts draw its pages",
   parked: "its domain is parked",
