@@ -94,7 +94,7 @@ def compare_offline(options: argparse.Namespace, folder: Path) -> None:
     if {"classify", "export", "markdown"} & set(options.jobs):
         write_corpus(study, options.data / "webs/news.texts.jsonl.gz", options.corpus)
         measure(topiccrawl("classify", "train", options.data / "text/bbc.train.csv.gz", "--model", model))
-    # An export is too large to hold here: its size would count towards the memory of every later command.
+    # An export is too large to hold here.
     into_file = ["sh", "-c", '"$@" > "$0" && tail -n 1 "$0"', printed := folder / "printed"]
     for job in filter(jobs.__contains__, options.jobs):
         result = (lambda _: taken_files(out)) if out in jobs[job] else (lambda _: taken_output(printed))

@@ -3,15 +3,23 @@
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import NamedTemporaryFile
 
 PEERS = Path(__file__).parent / "peers"
 FULL_SPEED = ["-s", "DOWNLOAD_DELAY=0", "-s", "AUTOTHROTTLE_ENABLED=0"]
+# Linux counts a parent's size towards its child's peak memory, so this small process starts each command.
+_MEASURING = """
+import os, sys, time
+started = time.monotonic()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+with open(sys.argv[1], "w") as figures:
+    print(usage.ru_utime + usage.ru_stime, time.monotonic() - started, usage.ru_maxrss, file=figures)
+sys.exit(status != 0)
+"""
 
 
 @dataclass
@@ -50,18 +58,17 @@ def environment(proxy: str | None) -> dict[str, str]:
 
 def measure(command: Sequence[object], proxy: str | None = None, cwd: Path | None = None) -> Measured:
     """Run a command to its end, start-up included. A failure stops the benchmark."""
-    variables = environment(proxy)
-    started = time.monotonic()
-    with TemporaryFile("w+") as out, TemporaryFile("w+") as err:
-        process = subprocess.Popen(list(map(str, command)), env=variables, cwd=cwd, stdout=out, stderr=err)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0), err.seek(0)
-        if process.returncode:
-            sys.exit(f"{' '.join(map(str, command))} failed:\n{err.read()[-3000:]}")
-        return Measured(
-            usage.ru_utime + usage.ru_stime, time.monotonic() - started, usage.ru_maxrss / 1024, out.read()
+    with NamedTemporaryFile("r") as figures:
+        done = subprocess.run(
+            [sys.executable, "-S", "-c", _MEASURING, figures.name, *map(str, command)],
+            env=environment(proxy),
+            cwd=cwd,
+            capture_output=True,
         )
+        if done.returncode:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-3000:].decode(errors='replace')}")
+        cpu_seconds, wall_seconds, peak_kilobytes = map(float, figures.read().split())
+    return Measured(cpu_seconds, wall_seconds, peak_kilobytes / 1024, done.stdout.decode())
 
 
 def stock_scrapy_rate(proxy: str, seeds: Path, pages: int = 1000) -> float:
