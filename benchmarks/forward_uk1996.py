@@ -5,9 +5,8 @@ import csv
 import gzip
 import random
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -113,25 +112,14 @@ def main() -> None:
             compare_strengths(folder / "exact.sqlite", table)
         if options.only != "strengths":
             runs = (("600 seeds", drawn, 0), ("10 hubs and what they admit", hubs, 1))
-            with redis_server(folder) as server, ThreadPoolExecutor(3) as pool:
+            with redis_server(folder) as server:
                 ways = {"alone": [], "with max_pages": ["-a", "max_pages=30000"]}
                 ways["with Redis"] = ["-s", f"REDIS_URL={server.url}"]
-                # A polite crawl mostly waits, so the three ways run side by side, each with its own proxy.
-                for label, seeds, hops in runs:
-                    crawls = [
-                        pool.submit(
-                            polite,
-                            options.data,
-                            folder / f"{hops}-{way}.sqlite",
-                            seeds,
-                            "-a",
-                            f"hops={hops}",
-                            *more,
-                        )
-                        for way, more in ways.items()
-                    ]
-                    for way, done in zip(ways, crawls, strict=True):
-                        compare_time(f"{label}, {way}", *done.result())
+                for (label, seeds, hops), (way, more) in product(runs, ways.items()):
+                    study = folder / f"{hops}-{way}.sqlite"
+                    compare_time(
+                        f"{label}, {way}", *polite(options.data, study, seeds, "-a", f"hops={hops}", *more)
+                    )
 
 
 if __name__ == "__main__":
