@@ -24,6 +24,10 @@ def host(number: int) -> str:
     return f"lab.site{number}.edu"
 
 
+def seed_list() -> str:
+    return ",".join(f"http://{host(number)}/" for number in range(SEEDS))
+
+
 def write_study(path: Path, pages: int) -> None:
     """Every site is admitted, since a seed links to it from three pages."""
     dice, sites = random.Random(0), pages // SITE_PAGES
@@ -52,19 +56,25 @@ def write_study(path: Path, pages: int) -> None:
         study.documents("meta").put({"last-wave": 1})
 
 
+def write_judged_study(path: Path, pages: int) -> None:
+    """The same study after a crawl, which gives it members and links."""
+    write_study(path, pages)
+    with serving(NothingMore) as proxy:
+        measure(topiccrawl("expand", seed_list(), "--study", path, *FULL_SPEED), proxy)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--pages", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--arguments", nargs=argparse.REMAINDER, default=[], help="for the first crawl")
     options = parser.parse_args()
-    seeds = ",".join(f"http://{host(number)}/" for number in range(SEEDS))
     first: dict[str, float] = {}
     for pages in options.pages:
         with TemporaryDirectory() as folder, serving(NothingMore) as proxy:
             write_study(study := Path(folder, "study.sqlite"), pages)
             expand = ["expand", "--study", study, *FULL_SPEED]
             commands = {
-                "counting every page once": [*expand, seeds, *options.arguments],
+                "counting every page once": [*expand, seed_list(), *options.arguments],
                 "idle rerun": expand,
                 "status": ["status", study],
                 "why": ["why", study, host(30)],

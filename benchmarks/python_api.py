@@ -12,9 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import FULL_SPEED, crawl_line, measure, replay, topiccrawl
-from large_study import SEEDS, NothingMore, host, write_study
-
-from topiccrawl.demo.server import serving
+from large_study import write_judged_study
 
 MAP = "from topiccrawl.analysis import map_source, write_map; write_map(map_source({!r}), 'out')"
 COMPARE = "from topiccrawl.analysis import compare_studies; compare_studies({!r}, {!r}).write('out')"
@@ -56,10 +54,7 @@ def jobs(data: Path, folder: Path) -> Iterator[tuple[str, list[str], str]]:
         measure(crawl_line("coverage", *FULL_SPEED, **sampling), proxy, folder)
     for pages in (5_000, 50_000):
         old, new = f"old{pages}.sqlite", f"new{pages}.sqlite"
-        write_study(folder / old, pages)
-        seeds = ",".join(f"http://{host(number)}/" for number in range(SEEDS))
-        with serving(NothingMore) as proxy:
-            measure(topiccrawl("expand", seeds, "--study", old, *FULL_SPEED), proxy, folder)
+        write_judged_study(folder / old, pages)
         shutil.copy(folder / old, folder / new)
         yield f"map {pages:,} pages", ["map", old, "--out", "out"], MAP.format(old)
         yield f"compare {pages:,} pages", ["compare", old, new, "--out", "out"], COMPARE.format(old, new)

@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import FULL_SPEED, environment, measure, topiccrawl
-from large_study import SEEDS, NothingMore, host, write_study
+from large_study import NothingMore, host, write_judged_study
 from openpyxl import Workbook
 
 from topiccrawl.demo.server import serving
@@ -41,11 +41,9 @@ def replay(seeds: str, archive: str) -> list[str]:
     return ["crawl", "forward", *arguments, "-s", f"WARC_REPLAY={archive}"]
 
 
-def jobs(folder: Path, pages: int, proxy: str) -> dict[str, list[str]]:
+def jobs(folder: Path, pages: int) -> dict[str, list[str]]:
     """Write the inputs of this size, and give the commands that read them."""
-    write_study(folder / "old.sqlite", pages)
-    seeds = ",".join(f"http://{host(number)}/" for number in range(SEEDS))
-    measure(topiccrawl("expand", seeds, "--study", "old.sqlite", *FULL_SPEED), proxy, folder)
+    write_judged_study(folder / "old.sqlite", pages)
     shutil.copy(folder / "old.sqlite", folder / "new.sqlite")
     others = [f"other{number}.com" for number in range(pages // 10)]
     (folder / "sites.txt").write_text("\n".join(others))
@@ -122,7 +120,7 @@ def main() -> None:
     smaller: dict[str, float] = {}
     for size in (pages, 10 * pages) if pages else ():
         with TemporaryDirectory() as folder, serving(NothingMore) as proxy:
-            for name, line in jobs(Path(folder), size, proxy).items():
+            for name, line in jobs(Path(folder), size).items():
                 run = measure(topiccrawl(*line), proxy, Path(folder))
                 ratio = run.cpu_seconds / smaller.setdefault(name, run.cpu_seconds)
                 print(

@@ -8,10 +8,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from support.web import crawl, replay
+from support.web import crawl, is_about_server, replay
 from topiccrawl.analysis.coverage.estimates import estimate
 from topiccrawl.analysis.coverage.measuring import measure_coverage
-from topiccrawl.crawl.soft_404 import PROBE_PATH
 from topiccrawl.sampling.stored import sampled_pages
 from topiccrawl.study import open_study
 
@@ -30,7 +29,7 @@ def test_known_coverage_is_estimated(shared, tmp_path):
     assert list(Counter(member.sample for member in members).values()) == [1000] * 5
     least_level = {member.url: member.level for member in sorted(members, key=lambda member: -member.level)}
     requests = [line.split("\t")[3] for line in log.read_text().splitlines()]
-    asked = [least_level[url] for url in requests if not url.endswith(("/robots.txt", PROBE_PATH))]
+    asked = [least_level[url] for url in requests if not is_about_server(url)]
     assert len(requests) - len(asked) <= 2
     assert asked == sorted(asked)
 

@@ -34,6 +34,11 @@ def site(host, size, links=None):
     }
 
 
+def is_about_server(url):
+    """Whether a request for `url` only learns how a server behaves."""
+    return url.endswith(("/robots.txt", PROBE_PATH))
+
+
 @dataclass
 class Web:
     """The server's `url` works as a proxy for any made-up host, and as a site in itself."""
@@ -43,8 +48,8 @@ class Web:
     log: list = field(default_factory=list)
 
     def asked(self, robots=False):
-        """The URLs that were asked for. With `robots`, also those that only learn how a server behaves."""
-        return [url for _, url in self.log if robots or not url.endswith(("/robots.txt", PROBE_PATH))]
+        """The URLs that were asked for. With `robots`, also those that are about the server."""
+        return [url for _, url in self.log if robots or not is_about_server(url)]
 
 
 @contextmanager
