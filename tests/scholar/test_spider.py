@@ -8,7 +8,7 @@ from support.programs import export, topiccrawl
 from support.web import crawl, redirect, serve
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.pipelines.scholar import ScholarPipeline
-from topiccrawl.scholar.folders import home_of, lies_under, personal_folder
+from topiccrawl.scholar.folders import home_of, lies_under, owners_home
 from topiccrawl.scholar.labelling.model import open_model
 from topiccrawl.scholar.table import fill_scholars, member_profile
 from topiccrawl.study import Page, open_study
@@ -260,8 +260,8 @@ def test_a_revisited_page_keeps_only_its_last_verdict():
         ("/prospective-students/visits/", ""),
     ],
 )
-def test_personal_folders(path, folder):
-    assert personal_folder(SITE + path).removeprefix("geo.harlow.example") == folder
+def test_owners_homes(path, folder):
+    assert owners_home(SITE + path).removeprefix("geo.harlow.example") == folder
 
 
 def test_a_chinese_profile_counts_and_news_of_a_lecture_does_not(tmp_path):

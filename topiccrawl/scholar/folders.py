@@ -1,19 +1,14 @@
-"""What a URL says about whose page it is."""
+"""Which pages lie under a homepage, by their addresses."""
 
 import re
 from urllib.parse import unquote
 
 from topiccrawl.urls.addresses import page_key
+from topiccrawl.urls.folders import personal_folder
 
 _FRONT_FILE = re.compile(r"(?:index|home|homepage|home-page|default|main|welcome|about|profile)?")
 # Folders that hold one edition of a person's pages, or all of them.
 _INNER_FOLDER = re.compile(r"en|zh|cn|(?:zh|en)[_-]\w\w|english|www|web|html|public_html|home|homepage")
-_PARENT_OF_PEOPLE = re.compile(
-    r"people|persons?|users?|homes?|homepages|faculty|staff|students|grads|members|u|profiles?"
-)
-_GROUP_OF_PEOPLE = re.compile(
-    r"(?:[a-z]+[-_ ])*(?:faculty|staff|students|members|professors|researchers|postdocs|phd|emeriti|alumni)"
-)
 _EXTENSION = re.compile(r"\.(?:[sxp]?html?|php|aspx?|jsp|cfm|psp)$")
 
 
@@ -26,20 +21,6 @@ def _parts(url: str) -> tuple[list[str], str]:
     return folders, _EXTENSION.sub("", file) + mark + query
 
 
-def personal_folder(url: str) -> str:
-    """The folder around `url` that is plainly one person's: `~name`, or one below `people` or the like."""
-    folders, _ = _parts(url)
-    if folders[0] == "sites.google.com" and len(folders) > 2:
-        return "/".join(folders[:3])
-    is_below_people = False
-    for place, folder in enumerate(folders[1:], 1):
-        if _PARENT_OF_PEOPLE.fullmatch(folder):
-            is_below_people = True
-        elif folder.startswith("~") or (is_below_people and not _GROUP_OF_PEOPLE.fullmatch(folder)):
-            return "/".join(folders[: place + 1])
-    return ""
-
-
 def home_of(url: str) -> str:
     """The address under which the sub-pages of a homepage lie: its folder if it fronts one, or else itself."""
     folders, file = _parts(url)
@@ -47,6 +28,11 @@ def home_of(url: str) -> str:
         folders.pop()
     is_front = _FRONT_FILE.fullmatch(file) or file == folders[-1].lstrip("~")
     return "/".join(folders if is_front else [*folders, file])
+
+
+def owners_home(url: str) -> str:
+    """The `home_of` the personal folder around `url`, or ``""`` outside one."""
+    return home_of(f"http://{folder}") if (folder := personal_folder(url)) else ""
 
 
 def last_part(url: str) -> str:

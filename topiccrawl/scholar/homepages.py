@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from topiccrawl.scholar.contact import ACCOUNTS
-from topiccrawl.scholar.folders import home_of, last_part, personal_folder
+from topiccrawl.scholar.folders import home_of, last_part, owners_home
 from topiccrawl.scholar.headings import is_heading
 from topiccrawl.scholar.labelling.model import LineModel
 from topiccrawl.scholar.lines import MOST_LINES, page_lines
@@ -65,7 +65,7 @@ def _names_only(line: str, name: str) -> bool:
 
 def _signs(page: Page, profile: Profile) -> dict[str, int]:
     name, home = profile["name"], home_of(page.url)
-    folder = personal_folder(page.url)
+    folder = owners_home(page.url)
     lines = page.full_text.split("\n", _MENU_LINES)[:_MENU_LINES]
     # Below a long menu, the name stands alone or with the post.
     headings = lines[:3] + [line for line in lines if len(line) < 40 and line.startswith(name)]
@@ -106,7 +106,7 @@ def _is_worth_reading(page: Page) -> bool:
     opening = [page.title, *page.full_text.split("\n", _OPENING_LINES)[:_OPENING_LINES]]
     return (
         any(name for line in opening for name in names_in(line))
-        or home_of(page.url) == personal_folder(page.url)
+        or home_of(page.url) == owners_home(page.url)
         or "name" in page.person
         or bool(_CHINESE_PROFILE_WORD.search(page.full_text))
     )

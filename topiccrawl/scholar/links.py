@@ -2,7 +2,7 @@
 
 import re
 
-from topiccrawl.scholar.folders import home_of, last_part, lies_under, personal_folder
+from topiccrawl.scholar.folders import home_of, last_part, lies_under, owners_home
 from topiccrawl.scholar.headings import is_heading
 from topiccrawl.scholar.names import names_in, spells_name
 from topiccrawl.study import Link, Page
@@ -24,7 +24,7 @@ _MOST_SECTIONS = 20
 
 def lists_people(page: Page) -> bool:
     is_named_so = _PEOPLE.search(page.title) or _PEOPLE.search(last_part(page.url))
-    return bool(is_named_so) and not page.profile and not personal_folder(page.url)
+    return bool(is_named_so) and not page.profile and not owners_home(page.url)
 
 
 def _is_name(anchor: str) -> bool:
@@ -49,7 +49,7 @@ def links_to_people(page: Page) -> list[Link]:
 def links_to_homepages(page: Page) -> list[Link]:
     """The links that are worth following off a department's site."""
     if page.skip:  # A personal folder that redirects has moved.
-        return page.links if personal_folder(page.url) else []
+        return page.links if owners_home(page.url) else []
     if page.profile:
         name = page.profile["name"]
         return [
@@ -78,7 +78,7 @@ def _names_section(link: Link) -> bool:
 def section_links(homepage: Page) -> list[Link]:
     """The links to the owner's own pages of publications, teaching and so on, and to their CV."""
     home = home_of(homepage.url)
-    folder = personal_folder(homepage.url)
+    folder = owners_home(homepage.url)
     if folder == home.rpartition("/")[0] and spells_name(folder.rpartition("/")[2], homepage.title):
         home = folder
     return [

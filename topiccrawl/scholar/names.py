@@ -1,18 +1,12 @@
-"""Whose page is this? Finding people's names, and the owner's among them."""
+"""Whose page is this? The owner's name, among those that stand on their own."""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
 from topiccrawl.scholar.wording import POST
-from topiccrawl.text.chinese import HAN
-from topiccrawl.text.names import (
-    CHINESE_SURNAMES,
-    PARTICLES,
-    WORDS_AS_SURNAMES,
-    has_plain_pair,
-    may_be_in_name,
-)
+from topiccrawl.text.chinese import HAN_CHARACTER
+from topiccrawl.text.names import leading_name
 
 _SEPARATOR = re.compile(
     r"[|:：;；,，、/()（）\[\]【】<>@•·–—_!]|--+| - |(?<=\s)-|-(?=\s|[^\x00-\u2e7f])|(?<=[^\x00-\u2e7f])-"
@@ -26,13 +20,7 @@ _BEFORE_NAME = re.compile(
 )
 _AFTER_NAME = re.compile(
     r"""\ ?(?:$|\.$|\S+@|(?:['’]s?\ )?(?:\w+\ )?(?:home|web\ ?(?:page|site)|page\b)|at\ |ph\.?\ ?d|[js]r\b
-             |(?:is|was|has|received|joined|earned|holds)\ |[^\x00-\u2e7f])""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_LATIN_WORD = re.compile(rf" ?([^\W\d_{HAN}]+(?:(?:-|['’](?![sS]\b))[^\W\d_{HAN}]+)*)(?:(?<=\b\w)\.)?")
-_CHINESE_NAME = re.compile(
-    rf"""((?:欧阳|司马|上官|诸葛|皇甫|令狐|夏侯|[{CHINESE_SURNAMES}])(?:\ [{HAN}]|[{HAN}]{{1,2}}?))
-         (?=$|[^{HAN}]|的?(?:个人|中文)?(?:主页|简介|简历|网站)|老师|博士|博导|硕导|院士|{POST.pattern})""",
+             |(?:is|was|has|received|joined|earned|holds)\ |[^\x00-\u2e7f]|(?<=[^\x00-\u2e7f]))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _INTRODUCTION = re.compile(r"(?:prof\w*|dr|i am|i'm|name is)\W*$", re.IGNORECASE)
@@ -43,38 +31,23 @@ _LONGEST_PART_READ, _MOST_LINES_READ = 160, 40
 _VOTES_NEEDED = 0.45
 
 
-def _latin_name(text: str, is_introduced: bool) -> str:
-    """The name that `text` starts with, if nothing but a post or a word for a homepage follows it."""
-    words: list[str] = []
-    end = 0
-    while (word := _LATIN_WORD.match(text, end)) and (word[1][0].isupper() or word[1] in PARTICLES):
-        is_surname = is_introduced and len(words) == 1 and word[1].lower() in WORDS_AS_SURNAMES
-        if not (is_surname or may_be_in_name(word[1], words)):
-            break
-        words.append(word[1])
-        end = word.end()
-    is_whole = 2 <= len(words) <= 5 and len(words[-1]) > 1 and not words[-1].islower()
-    if not is_whole or re.match("[A-Z]{2}[a-z]", words[0]):  # `CSci` and `CRoss` start no name.
-        return ""
-    if not (_AFTER_NAME.match(text, end) or POST.match(text, end + 1)):
-        return ""
-    return text[:end].title() if text[:end].isupper() else text[:end]
-
-
-def _chinese_name(text: str) -> str:
-    name = found[1].replace(" ", "") if (found := _CHINESE_NAME.match(text)) else ""
-    return "" if has_plain_pair(name) else name
-
-
 def names_in(line: str) -> Iterator[str]:
     """The names that stand on their own in `line`, or start a sentence about their bearer."""
     for segment in _SEPARATOR.split(_NICKNAME.sub("", line[:_LONGEST_PART_READ])):
         text = segment.strip(' *~="“”')
         start = before.end() if (before := _BEFORE_NAME.match(text)) else 0
         text, is_introduced = text[start:], bool(start and _INTRODUCTION.search(text, 0, start))
-        chinese = map(_chinese_name, [] if text.isascii() else [text, *text.split()[1:]])
-        if name := _latin_name(text, is_introduced) or next(filter(None, chinese), ""):
-            yield name
+        for part in [text, *(word for word in text.split()[1:] if HAN_CHARACTER.match(word))]:
+            name = leading_name(part, is_introduced)
+            if name and (_AFTER_NAME.match(part, len(name)) or POST.match(part, len(name) + 1)):
+                yield (
+                    name.replace(" ", "")
+                    if HAN_CHARACTER.match(name)
+                    else name.title()
+                    if name.isupper()
+                    else name
+                )
+                break
 
 
 def name_words(name: str) -> list[str]:

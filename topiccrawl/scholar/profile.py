@@ -1,6 +1,5 @@
 """From a page's labelled lines to its owner's profile."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -19,7 +18,7 @@ from topiccrawl.scholar.lines import LabelledPage, sentences
 from topiccrawl.scholar.names import names_in, owner_name, same_person, spells_name
 from topiccrawl.scholar.papers.publications import publications_of
 from topiccrawl.scholar.wording import POST, STUDENT, own_parts
-from topiccrawl.text.names import is_plain_word
+from topiccrawl.text.names import leading_name
 
 #: These describe one post, so they are taken from one page together.
 POST_FIELDS = ("affiliation", "institution", "institution_id", "department")
@@ -34,7 +33,6 @@ _BIOGRAPHY = ("basic", "education", "work")
 #: The model may give these labels to a line that states the post just below the name.
 _MISTAKEN_FOR_CARD = ("work", "other", "awards", "students")
 _OPENING_LINES, _LINES_BELOW_NAME, _LINES_OF_CONTEXT = 60, 3, 2
-_GROUP = re.compile(r"Lab|Group|Team|Project|Cent")
 _LONGEST_CARD_LINE = 160
 
 
@@ -83,9 +81,7 @@ def _name(page: LabelledPage, clues: Clues) -> str:
     read = owner_name(*page, spelt_in)
     written = clues.markup.get("name", "")
     # Markup also vouches for a surname that is a common word.
-    given, *rest = written.split() or [""]
-    may_be_name = len(rest) == 1 and written.istitle() and not is_plain_word(given.lower())
-    marked = next(names_in(written), written if may_be_name and not _GROUP.search(written) else "")
+    marked = next(names_in(written), written if leading_name(written, is_introduced=True) == written else "")
     # The markup of a theme may still hold its placeholder, so the page must show the name too.
     is_shown = marked and any(marked in line for line in page.lines[:_OPENING_LINES])
     return marked if is_shown and not same_person(marked, read) else read

@@ -10,7 +10,7 @@ from typing import Any
 from topiccrawl.console import progress, tracked
 from topiccrawl.cores import Cores
 from topiccrawl.scholar.exports import Scholar, as_row
-from topiccrawl.scholar.folders import home_of, lies_under, personal_folder
+from topiccrawl.scholar.folders import home_of, lies_under, owners_home
 from topiccrawl.scholar.homepages import Homepage, as_homepage, content_key, read_profile
 from topiccrawl.scholar.labelling.model import LineModel, open_model
 from topiccrawl.scholar.links import section_links
@@ -48,7 +48,7 @@ class _Found:
             entry["text"] for label in ("education", "work", "publications") for entry in profile[label]
         )
         self.facts = {text for text in entries if len(text.encode()) >= _SHORTEST_TELLING_ENTRY_BYTES}
-        folder = personal_folder(self.url)
+        folder = owners_home(self.url)
         # A folder below `people` may also be a whole subject's.
         is_own = "/~" in folder or spells_name(folder.rpartition("/")[2], self.name)
         self.own = set(filter(None, [profile["email"].lower(), folder if is_own else ""]))

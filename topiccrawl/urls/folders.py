@@ -4,8 +4,8 @@ import re
 from itertools import takewhile
 
 from topiccrawl.urls.addresses import page_key
-from topiccrawl.urls.platforms import platform_of
-from topiccrawl.urls.sites import host_parts, site_host
+from topiccrawl.urls.platforms import is_account
+from topiccrawl.urls.sites import host_parts, site_host, site_of
 
 _HOMEPAGE_HOST = re.compile(
     r"""(?:www\d?[.-])?
@@ -18,6 +18,10 @@ _CONTAINER = re.compile(
     r"""people|persons?|personal|personen|perso|home|homes|homepages?|u|users?|staff|faculty|teachers?|students?
         |grads?|phd|postdocs|members?|mitarbeiter|profiles?|directory|labs?|groups?|teams?|pages|web""",
     re.IGNORECASE | re.VERBOSE,
+)
+_GROUP_OF_PEOPLE = re.compile(
+    r"(?:[a-z]+(?:[-_]|%20))*(?:faculty|staff|students|members|professors|researchers|postdocs|phd|emeriti|alumni)",
+    re.IGNORECASE,
 )
 _HANDLE_FOLDER = re.compile(r"([^/]+/(?:blogs?|u|users?)/\w+(?:-\w+)?)/?")
 _LANGUAGE = re.compile(r"(?:en|de|fr|es|zh|cn|ja)(?:[-_][a-z]{2})?|english", re.IGNORECASE)
@@ -32,19 +36,37 @@ def is_host_of_homepages(host: str) -> bool:
     return bool(_HOMEPAGE_HOST.match(host_parts(host).below))
 
 
-def is_homepage(site: str) -> bool:
-    """Whether a site is a folder in a place that is set aside for homepages."""
-    host, _, folder = site.partition("/")
-    if not folder:
-        return False
-    *above, name = folder.split("/")
-    in_container = any(map(_CONTAINER.fullmatch, above))
-    return (
-        name.startswith("~")
-        or in_container
-        or is_host_of_homepages(site_host(host))
-        or bool(platform_of(host))
-    )
+def _path(url: str) -> tuple[str, list[str], str]:
+    """A URL's host, the parts of its path without an index page, and its query."""
+    host, _, rest = page_key(url).partition("/")
+    path, _, query = rest.partition("?")
+    parts = list(takewhile(bool, path.split("/")))
+    return host, parts[:-1] if parts and _INDEX_PAGE.fullmatch(parts[-1]) else parts, query
+
+
+def personal_folder(url: str) -> str:
+    """The folder or page around a `web_url` that its address sets aside for one person or group, or else ``""``.
+
+    That is `~name`, an account at a platform of homepages, or a name below `people` or on a host of homepages.
+
+    >>> personal_folder("http://x.edu/people/phd-students/bo/cv.html")
+    'x.edu/people/phd-students/bo'
+    """
+    host, parts, query = _path(url)
+    if "/" in (site := site_of(url)):
+        return "" if is_account(site) else site
+    for length, part in enumerate(parts, 1):
+        if part[0] == "~" and part[1:2].isalnum():
+            return "/".join([host, *parts[:length]])
+    is_inside = is_host_of_homepages(site_host(host))
+    for length, part in enumerate(parts, 1):
+        if _CONTAINER.fullmatch(part) or (is_inside and _GROUP_OF_PEOPLE.fullmatch(part)):
+            is_inside = True
+        elif is_inside and not _LANGUAGE.fullmatch(part):
+            # In `/people/view?id=7`, it is the query that tells whose page this is.
+            is_nobodys = (length == 1 and _FILE.fullmatch(part)) or (query and length == len(parts))
+            return "" if is_nobodys else "/".join([host, *parts[:length]])
+    return ""
 
 
 def own_folder(url: str, *, shared: bool, named: bool) -> str | None:
@@ -53,25 +75,16 @@ def own_folder(url: str, *, shared: bool, named: bool) -> str | None:
     `shared` says that the host is an institution's, and `named` that a link calls the URL by the name of a
     person or group. A folder that starts with `~` needs neither.
 
-    >>> own_folder("http://x.edu/people/bo/cv.html", shared=True, named=True)
-    'x.edu/people/bo'
+    >>> own_folder("http://x.edu/reeflab/", shared=True, named=True)
+    'x.edu/reeflab'
     """
-    host, _, rest = page_key(url).partition("/")
-    path, _, query = rest.partition("?")
-    parts = list(takewhile(bool, path.split("/")))
-    for position, part in enumerate(parts):
-        if part[0] == "~" and part[1:2].isalnum():
-            return "/".join([host, *parts[: position + 1]])
-    of_homepages = is_host_of_homepages(site_host(host))
-    if shared + named + of_homepages < 2:
+    host, parts, query = _path(url)
+    of_homepages, folder = is_host_of_homepages(site_host(host)), personal_folder(url)
+    if "/~" not in folder and shared + named + of_homepages < 2:
         return None
-    if parts and _INDEX_PAGE.fullmatch(parts[-1]):
-        parts.pop()
-    length = _folder_length(parts, of_homepages)
-    # In `/people/view?id=7`, it is the query that tells whose page this is.
-    if not length or (query and length == len(parts)):
-        return None
-    return "/".join([host, *parts[:length]])
+    if folder or of_homepages or query or not parts or any(map(_CONTAINER.fullmatch, parts)):
+        return folder or None
+    return None if _FILE.fullmatch(parts[-1]) or _LANGUAGE.fullmatch(parts[-1]) else "/".join([host, *parts])
 
 
 def handle_folder(url: str) -> str | None:
@@ -82,15 +95,3 @@ def handle_folder(url: str) -> str | None:
     """
     found = _HANDLE_FOLDER.fullmatch(page_key(url))
     return found[1] if found else None
-
-
-def _folder_length(parts: list[str], of_homepages: bool) -> int:
-    """How many parts of a path name the folder, or 0 if none do."""
-    inside = of_homepages
-    for length, part in enumerate(parts, 1):
-        if _CONTAINER.fullmatch(part):
-            inside = True
-        elif inside and not _LANGUAGE.fullmatch(part):
-            return 0 if length == 1 and _FILE.fullmatch(part) else length
-    is_folder = parts and not inside and not _FILE.fullmatch(parts[-1]) and not _LANGUAGE.fullmatch(parts[-1])
-    return len(parts) if is_folder else 0

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from topiccrawl.text.chinese import HAN
-from topiccrawl.text.names import CHINESE_SURNAMES, PARTICLES, may_be_in_name
+from topiccrawl.text.names import CHINESE_NAME, PARTICLES, is_personal_name
 
 _CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſȘȚ]"
 _LETTERS = "[A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f'’-]++"
@@ -32,9 +32,7 @@ _FAMILY_AND_INITIALS = re.compile(
 _FAMILY_AND_GIVEN = re.compile(
     rf"(?P<name>(?:{_PARTICLE})*{_WORD}{_MARKS}, {_WORD}(?: {_WORD}| {_CAPITAL}\b\.?){{0,3}}){_MARKS}{_ENDS}{_BETWEEN}"
 )
-_CHINESE = re.compile(
-    rf"(?P<name>[{CHINESE_SURNAMES}][{HAN}]{{1,2}}?){_MARKS}(?:(?=等)|(?![{HAN}\w]))(?P<gap> ?[,;，；、] ?| )?"
-)
+_CHINESE = re.compile(rf"(?P<name>{CHINESE_NAME}){_MARKS}(?:(?=等)|(?![{HAN}\w]))(?P<gap> ?[,;，；、] ?| )?")
 _STYLES = (_GIVEN_FIRST, _FAMILY_AND_INITIALS, _FAMILY_AND_GIVEN, _CHINESE)
 _AND_OTHERS = re.compile(r"[,;，]? ?(?:(?:and )?(?:\d+ more authors?|others)|et\.? al\b\.?|等|\.\.\.|…)")
 _UP_TO_YEAR = re.compile(r"((?:, (?:[^\s,:]+ ){0,4}[^\s,:]+)+?) \((?:19|20)\d\d[a-z]?\)\. ")
@@ -42,7 +40,6 @@ _NOT_IN_A_LIST = re.compile(r'\d\d|["“]\w+ |:|[^,;]{48}|[a-z]{3}\. |Univ')
 _BETWEEN_NAMES = re.compile(r"[,;]? (?:and|&) |[,;] ")
 _HAS_INITIAL = re.compile(rf"\b{_CAPITAL}(?:\.|\b(?<![AI]))|(?<=[a-z] ){_CAPITAL}{{1,3}}$")
 _NAMES_DOUBTED = 3
-_OF_VENUES = ("vol", "proc", "trans", "conf")
 
 
 class Authors(NamedTuple):
@@ -59,11 +56,8 @@ class Authors(NamedTuple):
 
 
 def _is_name(text: str) -> bool:
-    words = text.replace(",", "").split()
-    return "." in text or all(
-        len(word) <= 3 or (word.lower() not in _OF_VENUES and may_be_in_name(word, words[:place]))
-        for place, word in enumerate(words)
-    )
+    """Initials, as in `A. Page` and `Page AB`, vouch for a name."""
+    return "." in text or bool(_HAS_INITIAL.search(text)) or is_personal_name(text)
 
 
 def is_all_names(text: str) -> bool:
