@@ -29,7 +29,7 @@ from .words import WordChange, compare_words
 
 TABLES = ("sites", "links", "communities", "words")
 _FIGURES = ("old.svg", "new.svg", "changes.svg", "flow.svg")
-_ROWS_SHOWN = 200
+_LINKS_SHOWN = 1000
 _DEFAULTS = MapOptions()
 
 
@@ -56,7 +56,7 @@ class StudyComparison:
         return (
             Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
             .from_string(template)
-            .render(comparison=self, pictures=self._pictures, most=_ROWS_SHOWN, is_missing=pd.isna)
+            .render(comparison=self, pictures=self._pictures, most_links=_LINKS_SHOWN, is_missing=pd.isna)
         )
 
     def svg(self) -> str | None:
@@ -90,24 +90,31 @@ class StudyComparison:
 
 
 def compare_studies(
-    old: FilePath, new: FilePath, options: MapOptions = _DEFAULTS, progress: Progress = lambda _: None
+    old: FilePath,
+    new: FilePath,
+    options: MapOptions = _DEFAULTS,
+    progress: Progress = lambda _: None,
+    *,
+    old_name: str = "",
+    new_name: str = "",
 ) -> StudyComparison:
     """What changed from the study `old` to the study `new`. Neither is written to.
 
     `options` shape both maps. Studies that have no member in common are refused.
+    `old_name` and `new_name` are what the report and its errors call the studies, in place of their paths.
     """
     with open_study(str(old)) as earlier, open_study(str(new)) as later:
         progress("Reading")
-        return _compare(*read_sides(earlier, later), options, progress)
+        return _compare(*read_sides(earlier, later, old_name, new_name), options, progress)
 
 
 def _compare(old: Side, new: Side, options: MapOptions, progress: Progress) -> StudyComparison:
     for side in (old, new):
         if not side.members:
-            raise UserError(f"{side.study.name} has no member sites to compare: crawl it first.")
+            raise UserError(f"{side.name} has no member sites to compare: crawl it first.")
     if old.members.isdisjoint(new.members):
         raise UserError(
-            f"{old.study.name} and {new.study.name} have no site in common, so they are not one community at two "
+            f"{old.name} and {new.name} have no site in common, so they are not one community at two "
             f"times: the first has {listed(sorted(old.seeds or old.members), 2)}, "
             f"and the second {listed(sorted(new.seeds or new.members), 2)}."
         )

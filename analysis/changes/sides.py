@@ -57,10 +57,12 @@ def _domain(site: str) -> str:
 class Side:
     """`renames` gives the later name of each site that has moved. All other names here are the later ones."""
 
-    def __init__(self, study: Study, sites: Iterable[Site], renames: Mapping[str, str]) -> None:
+    def __init__(
+        self, study: Study, sites: Iterable[Site], renames: Mapping[str, str], name: str = ""
+    ) -> None:
         self.study = study = study.shown
         self.renames = renames
-        self.label = study.name
+        self.name = self.label = name or study.name
         self.sites = {self.latest(site.site): site for site in sorted(sites, key=lambda s: s.site in renames)}
         self.members = {name for name, site in self.sites.items() if site.is_member}
         self.seeds = {name for name, site in self.sites.items() if site.status == "seed"}
@@ -221,16 +223,17 @@ def _arguments(view: Study, question: Question | None) -> dict[str, str]:
     }
 
 
-def read_sides(old: Study, new: Study) -> tuple[Side, Side]:
+def read_sides(old: Study, new: Study, old_name: str = "", new_name: str = "") -> tuple[Side, Side]:
     before, after = list(old.sites()), list(new.sites())
     members = {site.site for site in before if site.is_member}
     renames = {alias: site.site for site in after for alias in site.aliases if alias in members}
-    sides = Side(old, before, renames), Side(new, after, {})
-    # A side is called by its month where that tells the two apart, and else by its file.
+    sides = Side(old, before, renames, old_name), Side(new, after, {}, new_name)
+    # A side without a given name is called by its month where that tells the two apart, and else by its file.
     choices = (
+        [old_name, new_name],
         [f"{date.fromisoformat(side.date):%B %Y}" if side.date else "" for side in sides],
-        [PurePath(side.study.name).name for side in sides],
-        [side.study.name for side in sides],
+        [PurePath(side.name).name for side in sides],
+        [side.name for side in sides],
         ["the old study", "the new study"],
     )
     sides[0].label, sides[1].label = next(pair for pair in choices if all(pair) and pair[0] != pair[1])

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib import font_manager, patheffects
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -32,6 +33,8 @@ def paint(drawing: Drawing) -> Figure:
         axes.add_artist(
             PathPatch(path, fill=False, ec=arcs.colour, lw=arcs.width * points, alpha=arcs.opacity)
         )
+        heads = np.dstack((arcs.heads.real, arcs.heads.imag))
+        axes.add_artist(PolyCollection(list(heads), fc=arcs.colour, lw=0, alpha=arcs.head_opacity))
     for dots in drawing.dots:
         diameter = 2 * points * np.array(dots.radius) * (1 if dots.shape == "circle" else CORNER)
         look: dict[str, Any] = {

@@ -48,9 +48,20 @@ def text_width(text: str) -> float:
 
 def shorten(text: str, ems: float) -> str:
     """`text` on one line, cut to about this width."""
-    text = plain_line(text[:200])
+    text = plain_line(text[:300])
     if text_width(text) <= ems:
         return text
     while text_width(text) > ems - 1:
         text = text[:-1]
     return f"{text}…"
+
+
+def wrap(text: str, ems: float) -> list[str]:
+    """`text` in lines of at most this width. They end at a space, where the script has any."""
+    lines = [""]
+    for character in plain_line(text):
+        if text_width(lines[-1] + character) > ems:
+            line, space, rest = lines[-1].rpartition(" ")
+            lines[-1:] = [line, rest] if space else [rest, ""]
+        lines[-1] += character
+    return lines

@@ -13,7 +13,6 @@ _MARGIN = 50
 _MAX_LABELS = 90
 _MAX_COVERED_SHARE = 0.13
 _HEADING_SIZE = 14.0
-_HEADING_EMS = 16
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ def place_headings(picture: Picture) -> list[Label]:
     for heading in picture.headings:
         members = (picture.nodes.community == heading.community).to_numpy()
         middle = np.median(sheet.x[members]) + 1j * np.median(sheet.y[members])
-        text = _brief(heading.text)
+        text = heading.text
         left, bottom, right, top = _box(Label(text, 0, 0, _HEADING_SIZE, heading))
         choices = []
         directions = np.exp(1j * np.pi * (0.5 + np.arange(16) / 8))
@@ -128,10 +127,3 @@ def place_headings(picture: Picture) -> list[Label]:
             headings.append(min(choices, key=lambda choice: choice[0])[1])
             sheet.taken.append(_box(headings[-1]))
     return headings
-
-
-def _brief(heading: str) -> str:
-    """`heading` with as many of its keywords as fit."""
-    while text_width(heading[:200]) > _HEADING_EMS and ", " in heading:
-        heading = heading.rpartition(", ")[0]
-    return shorten(heading, _HEADING_EMS + 4)

@@ -8,7 +8,7 @@ import pandas as pd
 from topiccrawl.errors import UserError
 from topiccrawl.text.wording import counted
 
-from .palette import MARKS, OTHER, SCALE, Mark
+from .palette import BLANK, MARKS, OTHER, SCALE, Mark
 from .tables import MapTables, column
 
 _MAX_DISTINCT_NUMBERS = 8
@@ -25,19 +25,24 @@ class LegendEntry:
 def make_legend(tables: MapTables) -> tuple[list[LegendEntry], pd.Series]:
     """The entries, and the place among them of every node."""
     field, nodes = colour_field(tables), tables.nodes
-    marked: dict[int | str, tuple[str, Mark]]
+    marked: dict[int | str | None, tuple[str, Mark]]
     if field == "community":
         values, names = nodes.community, tables.communities.name
         marked = {number: (f"{number} · {names[number]}", mark) for number, mark in tables.marks.items()}
-        rest = counted(len(names) - len(marked), "other community")
+        others = "other community"
     else:
         values, marks = _ranges(nodes[field]) or _values(column(nodes, field).str.strip(), tables)
         marked = {value: (value, mark) for value, mark in marks.items()}
-        rest = "Others" if (~values.isin([*marked, ""])).any() else f"No {field}"
-    places = values.map({value: place for place, value in enumerate(marked)}).fillna(len(marked)).astype(int)
+        others = "other value"
+    if rest := set(values.unique()) - {*marked, ""}:
+        marked[None] = counted(len(rest), others), OTHER
+    if (values == "").any():
+        marked[""] = f"No {field}", BLANK if rest else OTHER
+    place_of = {value: place for place, value in enumerate(marked)}
+    places = values.map(place_of).fillna(place_of.get(None, 0)).astype(int)
     sizes = np.bincount(places, minlength=len(marked)).tolist()
-    keys = [*marked.values(), (rest, OTHER)]
-    return [LegendEntry(name, size, *mark) for (name, mark), size in zip(keys, sizes, strict=False)], places
+    keys = zip(marked.values(), sizes, strict=True)
+    return [LegendEntry(name, size, *mark) for (name, mark), size in keys], places
 
 
 def colour_field(tables: MapTables) -> str:

@@ -1,5 +1,6 @@
 """The interactive map: its data, and one HTML file that holds the data, the style and the scripts."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -37,12 +38,16 @@ def render_page(tables: MapTables, picture: Picture) -> str:
     )
 
 
-def page_data(tables: MapTables, picture: Picture) -> dict[str, Any]:
-    """What the map's scripts draw. Each table is a dictionary of columns."""
+def page_data(tables: MapTables, picture: Picture, words: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """What the map's scripts draw. Each table is a dictionary of columns.
+
+    `words` gives further text by which the search finds a node, such as its former names.
+    """
     nodes, isolated = picture.nodes, tables.isolated.head(_ISOLATED_LISTED)
     columns = _described(nodes) | {name: nodes[name].tolist() for name in _FIGURES}
+    columns["value"] = column(nodes, picture.field).tolist()
     headings = [
-        label.heading._asdict() | {"text": label.text, "x": label.x, "y": label.y}
+        label.heading._asdict() | {"x": label.x, "y": label.y}
         for label in place_headings(picture)
         if label.heading
     ]
@@ -51,6 +56,7 @@ def page_data(tables: MapTables, picture: Picture) -> dict[str, Any]:
         "complete": len(nodes) == len(tables.nodes),
         "caption": picture.caption,
         "field": picture.field,
+        "words": dict(words or {}),
         "frame": map_frame(picture),
         "nodes": columns | {"label": [shorten(name, 20) for name in nodes.index.tolist()]},
         "isolated": _described(isolated) | {"unread": is_unread(isolated).tolist()},

@@ -18,6 +18,8 @@ MARKS = tuple(Mark(colour, shape) for shape in ("circle", "square", "diamond") f
 # Five steps of the viridis scale, for numbers from low to high.
 SCALE = ("#bddf26", "#44bf70", "#21918c", "#355f8d", "#440154")
 OTHER = Mark("#b4b8bd")
+#: For the nodes without a value, where grey stands for the rarer values.
+BLANK = Mark("#e2dac6")
 INK = "#1c2128"
 MUTED = "#57606a"
 BETWEEN = "#8c959f"

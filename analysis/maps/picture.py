@@ -9,18 +9,22 @@ import pandas as pd
 from topiccrawl.text.wording import counted
 
 from ..graphs.matrix import place_in_row
+from .fonts import shorten, text_width
 from .legend import LegendEntry, colour_field, make_legend
 from .palette import BETWEEN
 from .tables import MapTables, column, is_unread
 
 _LINKS_DRAWN = 5000
+_HEADING_EMS = 16
 
 
 class Heading(NamedTuple):
-    """The name that stands beside a community."""
+    """The name that stands beside a community: whole, as it fits a figure, and as it fits a phone."""
 
     community: int
+    name: str
     text: str
+    short: str
     colour: str
 
 
@@ -62,11 +66,22 @@ def compose(tables: MapTables) -> Picture:
 def _headings(tables: MapTables, coloured: bool) -> list[Heading]:
     headings = []
     for number, mark in tables.marks.items():
-        name, top_members = tables.communities.loc[number, ["name", "top_members"]]
-        repeats_labels = top_members.replace("; ", ", ").startswith(name)
-        text = str(number) if repeats_labels else f"{number} · {name}"
-        headings.append(Heading(number, text, mark.colour if coloured else BETWEEN))
+        name, keywords, top_members = tables.communities.loc[number, ["name", "keywords", "top_members"]]
+        whole = f"{number} · {name}"
+        if top_members.replace("; ", ", ").startswith(name):
+            text = short = str(number)  # The name would only repeat the labels beside it.
+        elif keywords.replace("; ", ", ").startswith(name):
+            text, short = _fewer_keywords(whole, _HEADING_EMS), _fewer_keywords(whole, 0)
+        else:
+            text, short = shorten(whole, 2 * _HEADING_EMS), shorten(whole, _HEADING_EMS)
+        headings.append(Heading(number, whole, text, short, mark.colour if coloured else BETWEEN))
     return headings
+
+
+def _fewer_keywords(heading: str, ems: float) -> str:
+    while text_width(heading) > ems and ", " in heading:
+        heading = heading.rpartition(", ")[0]
+    return shorten(heading, _HEADING_EMS + 4)
 
 
 def _label_order(nodes: pd.DataFrame) -> np.ndarray:
@@ -81,7 +96,8 @@ def _links(tables: MapTables, nodes: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     """The links to draw, weakest first, and how many there are in all.
 
     Each node's strongest link comes before any node's second, so that no node looks unlinked. `entry` is
-    the place in the legend that both ends of a link share, or else -1.
+    the place in the legend that both ends of a link share, or else -1. `to_first` and `to_second` say
+    which ends have an arrowhead.
     """
     rows = tables.matrix.names.get_indexer(nodes.index)
     weights = tables.matrix.undirected[rows][:, rows].tocoo()
@@ -91,6 +107,9 @@ def _links(tables: MapTables, nodes: pd.DataFrame) -> tuple[pd.DataFrame, int]:
         np.lexsort((second, first, -weights.data, place_in_row(weights, tables.matrix.strength[rows])))
     ]
     links = links.drop_duplicates(["first", "second"]).head(_LINKS_DRAWN).copy()
+    ends = rows[links["first"]], rows[links.second]
+    for name, cells in (("to_second", ends), ("to_first", ends[::-1])):
+        links[name] = tables.matrix.directed and len(links) > 0 and tables.matrix.links[cells] > 0
     # Many lines must each be fainter, and the heavy ones stand out against the usual weight.
     faintness = np.clip(np.sqrt(250 / max(len(links), 1)), 0.25, 1)
     usual = links.weight.median()

@@ -23,15 +23,22 @@ def figure_svg(drawing: Drawing) -> str:
         f'<rect x="{left:.1f}" y="{-top:.1f}" width="{width:.1f}" height="{height:.1f}" fill="#fff"/>',
     ]
     for arcs in drawing.arcs:
-        numbers = np.ascontiguousarray(arcs.points.conj()).view(float).ravel().tolist()
-        path = "M%.1f %.1fQ%.1f %.1f %.1f %.1f" * len(arcs.points) % tuple(numbers)
         lines.append(
             f'<path fill="none" stroke="{arcs.colour}" stroke-width="{arcs.width}" '
-            f'stroke-opacity="{arcs.opacity}" d="{path}"/>'
+            f'stroke-opacity="{arcs.opacity}" d="{_path(arcs.points, "Q", "")}"/>'
         )
+        if len(arcs.heads):
+            heads = _path(arcs.heads, "L", "Z")
+            lines.append(f'<path fill="{arcs.colour}" fill-opacity="{arcs.head_opacity}" d="{heads}"/>')
     lines += (line for dots in drawing.dots for line in _dots(dots))
     lines += (line for text in drawing.texts for line in _text(text))
     return "\n".join([*lines, "</svg>\n"])
+
+
+def _path(points: np.ndarray, command: str, end: str) -> str:
+    """For each row, a move to its first point, and the `command` on its other two."""
+    numbers = np.ascontiguousarray(points.conj()).view(float).ravel().tolist()
+    return f"M%.1f %.1f{command}%.1f %.1f %.1f %.1f{end}" * len(points) % tuple(numbers)
 
 
 def _dots(dots: Dots) -> Iterator[str]:

@@ -80,6 +80,13 @@ def test_a_word_that_came_is_found(comparison):
     ]
 
 
+def test_the_page_lists_every_site_and_calls_the_studies_by_their_given_names(studies):
+    named = compare_studies(*studies, old_name="Spring", new_name="Autumn")
+    named.sites = named.sites.iloc[[0] * 254].assign(site=[f"joined{n}.org" for n in range(254)])
+    page = named.html()
+    assert "From Spring to Autumn" in page and "joined253.org" in page and ".sqlite" not in page
+
+
 def test_a_study_does_not_differ_from_itself(studies):
     same = compare_studies(studies[1], studies[1])
     assert {*same.sites.change, *same.links.change, *same.communities.change} == {"stayed"}

@@ -60,6 +60,42 @@ def test_search_finds_names_titles_and_unread_sites(page, titles):
     expect(page.locator("#results")).to_have_text("No match.")
 
 
+def test_typing_after_a_search_starts_the_next_and_further_words_find_a_site(page):
+    expect(find(page, "tea3").locator("h2 a")).to_have_text("tea3.org")
+    page.evaluate("showMap({ ...data, words: { 'stars4.org': 'old-name.org\\nThe Observatory' } })")
+    page.keyboard.type("observatory\n")
+    expect(page.locator("#details h2 a")).to_have_text("stars4.org")
+
+
+def test_a_click_on_a_link_shows_and_announces_each_direction(page):
+    page.evaluate(
+        "byId('details').addEventListener('linkshown', ({ detail }) => "
+        "detail.place.append(element('p', {}, `${detail.source} to ${detail.target}`)))"
+    )
+    for ends, told in (
+        (["birds0.org", "tea0.org"], {"birds0.org to tea0.org"}),
+        (["tea1.org", "tea0.org"], {"tea1.org to tea0.org", "tea0.org to tea1.org"}),
+    ):
+        find(page, ends[0])
+        page.wait_for_function("() => drawnArcs.length < 20")
+        middle = (
+            "ids => (({ first, second }) => along(curve(first, second), 0.5))(arcBetween(ids.map(named)))"
+        )
+        page.click("#map", position=dict(zip("xy", page.evaluate(middle, ends), strict=True)))
+        assert set(page.locator("#details p").all_inner_texts()) == told
+        page.wait_for_function("() => drawnArcs.length > 20")
+    assert_accessible(page)
+
+
+def test_a_field_of_many_values_keeps_the_sites_without_one_apart(browser, tmp_path):
+    graph = nx.path_graph(40)
+    nx.set_node_attributes(graph, {node: f"town {node:02}" for node in range(30)}, "town")
+    (tmp_path / "map.html").write_text(make_map(graph, MapOptions(color="town")).html(), encoding="utf-8")
+    with offline_page(browser, tmp_path / "map.html") as page:
+        assert page.locator("#legend .row").all_text_contents()[-2:] == ["6 other values6", "No town10"]
+        expect(find(page, "29")).to_contain_text("town: town 29")
+
+
 def test_the_legend_and_the_layer_switch_filter_the_map_and_the_ranking(page):
     expect(labels(page)).to_have_count(19)
     page.locator("#legend button", has_text="茶").click()

@@ -12,8 +12,10 @@ from scipy.spatial.distance import pdist, squareform
 
 from support.programs import require
 from topiccrawl.analysis import MapOptions, make_map, write_map
+from topiccrawl.analysis.maps.figure import arrange_figure
 from topiccrawl.analysis.maps.figure_files import choose_fonts, figure_bytes
 from topiccrawl.analysis.maps.palette import COLOURS, MARKS, community_marks
+from topiccrawl.analysis.maps.picture import compose
 from topiccrawl.errors import UserError
 
 
@@ -75,6 +77,28 @@ def test_the_figure_has_a_legend_and_marks_what_is_missing(map_folder, study_map
     assert all(name in texts for name in study_map.communities.name)
     assert "Could not be read" in texts
     assert "Not shown: 1 site with no known links, of which 1 could not be read." in texts
+
+
+@pytest.mark.parametrize("color", ["community", "degree"])
+def test_a_long_name_is_whole_in_the_figure(color):
+    found = make_map(nx.barbell_graph(5, 0), MapOptions(color=color, runs=1))
+    names = {1: "Google, Berkeley and Stanford groups", 2: "珊瑚礁" * 20 + " and some more words" * 6}
+    found.rename(names)
+    texts = svg_texts(found.svg())
+    assert f"1 · {names[1]}" in texts and "1 · Google" not in texts
+    assert names[2].replace(" ", "") in "".join(texts).replace(" ", "")
+
+
+def test_an_arrowhead_points_at_each_target_of_a_directed_link():
+    graph = nx.DiGraph([("a", "b"), ("b", "a"), ("b", "c")])
+    found = make_map(graph)
+    tips = np.concatenate([arcs.heads[:, 0] for arcs in arrange_figure(compose(found)).arcs])
+    gaps = (
+        abs(tips[:, None] - (found.nodes.x + 1j * found.nodes.y).to_numpy()) - found.nodes.radius.to_numpy()
+    )
+    assert sorted(found.nodes.index[gaps.argmin(axis=1)]) == ["a", "b", "c"]
+    assert abs(gaps).min(axis=1).max() < 2
+    assert (found.svg().count("Z"), make_map(graph.to_undirected()).svg().count("Z")) == (3, 0)
 
 
 @pytest.mark.filterwarnings("error")

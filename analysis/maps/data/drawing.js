@@ -11,7 +11,7 @@ const fontFamily = getComputedStyle(canvas).fontFamily;
 const markScale = () => view.fittedScale * (view.scale / view.fittedScale) ** (view.scale > view.fittedScale ? 0.4 : 1);
 const onScreen = ({ x, y }) => [(x - view.x) * view.scale + view.width / 2, (y - view.y) * view.scale + view.height / 2];
 
-let drawingIsDue = false;
+let drawingIsDue = false, drawnArcs = [];
 function redraw() {
   remember();
   if (drawingIsDue) return;
@@ -20,38 +20,68 @@ function redraw() {
     drawingIsDue = false;
     const shown = nodes.filter(isShown);
     const focus = shown.find((node) => node === state.selected);
-    const labels = placeLabels(focus ? [focus, ...shown.filter((node) => node !== focus && focus.neighbours.has(node))] : shown, focus);
+    const first = focus ? [focus] : (state.link ?? []);
+    const labels = placeLabels([...first, ...shown.filter((node) => !first.includes(node) && (!focus || focus.neighbours.has(node)))], focus);
     const labelled = new Set(labels.map((label) => label.node));
     context.clearRect(0, 0, view.width, view.height);
-    drawLinks(focus);
+    drawnArcs = arcsToDraw(focus);
+    drawnArcs.forEach(drawArc);
     for (const node of shown) drawNode(node, labelled.has(node) ? 1 : focus && !focus.neighbours.has(node) ? 0.2 : 0.72);
     byId("labels").replaceChildren(...labels.map(drawLabel));
   });
 }
 
-function drawArc(first, second, colour, width, opacity) {
+// The start, control point and end of the arc between two nodes.
+function curve(first, second) {
   const [x1, y1] = onScreen(first), [x2, y2] = onScreen(second);
-  if (Math.max(x1, x2) < 0 || Math.min(x1, x2) > view.width || Math.max(y1, y2) < 0 || Math.min(y1, y2) > view.height) return;
-  Object.assign(context, { strokeStyle: colour, lineWidth: width, globalAlpha: opacity });
-  context.beginPath();
-  context.moveTo(x1, y1);
-  context.quadraticCurveTo((x1 + x2) / 2 + 0.1 * (y2 - y1), (y1 + y2) / 2 - 0.1 * (x2 - x1), x2, y2);
-  context.stroke();
+  return [[x1, y1], [(x1 + x2) / 2 + 0.1 * (y2 - y1), (y1 + y2) / 2 - 0.1 * (x2 - x1)], [x2, y2]];
 }
 
-function drawLinks(focus) {
+const along = ([start, control, end], share) => [0, 1].map((axis) => (1 - share) ** 2 * start[axis] + 2 * share * (1 - share) * control[axis] + share ** 2 * end[axis]);
+
+function drawArc({ first, second, to_first, to_second, colour, width, opacity }) {
+  const points = curve(first, second), [[x1, y1], control, [x2, y2]] = points;
+  if (Math.max(x1, x2) < 0 || Math.min(x1, x2) > view.width || Math.max(y1, y2) < 0 || Math.min(y1, y2) > view.height) return;
+  Object.assign(context, { strokeStyle: colour, fillStyle: colour, lineWidth: width, globalAlpha: opacity });
+  context.beginPath();
+  context.moveTo(x1, y1);
+  context.quadraticCurveTo(...control, x2, y2);
+  context.stroke();
+  context.globalAlpha = Math.min(1, 1.7 * opacity);
+  if (to_first) drawArrowhead(points, first, width);
+  if (to_second) drawArrowhead(points.toReversed(), second, width);
+}
+
+// It points at the rim of the node at which the curve starts.
+function drawArrowhead(points, node, width) {
+  const length = Math.hypot(points[2][0] - points[0][0], points[2][1] - points[0][1]), rim = node.radius * markScale() + 0.5;
+  const [[x, y], [baseX, baseY]] = [rim, rim + 4.5 + 2.5 * width].map((distance) => along(points, Math.min(1, distance / length)));
+  context.beginPath();
+  context.moveTo(x, y);
+  for (const side of [0.38, -0.38]) context.lineTo(baseX + side * (y - baseY), baseY - side * (x - baseX));
+  context.fill();
+}
+
+const weightOf = (source, target) => source.linksOut.find(({ end }) => end === target)?.weight ?? 0;
+
+// The nodes are in the order of the figure's arcs, so that a link always bends the same way.
+function arcBetween(ends, look) {
+  const [first, second] = ends.toSorted((a, b) => nodes.indexOf(a) - nodes.indexOf(b));
+  const points = (source, target) => data.directed && weightOf(source, target) > 0;
+  return { first, second, to_first: points(second, first), to_second: points(first, second), ...look };
+}
+
+function arcsToDraw(focus) {
   if (focus) {
     const links = [...focus.linksIn, ...focus.linksOut].filter(({ end }) => end.mark && isShown(end));
     const heaviest = Math.max(...links.map((link) => link.weight));
     const thickest = links.length > 40 ? 1.2 : 3;
-    for (const { end, weight } of links) drawArc(focus, end, end.mark.colour, 0.4 + thickest * Math.sqrt(weight / heaviest), 0.45);
-    return;
+    return links.map(({ end, weight }) => arcBetween([focus, end], { colour: end.mark.colour, width: 0.4 + thickest * Math.sqrt(weight / heaviest), opacity: 0.45 }));
   }
-  for (const { first, second, entry, width, opacity } of arcs) {
-    if (!isShown(first) || !isShown(second)) continue;
-    // Lines that cross add up here, as they do not in the figure, so faint ones are made fainter still.
-    drawArc(first, second, entry < 0 ? "#8c959f" : first.mark.colour, width, opacity ** 1.25);
-  }
+  const shown = arcs.filter(({ first, second }) => isShown(first) && isShown(second));
+  // Lines that cross add up here, as they do not in the figure, so faint ones are made fainter still.
+  const drawn = shown.map((arc) => ({ ...arc, colour: arc.entry < 0 ? "#8c959f" : arc.first.mark.colour, opacity: arc.opacity ** 1.25 }));
+  return state.link?.every(isShown) ? [...drawn, arcBetween(state.link, { colour: INK, width: 2.5, opacity: 1 })] : drawn;
 }
 
 function paled(colour, strength) {
@@ -111,7 +141,7 @@ function placeLabels(candidates, focus) {
   for (const heading of focus ? [] : data.headings) {
     if (!present.has(heading.community)) continue;
     const [x, y] = onScreen({ x: heading.x, y: -heading.y });
-    const text = narrow ? heading.text.split(", ")[0] : heading.text, size = narrow ? 11 : 13;
+    const text = narrow ? heading.short : heading.text, size = narrow ? 11 : 13;
     const width = size * textWidth(text, 700) + 16;
     const box = { text, y, width, height: size + 11, size, weight: 700, colour: heading.colour };
     place([0, 0.25, -0.25, 0.5, -0.5].map((shift) => ({ ...box, x: x + shift * width })));

@@ -57,6 +57,19 @@ function nodeAt(x, y, reach) {
   return nearest && gap(nearest) < reach ? nearest : null;
 }
 
+// The two ends of the drawn link that passes nearest to a point, if any is within reach.
+function linkAt(x, y, reach) {
+  const gap = ({ first, second }) => {
+    const points = curve(first, second), [[x1, y1], , [x2, y2]] = points;
+    // An arc bends only sideways, so its nearest point lies about as far along as that of a straight line.
+    const share = ((x - x1) * (x2 - x1) + (y - y1) * (y2 - y1)) / ((x2 - x1) ** 2 + (y2 - y1) ** 2 || 1);
+    const [nearX, nearY] = along(points, Math.min(Math.max(share, 0), 1));
+    return Math.hypot(nearX - x, nearY - y);
+  };
+  const nearest = lowest(drawnArcs, gap);
+  return nearest && gap(nearest) < reach ? [nearest.first, nearest.second] : null;
+}
+
 function hover(node) {
   if (node === state.hovered) return;
   state.hovered = node;
@@ -84,7 +97,11 @@ canvas.onpointermove = ({ pointerId, offsetX: x, offsetY: y }) => {
 };
 canvas.onpointerup = canvas.onpointercancel = (event) => pressed.delete(event.pointerId);
 canvas.onpointerleave = () => hover(null);
-canvas.onclick = (event) => travelled < 5 && select(nodeAt(event.offsetX, event.offsetY, event.pointerType === "touch" ? 16 : 5));
+canvas.onclick = ({ offsetX: x, offsetY: y, pointerType }) => {
+  if (travelled >= 5) return;
+  const node = nodeAt(x, y, pointerType === "touch" ? 16 : 5);
+  select(node, node ? null : linkAt(x, y, pointerType === "touch" ? 8 : 3));
+};
 canvas.ondblclick = (event) => zoom(2, event.offsetX, event.offsetY);
 canvas.addEventListener("wheel", (event) => {
   event.preventDefault();

@@ -1,4 +1,4 @@
-// Search, the legend, the layer switch and the chosen node's panel.
+// Search, the legend, the layer switch and the panel of the chosen node or link.
 "use strict";
 
 const LINKS_AT_FIRST = 8;
@@ -42,21 +42,25 @@ function makeOneTabStop(list) {
   return list;
 }
 
-// The chosen node
+// The chosen node or link
 
-function select(node) {
-  state.selected = node;
+function select(node, link = null) {
+  Object.assign(state, { selected: node, link });
   byId("results").hidden = true;
   showDetails();
   if (node?.mark) bringIntoView(node);
   redraw();
 }
 
+function reveal(node) {
+  if (node.mark && !isShown(node)) filter(new Set(), Infinity);
+  select(node);
+}
+
 let opener = null;
 function goTo(node) {
   if (!byId("details").contains(document.activeElement)) opener = document.activeElement;
-  if (node.mark && !isShown(node)) filter(new Set(), Infinity);
-  select(node);
+  reveal(node);
   byId("details").focus({ preventScroll: true });
 }
 
@@ -66,12 +70,28 @@ function closeDetails() {
   if (hadFocus) (opener?.checkVisibility() ? opener : canvas).focus({ preventScroll: true });
 }
 
+// A page that includes the map can add to the panel. It hears `detailsshown` with the node, or `linkshown` for each
+// direction of a link, with the names of its `source` and `target` and the `place` in the panel to add to.
 function showDetails() {
   const node = state.selected, panel = byId("details");
-  panel.hidden = !node;
+  panel.hidden = !node && !state.link;
   panel.replaceChildren(...(node ? describe(node).filter(Boolean) : []));
   panel.scrollTop = panel.parentNode.scrollTop = 0;
   if (node) panel.dispatchEvent(new CustomEvent("detailsshown", { detail: node }));
+  if (state.link) showLink(panel, ...state.link);
+}
+
+const closeButton = () => element("button", { ariaLabel: "Close", className: "close", onclick: closeDetails }, "✕");
+
+function showLink(panel, first, second) {
+  panel.append(element("h2", {}, "Link", closeButton()), ...[first, second].map((end) => row(end.mark, end.id, "", () => goTo(end))));
+  for (const [source, target] of data.directed ? [[first, second], [second, first]] : [[first, second]]) {
+    if (!weightOf(source, target)) continue;
+    const ends = `${source.id} ${data.directed ? "→" : "–"} ${target.id}`;
+    const place = element("div", {}, element("h3", {}, ends, element("span", {}, `strength\u00a0${number(weightOf(source, target))}`)));
+    panel.append(place);
+    panel.dispatchEvent(new CustomEvent("linkshown", { detail: { source: source.id, target: target.id, place } }));
+  }
 }
 
 function describe(node) {
@@ -79,12 +99,12 @@ function describe(node) {
   const origin = [node.step, node.layer === null ? "" : `layer ${node.layer}`].filter(Boolean).join(", ");
   const cause = UNREAD_BECAUSE[node.crawl_state] ?? "no page of it is stored";
   const parts = [
-    element("h2", {}, name, element("button", { ariaLabel: "Close", className: "close", onclick: closeDetails }, "✕")),
+    element("h2", {}, name, closeButton()),
     node.title && paragraph("title", node.title),
     element("div", { id: "actions" }),
     node.unread && paragraph("warning", `Could not be read: ${cause}. Its links out are unknown.`),
     node.crawl_state === "capped" && paragraph("muted", "Read in part: its page budget ran out, or its pages brought nothing new."),
-    node.mark && row(node.mark, data.field === "community" ? communityName(node) : `${data.field}: ${node.mark.name}`, ""),
+    node.mark && row(node.mark, data.field === "community" ? communityName(node) : `${data.field}: ${node.value || "none"}`, ""),
     node.mark && data.field !== "community" && paragraph("muted", `Community ${communityName(node)}`),
     (node.reason || node.step) && element("h3", {}, "Why it was admitted"),
     (node.reason || node.step) && paragraph("reason", `${node.reason} ${origin && `(${origin})`}`),
@@ -121,14 +141,14 @@ function linkList(id, title, links, total) {
 
 // Search
 
-// The nodes that a name, a pasted address or some words of a title stand for, the best match first.
+// The nodes that a name, a pasted address or some of their words stand for, the best match first.
 function matches(typed) {
   const bare = (text) => text.toLowerCase().replace(/^([a-z]+:\/\/)?(www\d*\.)?/, "").replace(/[/?#]+$/, "");
   const query = bare(typed), path = `${query.replace(/[?#].*/, "").replace(/:\d+/, "")}/`, host = path.split("/")[0];
   const place = (node) => {
     const id = bare(node.id);
     const holdsAddress = path.startsWith(`${id}/`) || (node.url && bare(node.url) === query);
-    const tests = [id === query, holdsAddress, id.includes(query), host.endsWith(`.${id}`), node.title.toLowerCase().includes(typed.toLowerCase())];
+    const tests = [id === query, holdsAddress, id.includes(query), host.endsWith(`.${id}`), node.words.includes(typed.toLowerCase())];
     // Of the sites that hold an address, the one with the longest name is the nearest to it.
     return tests.indexOf(true) - (holdsAddress || tests[3] ? id.length / 10000 : 0);
   };
@@ -144,13 +164,19 @@ function search() {
   const list = byId("results");
   list.hidden = !typed;
   list.replaceChildren(...found.slice(0, 12).map((node) => row(node.mark, node.id, "", () => goTo(node))), note && paragraph("muted", note));
+  // A page that includes the map can add what it finds beyond the map.
+  list.dispatchEvent(new CustomEvent("searched", { detail: { typed, found } }));
   makeOneTabStop(list);
   return found;
 }
 
 byId("search").oninput = search;
 byId("search").onkeydown = (event) => {
-  if (event.key === "Enter") search().slice(0, 1).forEach(goTo);
+  if (event.key === "Enter") {
+    search().slice(0, 1).forEach(reveal);
+    // The focus stays in the box, and what is typed next replaces the name.
+    event.target.select();
+  }
   if (event.key === "ArrowDown") byId("results").querySelector("button")?.focus();
 };
 document.addEventListener("keydown", (event) => event.key === "Escape" && data && closeDetails());

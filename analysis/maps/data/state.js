@@ -17,7 +17,7 @@ function element(tag, properties = {}, ...children) {
 
 let data = null;
 let nodes = [], isolated = [], arcs = [];
-const state = { entries: new Set(), layer: Infinity, selected: null, hovered: null, ranking: false, sort: "-weighted_degree" };
+const state = { entries: new Set(), layer: Infinity, selected: null, link: null, hovered: null, ranking: false, sort: "-weighted_degree" };
 // `x` and `y` are the point of the map in the middle of the canvas. Until it is `moved`, the view stays fitted.
 const view = { x: 0, y: 0, scale: 1, fittedScale: 1, width: 0, height: 0, moved: false };
 
@@ -36,6 +36,8 @@ function showMap(given) {
   data = given;
   nodes = records(data.nodes);
   isolated = records(data.isolated);
+  const words = new Map(Object.entries(data.words));
+  for (const node of [...nodes, ...isolated]) node.words = `${node.title}\n${words.get(node.id) ?? ""}`.toLowerCase();
   for (const node of nodes) {
     Object.assign(node, { y: -node.y, mark: data.legend[node.entry], linksIn: [], linksOut: [], neighbours: new Set([node]) });
   }
@@ -58,6 +60,7 @@ function showMap(given) {
 function choices() {
   const address = new URLSearchParams();
   if (state.selected) address.set("site", state.selected.id);
+  for (const end of state.link ?? []) address.append("link", end.id);
   for (const entry of state.entries) address.append("only", data.legend[entry].name);
   if (state.layer < Infinity) address.set("layer", state.layer);
   if (state.ranking) address.set("ranking", state.sort);
@@ -70,12 +73,14 @@ function restore(address) {
   const [x, y, scale] = (address.get("at") ?? "").split("_").map(Number);
   Object.assign(state, {
     selected: named(address.get("site")),
+    link: address.has("link") ? address.getAll("link").map(named) : null,
     hovered: null,
     entries: new Set(data.legend.flatMap((mark, entry) => (names.includes(mark.name) ? [entry] : []))),
     layer: Number(address.get("layer") ?? Infinity),
     ranking: address.has("ranking"),
     sort: address.get("ranking") ?? state.sort,
   });
+  if (state.link?.filter((node) => node?.mark).length !== 2) state.link = null;
   if (!nodes.some(isShown)) Object.assign(state, { entries: new Set(), layer: Infinity });
   if (scale > 0 && Number.isFinite(x + y + scale)) Object.assign(view, { x, y, scale, moved: true });
 }
