@@ -29,7 +29,9 @@ def unpacked(path: Path) -> Iterator[io.BufferedReader]:
 
 def line_blocks(stream: io.BufferedReader, name: str) -> Iterator[list[str]]:
     """The lines, without their ends, many thousands at a time."""
-    if (encoding := encoding_of(stream.peek(_HEAD_BYTES))) is None:
+    head = stream.peek(_HEAD_BYTES)
+    # A character that is cut in two would rule its encoding out.
+    if (encoding := encoding_of(head[: head.rfind(b"\n") + 1] or head)) is None:
         raise UserError(f"{name} is not a study, a URL list, a CDX index or a WARC file")
     text: IO[str] = io.TextIOWrapper(stream, encoding, errors="replace")
     while block := text.read(_BLOCK_CHARACTERS):

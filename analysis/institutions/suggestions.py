@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from topiccrawl.files.csv_output import write_form
+from topiccrawl.files.csv_output import write_csv
 from topiccrawl.text.institution_keys import abbreviated_words
 
 from .aliases import read_alias_table
@@ -112,5 +112,5 @@ def write_suggestions(path: Path, suggestions: Sequence[Suggestion]) -> int:
         for alias, replacement, reason in suggestions
         if label_key(alias.label) not in done
     ]
-    write_form(path, _HEADER, [*answered, *new])
+    write_csv(path, _HEADER, [*answered, *new])
     return len(new)

@@ -10,7 +10,7 @@ from pathlib import Path
 import networkx as nx
 
 from topiccrawl.errors import UserError
-from topiccrawl.files.csv_output import write_form
+from topiccrawl.files.csv_output import write_csv
 from topiccrawl.files.paths import user_path
 from topiccrawl.files.tables import read_table
 from topiccrawl.files.text import FilePath
@@ -102,7 +102,7 @@ def _write_tables(network_map: NetworkMap, folder: Path) -> None:
     if _holds_answers(sheet):
         sheet = sheet.with_suffix(".blank.csv")
     table = relevance_sheet(network_map.nodes, network_map.communities).reset_index()
-    write_form(sheet, list(table.columns), list(plain_rows(table)))
+    write_csv(sheet, list(table.columns), plain_rows(table))
 
 
 def _holds_answers(sheet: Path) -> bool:

@@ -14,7 +14,7 @@ JUDGE = {"sklearn", "numpy", "scipy", "pandas"}
 OTHER_PROGRAMS = {"pymongo", "redis", "playwright", "flask", "pypdfium2"}
 CRAWLING = {"scrapy", "twisted", "aiohttp", "turbohtml", "warcio"}
 # Only a command that is given a site's name needs the list of public suffixes.
-SUFFIXES = {"tldextract", "requests", "chardet"}
+SUFFIXES = {"tldextract", "requests"}
 
 
 def loaded_by(*line, cwd):

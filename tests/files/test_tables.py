@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topiccrawl.errors import UserError
-from topiccrawl.files.csv_output import write_csv, write_form
+from topiccrawl.files.csv_output import write_csv
 from topiccrawl.files.tables import MissingColumnsError, parse_table, read_rows, read_table
 
 EDGES = {"source": ["from"], "target": ["to"], "weight": []}
@@ -116,18 +116,28 @@ def test_yes_and_no_are_read_however_they_are_spelt():
 
 
 @pytest.mark.parametrize(("name", "start"), [("Peking Univ", b"id"), ("北京大学", b"\xef\xbb\xbfid")])
-def test_a_form_is_marked_for_excel_only_if_it_needs_to_be(tmp_path, name, start):
-    write_form(tmp_path / "form.csv", ["id", "accept"], [(name, None)])
+def test_a_file_is_marked_for_excel_only_if_it_needs_to_be(tmp_path, name, start):
+    write_csv(tmp_path / "form.csv", ["id", "accept"], iter([("a", "x\r\ny"), (name, None), ("z", 1)]))
     assert (tmp_path / "form.csv").read_bytes().startswith(start)
-    assert read_table(tmp_path / "form.csv", {"id": []}, ["id"]).column("id") == [name]
+    assert read_table(tmp_path / "form.csv", {"id": []}, ["id"]).column("id") == ["a", name, "z"]
+    write_csv(piped := io.StringIO(), ["id"], [[name]])
+    assert piped.getvalue() == f"id\r\n{name}\r\n"
 
 
 def test_written_cells_cannot_become_formulas():
     write_csv(out := io.StringIO(), ["=h"], [["=1+1", "@a", " +b", "-c", "-1.5", -2, None, "a\r=b"]])
-    assert out.getvalue() == "'=h\r\n'=1+1,'@a,' +b,'-c,-1.5,-2,,\"a\r=b\"\r\n"
+    assert out.getvalue() == "'=h\r\n'=1+1,'@a,' +b,'-c,-1.5,-2,,\"a\r'=b\"\r\n"
 
 
-cells = st.text("ab北 \t\r\n\"',;|=+-@1", min_size=1).map(str.strip).filter(bool)
+def test_a_cell_stays_text_where_the_separator_is_a_semicolon():
+    write_csv(out := io.StringIO(), ["a", "b"], [["x;=1+1;y", "x;@SUM(1)"], ["i<n;++i)f()", "a\n- b (c)"]])
+    assert out.getvalue().split("\r\n")[1:3] == [
+        '"x;\'=1+1;y","x;\'@SUM(1)"',
+        '"i<n;++i)f()","a\n- b (c)"',
+    ]
+
+
+cells = st.text("ab北 \t\r\n\"',;|=+-@1(", min_size=1).map(str.strip).filter(bool)
 
 
 @given(st.lists(st.lists(cells, min_size=2, max_size=2), max_size=5))

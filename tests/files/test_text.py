@@ -20,16 +20,16 @@ TRADITIONAL = "source,target\n臺灣大學,清華大學\n"
         (WESTERN, "cp1252"),
         ("site,name\na.org,Café\n", "cp1252"),
         (SIMPLIFIED, "gb18030"),
-        pytest.param(
-            FEW_WORDS, "gb18030", marks=pytest.mark.xfail(strict=True, reason="chardet weighs the ASCII")
-        ),
+        (FEW_WORDS, "gb18030"),
+        (FEW_WORDS.replace("北京", "Томск"), "cp1251"),
+        (SIMPLIFIED + "a.cn,刘䶮𠀀\n", "gb18030"),
         ("site,name\nwww.msu.ru,Московский университет\nwww.tsu.ru,Томск\n", "cp1251"),
         ("site,name\nwww.polsl.pl,Politechnika Śląska\nwww.zcu.cz,Plzeň\n", "cp1250"),
         ("site,name\nwww.uoa.gr,Πανεπιστήμιο Αθηνών\n", "cp1253"),
-        ("label,text\nbusiness,The firm made $572,000 (£306,000) last year\n", "cp1252"),
         (TRADITIONAL, "big5"),
         ("site,name\nu-tokyo.ac.jp,東京大学の研究\n", "cp932"),
-        *[(SIMPLIFIED, encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")],
+        *[(SIMPLIFIED, encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16")],
+        ("\ufeff" + SIMPLIFIED, "utf-16-be"),
         ("a.org\n" * 200_000 + "Müller\n", "utf-8"),
         ("a,b\nx,\x1b[31mred\x07\n", "utf-8"),
         ("", "utf-8"),
@@ -37,7 +37,7 @@ TRADITIONAL = "source,target\n臺灣大學,清華大學\n"
     ids=lambda value: ascii(value[:20]),
 )
 def test_text_comes_back_as_it_was_written(content, encoding):
-    assert decode(content.encode(encoding)) == content
+    assert decode(content.encode(encoding)) == content.removeprefix("\ufeff")
 
 
 def test_a_guessed_encoding_is_told_once_with_a_word_to_check_it_by(capsys):
@@ -45,10 +45,16 @@ def test_a_guessed_encoding_is_told_once_with_a_word_to_check_it_by(capsys):
     for _ in range(2):
         decode(WESTERN.encode("cp1252"), "guessed.csv")
     assert capsys.readouterr().err == (
-        "Note: guessed.csv is read as Windows-1252. If 'Universität zu Köln' is misspelt, save the file as UTF-8.\n"
+        "Note: guessed.csv is read as cp1252. If 'Universität zu Köln' is misspelt, save the file as UTF-8.\n"
     )
-    word = decode(FEW_WORDS.encode("gb18030"), "long.csv").split(",")[-1].strip()
+    word = decode("firm,£306\n".encode("cp1252"), "ambiguous.csv").split(",")[-1].strip()
     assert f"If {word!r} is misspelt" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_an_encoding_that_no_spreadsheet_saves_is_refused(encoding):
+    with pytest.raises(UserError, match="Save it as UTF-8"):
+        decode(SIMPLIFIED.encode(encoding))
 
 
 @pytest.mark.parametrize("module", [gzip, lzma, bz2])

@@ -11,7 +11,7 @@ from topiccrawl.study.rows import to_json
 
 class TextCsvExporter(CsvItemExporter):
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
-        return guarded([to_json(value) if isinstance(value, list | dict) else value])[0]
+        return guarded(to_json(value) if isinstance(value, list | dict) else value)
 
 
 class TextXmlExporter(XmlItemExporter):

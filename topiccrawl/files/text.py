@@ -20,12 +20,8 @@ MAX_FILE_BYTES = 2**30
 _CHUNK_BYTES = 2**24
 _MEASURED_FIRST_BYTES = 8 * _CHUNK_BYTES
 
-# The fewer the candidates, the surer the answer for a file with only a word or two outside ASCII.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
-    *("gb18030", "big5hkscs", "cp932", "cp949"),
-)
+# A file with a null character this early is no text.
+_LOOKED_AT_BYTES = 1000
 _OUTSIDE_ASCII = re.compile(r"[^\0-\x7f]")
 DECOMPRESSORS = (
     (re.compile(b"\x1f\x8b"), gzip.open),
@@ -44,7 +40,7 @@ def decode(data: bytes, name: str = "The file") -> str:
     if (encoding := encoding_of(data)) is None:
         raise UserError(f"{name} is not a text file. Save it as UTF-8 text or CSV.")
     text = data.decode(encoding, errors="replace")
-    if not encoding.lower().startswith("utf") and (letter := _OUTSIDE_ASCII.search(text)):
+    if not encoding.startswith("utf") and (letter := _OUTSIDE_ASCII.search(text)):
         around = text[max(0, letter.start() - 20) : letter.end() + 20]
         _tell_guess(
             name, encoding, next(word for word in re.split(r"[\t\r\n,;]", around) if not word.isascii())
@@ -59,12 +55,18 @@ def _tell_guess(name: str, encoding: str, words: str) -> None:
 
 
 def encoding_of(data: bytes) -> str | None:
-    """The encoding of `data`, or None if it is not text."""
-    import chardet  # Most commands read no text file, and start faster without it.
+    """Python's name for the encoding of `data`, or None if it is not text."""
+    # Most commands read no text file, and start faster without these.
+    from turbohtml.detect import detect
+    from w3lib.encoding import resolve_encoding
 
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
-    # ASCII may be only the start of a file, and a stray control character does not make it binary.
-    return "utf-8" if encoding in ("ascii", None) and b"\0" not in data else encoding
+    found = detect(data)
+    if found.bom:
+        encoding = "utf-8-sig" if found.encoding == "UTF-8-SIG" else "utf-16"
+    else:  # ASCII may be only the start of a file.
+        encoding = "utf-8" if data.isascii() else resolve_encoding(found.encoding or "") or "utf-8"
+    encoding = "gb18030" if encoding == "gbk" else encoding
+    return None if "\0" in data[:_LOOKED_AT_BYTES].decode(encoding, errors="replace") else encoding
 
 
 def read_bytes(path: FilePath) -> bytes:

@@ -1,15 +1,14 @@
 """The tables that users get from a study."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, Any
 
 from topiccrawl.console import printable
 from topiccrawl.expansion.tables import backlinks, near_misses, thresholds
-from topiccrawl.files.csv_output import write_csv
+from topiccrawl.files.csv_output import csv_line, write_lines
 from topiccrawl.reports.page_table import PageTable
 from topiccrawl.reports.selection import PageFilter, tag_columns
 from topiccrawl.sampling.stored import address_names, sampled_pages
@@ -144,15 +143,16 @@ EXPORTS: dict[str, Callable[[Study, Selection], Export]] = {
 def write_table(stream: IO[str], table: Export, as_json_lines: bool = False) -> None:
     """Write a table as CSV, or as one JSON object a line."""
     columns, rows = table
-    if not as_json_lines:
-        write_csv(stream, columns, ())
     as_text = partial(_json_lines, columns, stream.isatty()) if as_json_lines else _csv_lines
     if isinstance(rows, PageTable):
-        stream.writelines(rows.in_portions(as_text))
+        portions = rows.in_portions(as_text)
     else:
         remaining = iter(rows)
-        while portion := list(islice(remaining, _ROWS_AT_ONCE)):
-            stream.write(as_text(portion))
+        portions = map(as_text, iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), []))
+    if as_json_lines:
+        stream.writelines(portions)
+    else:
+        write_lines(stream, chain([csv_line(columns)], portions))
 
 
 def _json_lines(columns: Sequence[str], for_terminal: bool, rows: Sequence[Sequence[Any]]) -> str:
@@ -161,10 +161,7 @@ def _json_lines(columns: Sequence[str], for_terminal: bool, rows: Sequence[Seque
 
 
 def _csv_lines(rows: Sequence[Sequence[Any]]) -> str:
-    lines = io.StringIO(newline="")
-    if cells := [list(map(_cell, row)) for row in rows]:
-        write_csv(lines, cells[0], cells[1:])  # A header is written like any other row.
-    return lines.getvalue()
+    return "".join(csv_line(map(_cell, row)) for row in rows)
 
 
 def _cell(value: Any) -> Any:
