@@ -8,6 +8,11 @@ StudyArgument = Annotated[str, typer.Argument(metavar="STUDY", help="An SQLite f
 TopicOption = Annotated[
     str | None, typer.Option("--topic", metavar="NAME", help="Use this topic of the study.")
 ]
+CoderOption = Annotated[
+    str | None,
+    typer.Option("--coder", metavar="NAME", envvar="TOPICCRAWL_CODER", help="Who decides, for the history."),
+]
+NoteOption = Annotated[str, typer.Option("--note", help="Your reason, which the history keeps.")]
 
 
 def _as_pairs(values: list[str] | None) -> list[str] | None:

@@ -4,8 +4,8 @@ import os
 import warnings
 from pathlib import Path
 
-from topiccrawl.console import without_passwords
-from topiccrawl.errors import NoStudyError, StudyError
+from topiccrawl.console import printable, without_passwords
+from topiccrawl.errors import NoStudyError, StudyError, UserError
 from topiccrawl.files.paths import user_path
 from topiccrawl.study.migration import as_current
 from topiccrawl.study.records import Page, Site, SiteLink
@@ -20,6 +20,8 @@ __all__ = ["Link", "Page", "Site", "SiteLink", "Skip", "Study", "default_study",
 UNNAMED_STUDY = "study.sqlite"
 #: In "meta" for as long as the study is being copied into.
 COPYING_FROM = "copying-from"
+CODER_VARIABLE = "TOPICCRAWL_CODER"
+_MAX_CODER_CHARACTERS = 60
 
 
 def default_study() -> str:
@@ -41,11 +43,18 @@ def is_study(location: str | Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def open_study(location: str | Path, create: bool = False) -> Study:
-    """Open the study at a file path or `mongodb://` URI; with `create`, start one if there is none."""
+def open_study(location: str | Path, create: bool = False, coder: str | None = None) -> Study:
+    """Open the study at a file path or `mongodb://` URI; with `create`, start one if there is none.
+
+    Decisions are logged under the name `coder`, by default that in the variable TOPICCRAWL_CODER.
+    """
+    coder = " ".join(printable(os.environ.get(CODER_VARIABLE, "") if coder is None else coder).split())
+    if len(coder) > _MAX_CODER_CHARACTERS:
+        raise UserError(f"a coder's name can have {_MAX_CODER_CHARACTERS} characters at most")
     study = Study(open_store(str(location), create), str(location))
     try:
-        return Study(as_current(study.store), study.location) if _exists(study, create) else study
+        store = as_current(study.store) if _exists(study, create) else study.store
+        return Study(store, study.location, coder=coder)
     except StudyError:
         study.close()
         raise

@@ -1,6 +1,6 @@
 """Named collections of JSON values or of bytes, for all that a study holds beside pages, sites and links."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import zstandard
@@ -23,6 +23,11 @@ class Documents:
         rows = list(self._store.scan(DOCUMENTS, self._where | {"key": key}, ["value"]))
         return from_json(rows[0]["value"]) if rows else default
 
+    def among(self, keys: Sequence[str]) -> dict[str, Any]:
+        """The values of those keys that have one."""
+        rows = self._store.get(DOCUMENTS, self._where, keys, ["key", "value"])
+        return {row["key"]: from_json(row["value"]) for row in rows}
+
     def items(self) -> Iterator[tuple[str, Any]]:
         """Every key and value, in order of the keys."""
         for row in self._store.scan(DOCUMENTS, self._where, ["key", "value"]):
@@ -32,6 +37,16 @@ class Documents:
         rows = [self._where | {"key": key, "value": to_json(value)} for key, value in values.items()]
         self._store.put(DOCUMENTS, rows)
         self._changed()
+
+    def add(self, key: str, value: Any) -> bool:
+        """Store the value unless the key has one, and tell whether it was stored."""
+        return self._store.insert(DOCUMENTS, self._where | {"key": key, "value": to_json(value)})
+
+    def update(self, values: Mapping[str, Any]) -> None:
+        """Store the values, and delete the keys whose value is None."""
+        self.put({key: value for key, value in values.items() if value is not None})
+        for key in (key for key, value in values.items() if value is None):
+            self.delete(key)
 
     def delete(self, key: str) -> None:
         self._store.delete(DOCUMENTS, self._where | {"key": key})

@@ -82,6 +82,11 @@ class Draft:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             self._note(table, "put", rows[start : start + _ROWS_AT_ONCE])
 
+    def insert(self, table: Table, row: Row) -> bool:
+        is_new = not any(self.scan(table, {column: row[column] for column in table.key}, table.key))
+        self.put(table, [row] if is_new else [])
+        return is_new
+
     def delete(self, table: Table, where: Where) -> None:
         """`where` is empty, or names the first key column. The table may be one that this format no longer has."""
         self._fill(table)

@@ -160,6 +160,9 @@ class _EarlierStore:
     def put(self, table: Table, rows: Sequence[Row]) -> None:
         self._writing().put(table, rows)
 
+    def insert(self, table: Table, row: Row) -> bool:
+        return self._writing().insert(table, row)
+
     def delete(self, table: Table, where: Where) -> None:
         self._writing().delete(table, where)
 

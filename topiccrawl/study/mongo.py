@@ -95,6 +95,11 @@ class MongoStore:
         if writes := [ReplaceOne({"_id": document["_id"]}, document, upsert=True) for document in documents]:
             self._patiently(lambda: collection.bulk_write(writes, ordered=True))
 
+    def insert(self, table: Table, row: Row) -> bool:
+        query, update = {"_id": _id(table, row)}, {"$setOnInsert": row}
+        result = self._patiently(lambda: self._db[table.name].update_one(query, update, upsert=True))
+        return result.upserted_id is not None
+
     def get(self, table: Table, where: Where, keys: Sequence[str], columns: Sequence[str]) -> Iterator[Row]:
         for start in range(0, len(keys), _BATCH):
             ids = [_id(table, {**where, table.key[-1]: key}) for key in keys[start : start + _BATCH]]

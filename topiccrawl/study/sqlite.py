@@ -124,10 +124,13 @@ class SqliteStore:
                 yield
 
     def put(self, table: Table, rows: Sequence[Row]) -> None:
-        names, values = ", ".join(table.columns), ", ".join(f":{column}" for column in table.columns)
         if rows:
             with self.atomically():
-                self._db.executemany(f"INSERT OR REPLACE INTO {table.name} ({names}) VALUES ({values})", rows)
+                self._db.executemany(f"INSERT OR REPLACE {_into(table)}", rows)
+
+    def insert(self, table: Table, row: Row) -> bool:
+        with self.atomically():
+            return bool(self._db.execute(f"INSERT OR IGNORE {_into(table)}", row).rowcount)
 
     def get(self, table: Table, where: Where, keys: Sequence[str], columns: Sequence[str]) -> Iterator[Row]:
         for start in range(0, len(keys), _KEYS_IN_A_QUERY):
@@ -207,6 +210,11 @@ def _indexes(table: Table) -> list[tuple[str, ...]]:
     """Each index that selects rows ends in the key, so that they come in order."""
     in_order = [tuple(dict.fromkeys((*columns, *table.key))) for columns in table.selections]
     return [index for index in (*in_order, *table.counts) if index != table.key]
+
+
+def _into(table: Table) -> str:
+    names, values = ", ".join(table.columns), ", ".join(f":{column}" for column in table.columns)
+    return f"INTO {table.name} ({names}) VALUES ({values})"
 
 
 def _condition(where: Where, *more: str) -> str:

@@ -86,6 +86,9 @@ class Store(Protocol):
     def put(self, table: Table, rows: Sequence[Row]) -> None:
         """Write whole rows in order, each over any row with its key."""
 
+    def insert(self, table: Table, row: Row) -> bool:
+        """Write a row unless there is one with its key, and tell whether it was written. Of two writers, one wins."""
+
     def atomically(self) -> AbstractContextManager[None]:
         """Make the writes inside one step, where the database can. Reads inside may not see them."""
 

@@ -11,6 +11,7 @@ from topiccrawl.console import without_passwords
 from topiccrawl.errors import UserError
 from topiccrawl.study.crawls import MEMBERS, TOPIC, CrawlRecord
 from topiccrawl.study.documents import Blobs, Documents
+from topiccrawl.study.log import Log
 from topiccrawl.study.records import Page, Site, SiteLink
 from topiccrawl.study.rows import (
     as_visited,
@@ -40,12 +41,14 @@ class Study:
     of its latest topic. Its sites and links are the members where it has any, and else those of that topic.
     """
 
-    def __init__(self, store: Store, location: str, crawl: str = "") -> None:
+    def __init__(self, store: Store, location: str, crawl: str = "", coder: str = "") -> None:
         self.store = store
         #: The path or URI. Show only `name`, which has no password.
         self.location = location
         self.name = without_passwords(location)
         self.crawl = crawl
+        #: The name under which decisions are logged.
+        self.coder = coder
 
     def __enter__(self) -> Self:
         return self
@@ -64,7 +67,7 @@ class Study:
     # Crawls
 
     def of(self, crawl: str) -> "Study":
-        return Study(self.store, self.location, crawl)
+        return Study(self.store, self.location, crawl, self.coder)
 
     @property
     def whole(self) -> "Study":
@@ -121,6 +124,11 @@ class Study:
     def blobs(self, collection: str) -> Blobs:
         """Bytes that belong to this view's crawl."""
         return Blobs(self.store, f"{self.shown.crawl}/{collection}")
+
+    @property
+    def log(self) -> Log:
+        """The user's decisions, one entry for each act."""
+        return Log(self.store, self.coder)
 
     def decisions(self, kind: str) -> Documents:
         """The user's decisions of one kind, by subject. Each has a row of its own, so two writers lose none."""
