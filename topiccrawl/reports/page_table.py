@@ -1,7 +1,7 @@
 """The `pages` table, with clean texts and the copies marked. It is made in portions, on all cores."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -45,7 +45,7 @@ class PageTable:
             portions, owners = self._plan(cores)
             copies = _copies(chain.from_iterable(cores.map(_sketches, zip(portions), total=0)))
 
-            def known(portion: _Portion) -> dict[str, _Known]:
+            def known(portion: Portion) -> dict[str, _Known]:
                 return {
                     key: _Known(owners[key], copies.get(key, ""), self._tags_of(owners[key]))
                     for key in portion.keys
@@ -55,25 +55,36 @@ class PageTable:
             calls = ((portion, known(portion), self._texts, finish) for portion in portions)
             yield from cores.map(_finished_rows, calls, total=0)
 
-    def _plan(self, cores: Cores) -> tuple[list["_Portion"], dict[str, str]]:
+    def _plan(self, cores: Cores) -> tuple[list["Portion"], dict[str, str]]:
         """The portions, and the site that each wanted page counts for. With many pages, `cores` start meanwhile."""
-        index, study = self._study.site_index(), _SharedStudy(self._study)
-        samples: dict[str, list[str]] = defaultdict(list)
-        portions: list[_Portion] = []
+        index = self._study.site_index()
         owners: dict[str, str] = {}
-        for page in self._wanted.among(self._study):
-            if len(sample := samples[page.site]) < SAMPLE_SIZE:
-                sample.append(page.key)
+
+        def takes(page: Page) -> bool:
             if self._wanted.admits(page):
-                if len(owners) % _PAGES_A_PORTION == 0:
-                    portions.append(_Portion(study, [], {}))
+                owners[page.key] = index.owner(page.url, page.site) or page.site
                 # Each other process would have to convert a study of format 1 anew.
                 if len(owners) == _PAGES_WORTH_SHARING and self._study.format > 1:
                     cores.start()
-                portions[-1].keys.append(page.key)
-                portions[-1].samples[page.site] = sample
-                owners[page.key] = index.owner(page.url, page.site) or page.site
-        return portions, owners
+            return page.key in owners
+
+        return portions_of(self._study, self._wanted.among(self._study), takes), owners
+
+
+def portions_of(study: Study, pages: Iterable[Page], takes: Callable[[Page], bool]) -> list["Portion"]:
+    """The `pages` that are taken, in portions. The others still help to show their site's template."""
+    shared = _SharedStudy(study)
+    samples: dict[str, list[str]] = defaultdict(list)
+    portions: list[Portion] = []
+    for page in pages:
+        if len(sample := samples[page.site]) < SAMPLE_SIZE:
+            sample.append(page.key)
+        if takes(page):
+            if not portions or len(portions[-1].keys) == _PAGES_A_PORTION:
+                portions.append(Portion(shared, [], {}))
+            portions[-1].keys.append(page.key)
+            portions[-1].samples[page.site] = sample
+    return portions
 
 
 @dataclass
@@ -91,15 +102,18 @@ def _reopened(location: str, crawl: str) -> _SharedStudy:
     return _SharedStudy(open_study(location).of(crawl))
 
 
-class _Portion(NamedTuple):
+class Portion(NamedTuple):
     study: _SharedStudy
     keys: list[str]
     #: For each of its sites, the keys of the first pages, which show the site's template.
     samples: dict[str, list[str]]
 
+    def only(self, keys: Container[str]) -> "Portion":
+        return self._replace(keys=[key for key in self.keys if key in keys])
+
     def pages(self, text: bool) -> list[Page]:
         """The pages, with their site's template cut off their main texts."""
-        sampled = list(chain(*self.samples.values())) if text else []
+        sampled = list(chain(*self.samples.values())) if text and self.keys else []
         stored = self.study.opened.get_pages([*self.keys, *sampled], text=text)
         # A running crawl may have taken a page back since the portions were planned.
         pages = [stored[key] for key in self.keys if key in stored]
@@ -132,10 +146,10 @@ class _Known(NamedTuple):
 
 
 def _finished_rows(
-    portion: _Portion, known: dict[str, _Known], texts: Sequence[str], finish: Callable[[list[Row]], Result]
+    portion: Portion, known: dict[str, _Known], texts: Sequence[str], finish: Callable[[list[Row]], Result]
 ) -> Result:
     rows = []
-    for page in portion._replace(keys=list(known)).pages(bool(texts)):
+    for page in portion.only(known).pages(bool(texts)):
         site, copy_of, tags = known[page.key]
         rows.append([page.url, site, *_facts_of(page), copy_of, *(getattr(page, n) for n in texts), *tags])
     return finish(rows)
@@ -145,7 +159,7 @@ def _finished_rows(
 _Claim = tuple[str, bool, int, str, str]
 
 
-def _sketches(portion: _Portion) -> list[tuple[_Claim, Any]]:
+def _sketches(portion: Portion) -> list[tuple[_Claim, Any]]:
     """The original is the one published first, then one that names no other as canonical, then the shortest URL."""
     from topiccrawl.pages.copies import sketch  # NumPy takes a while to import.
 

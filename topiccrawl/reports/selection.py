@@ -29,6 +29,8 @@ class PageFilter:
     published_from: str = ""
     published_to: str = ""
     without_copies: bool = False
+    #: Only these pages, such as the hits of a search.
+    keys: frozenset[str] | None = None
 
     def is_of_members(self, study: Study) -> bool:
         """A topic's verdicts are on pages of any site."""
@@ -41,6 +43,7 @@ class PageFilter:
     def admits(self, page: Page) -> bool:
         return (
             page.changed_at >= self.since
+            and (self.keys is None or page.key in self.keys)
             and (self.relevant is None or page.relevant is self.relevant)
             and (not self.classes or page.predicted in self.classes)
             and (not self.languages or page.language in self.languages)

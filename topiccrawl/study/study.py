@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby, islice
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
 from topiccrawl.console import without_passwords
@@ -27,6 +27,9 @@ from topiccrawl.study.store import FORMAT_VERSION, LINKS, PAGES, VERDICTS, VISIT
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host
 from topiccrawl.urls.skips import FACT_SKIPS, Skip
+
+if TYPE_CHECKING:
+    from topiccrawl.search import SearchResult
 
 _ROWS_AT_ONCE = 200
 _LINKS_AT_ONCE = 10_000
@@ -167,6 +170,12 @@ class Study:
             pages = self._judged(self.store.get(PAGES, {}, keys, columns))
         return {page.key: page for page in pages}
 
+    def search(self, query: str) -> "SearchResult":
+        """The pages whose main text matches `query`, with counts by site. See docs/search.md."""
+        from topiccrawl.search import search
+
+        return search(self, query)
+
     def captured(self, keys: Sequence[str]) -> dict[str, str]:
         """The skip of each capture that exists among `keys`, whichever crawl made it."""
         return {row["key"]: row["skip"] for row in self.store.get(PAGES, {}, keys, ["key", "skip"])}
@@ -224,6 +233,8 @@ class Study:
     def put_captures(self, pages: Sequence[Page]) -> None:
         """Write only what crawls share of whole pages, for example after giving each a class."""
         self.store.put(PAGES, list(map(page_row, pages)))
+        if pages:
+            self._revise("captured")
 
     def put_visits(self, pages: Sequence[Page]) -> None:
         """Write only this crawl's part of stored pages, such as their verdicts. They need no text or links."""
