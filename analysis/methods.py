@@ -15,9 +15,9 @@ from topiccrawl.reports.repeating import Judge, Question, questions_of
 from topiccrawl.rules.evidence import NOT_READ
 from topiccrawl.shell import quoted
 from topiccrawl.sites.corpus import Corpus
-from topiccrawl.sites.decisions import decisions_of
+from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.sites.seed import Seed, parse_seed
+from topiccrawl.sites.seed import Seed
 from topiccrawl.study import Skip, Study, open_study
 from topiccrawl.study.crawls import MEMBERS, TOPIC
 from topiccrawl.study.migration import say_dropped
@@ -279,13 +279,9 @@ def _gaps_and_arguments(view: Study, question: Question) -> Iterator[str]:
 
 
 def _judgement(study: Study) -> Iterator[str]:
-    decisions = decisions_of(study).values()
-    targets = {decision.into for decision in decisions}
-    verbs = Counter(
-        "merged" if one.into else "included" if one.include else "excluded"
-        for site, one in decisions_of(study).items()
-        if site not in targets
-    )
+    decisions = Decisions(study)
+    verbs = Counter("included" if one.include else "excluded" for one in decisions.verdicts.values())
+    verbs += Counter(merged=len(decisions.merges))
     done = [f"{verb} {counted(count, 'site')}" for verb, count in sorted(verbs.items())]
     if pages := sum(1 for _ in study.decisions("pages").items()):
         done.append(f"corrected the verdict on {counted(pages, 'page')}")
@@ -298,7 +294,7 @@ def _commands(study: Study, questions: list[Question]) -> Iterator[str]:
     for question in questions:
         view = study.of(question.crawl)
         arguments = {
-            "seeds": ",".join(map(_as_typed, stored_seeds(view))),
+            "seeds": ",".join(map(Seed.as_typed, stored_seeds(view))),
             "study": _REPEATED,
         } | question.given
         if question.judge == Judge.POINTS:
@@ -321,34 +317,17 @@ def _commands(study: Study, questions: list[Question]) -> Iterator[str]:
 
 
 def _decision_commands(study: Study) -> Iterator[str]:
-    decisions = decisions_of(study)
-    targets = sorted({one.into for one in decisions.values()} - {""})
-    lists = [
-        (
-            verb,
-            [
-                site
-                for site, one in decisions.items()
-                if one.include == include and not one.into and site not in targets
-            ],
-        )
-        for verb, include in (("include", True), ("exclude", False))
-    ]
+    decisions = Decisions(study)
+    lists = [("merge", [target, *parts]) for target, parts in sorted(decisions.parts.items())]
     lists += (
-        ("merge", [target, *(site for site in decisions if decisions[site].into == target)])
-        for target in targets
+        (verb, [site for site, one in decisions.verdicts.items() if one.include == include])
+        for verb, include in (("include", True), ("exclude", False))
     )
     for verb, sites in lists:
         if sites:
             yield quoted(
                 "topiccrawl", verb, _REPEATED, *(f"{site}/*" if "/" in site else site for site in sites)
             )
-
-
-def _as_typed(seed: Seed) -> str:
-    written = seed.url.partition("://")[2].removesuffix("/") if seed.bare else seed.url
-    again = parse_seed(written, seed.whole_domain)
-    return written if again and again.site == seed.site else f"{seed.front}*"
 
 
 def _seeds(view: Study) -> str:

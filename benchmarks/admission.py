@@ -17,7 +17,8 @@ from tempfile import TemporaryDirectory
 from harness import FULL_SPEED, measure, replay
 
 from topiccrawl.expansion.review import Learner, in_review_order
-from topiccrawl.sites.decisions import choice_of, decide
+from topiccrawl.sites.curation import decide
+from topiccrawl.sites.naming import choice_of
 from topiccrawl.study import open_study
 
 WEBS = ("labs", "groups", "blogs")

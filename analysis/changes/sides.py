@@ -14,7 +14,7 @@ from topiccrawl.expansion.arguments import encoder_name
 from topiccrawl.expansion.report import growth_of
 from topiccrawl.expansion.tables import is_unread
 from topiccrawl.reports.repeating import Judge, Question, questions_of
-from topiccrawl.sites.decisions import decisions_of
+from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.tally import AllVisits, Tally, hosts_by_member, link_strength, stored_tally
 from topiccrawl.study import Page, Site, Skip, Study
 from topiccrawl.study.store import VISITS
@@ -66,9 +66,11 @@ class Side:
         self.sites = {self.latest(site.site): site for site in sorted(sites, key=lambda s: s.site in renames)}
         self.members = {name for name, site in self.sites.items() if site.is_member}
         self.seeds = {name for name, site in self.sites.items() if site.status == "seed"}
-        self.decided = {
-            self.latest(site): (one.include, one.into) for site, one in decisions_of(study).items()
+        decisions = Decisions(study)
+        self.decided: dict[str, bool | str] = {
+            self.latest(site): one.include for site, one in decisions.verdicts.items()
         }
+        self.decided |= {self.latest(site): into for site, into in decisions.merges.items()}
         question = next((one for one in questions_of(study.whole) if one.crawl == study.crawl), None)
         self.arguments = _arguments(study, question)
         #: What chose the members, in words.

@@ -1,7 +1,7 @@
 """A name for each community: the user's own, the words that set its pages apart, or its strongest members."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import pandas as pd
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import read_table
 from topiccrawl.study import Study
+from topiccrawl.study.log import Done, collection_of
 
 from ..graphs.studies import NAMES, Texts
 from .keywords import Vocabulary, community_keywords
@@ -44,10 +45,10 @@ def _strongest(nodes: pd.DataFrame) -> dict[int, list[str]]:
     return members
 
 
-def name_community(study: Study, community: pd.Series, site: str, name: str) -> Callable[[Study], None]:
+def name_community(study: Study, community: pd.Series, site: str, name: str) -> Done:
     """Keep the user's name for the community of `site` in the study, or with an empty name, take it away.
 
-    `community` is the partition that the user sees. Returns a function that undoes the change.
+    `community` is the partition that the user sees.
     """
     if len(name) > _LONGEST_NAME:
         raise UserError(f"A community's name can have {_LONGEST_NAME} characters at most.")
@@ -58,16 +59,10 @@ def name_community(study: Study, community: pd.Series, site: str, name: str) -> 
         raise UserError(f"Another community is already named {name}.")
     if name:
         changes[name] = community.index[community == number].tolist()
-    _store_names(study, changes)
-    return lambda later: _store_names(later, {old: stored.get(old) for old in changes})
-
-
-def _store_names(study: Study, members: Mapping[str, list[str] | None]) -> None:
-    names = study.decisions(NAMES)
-    with study.store.atomically():
-        names.put({name: sites for name, sites in members.items() if sites})
-        for name in (name for name, sites in members.items() if not sites):
-            names.delete(name)
+    what = (
+        f"Named the community of {site} “{name}”" if name else f"Took your name off the community of {site}"
+    )
+    return study.log.record("name", what, {collection_of(NAMES): changes})
 
 
 def read_names(path: Path) -> dict[int, str]:

@@ -9,6 +9,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from topiccrawl.study import Site, Study
+from topiccrawl.study.log import Done, collection_of
 from topiccrawl.text.wording import counted
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -83,12 +84,11 @@ def answers_of(study: Study) -> dict[str, Answer]:
     return {site: Answer(answer) for site, answer in study.decisions("checks").items()}
 
 
-def store_answer(study: Study, site: str, answer: Answer | None) -> None:
-    """Keep the user's answer about a site, or with None, take it back."""
-    if answer:
-        study.decisions("checks").put({site: answer.value})
-    else:
-        study.decisions("checks").delete(site)
+def store_answer(study: Study, site: str, answer: Answer) -> Done:
+    words = {Answer.RIGHT: "belongs", Answer.WRONG: "does not belong", Answer.UNSURE: "could not be judged"}
+    return study.log.record(
+        "check", f"Checked {site}, which {words[answer]}", {collection_of("checks"): {site: answer}}
+    )
 
 
 def checked_precision(study: Study) -> Precision | None:

@@ -10,7 +10,8 @@ from support.community import ALL_STEPS, S1, S2, admitted, expand, sites_of
 from support.programs import topiccrawl
 from topiccrawl.errors import UserError
 from topiccrawl.reports.explain import explain
-from topiccrawl.sites.decisions import decide, merge, withdraw
+from topiccrawl.reports.history import undo
+from topiccrawl.sites.curation import decide, merge, unmerge, withdraw
 from topiccrawl.sites.sheet import read_choices
 from topiccrawl.sites.tally import AllVisits, site_links
 from topiccrawl.sites.visited import count_visited_sites
@@ -21,7 +22,7 @@ from topiccrawl.urls.sites import site_of
 
 def choose(study, source, include):
     with open_study(study) as opened:
-        return decide(opened, read_choices(source, include, ""), include)
+        return decide(opened, read_choices(source, include, ""), include).lines
 
 
 def test_decisions_hold_at_once_and_the_next_expand_grows_from_them(tmp_path, own_copy, web, api):
@@ -71,12 +72,6 @@ def test_undo_gives_back_the_verdicts_of_the_rules(expanded, own_copy):
         withdraw(opened, read_choices(names, True, ""))
         with pytest.raises(UserError, match="nothing to undo"):
             withdraw(opened, read_choices(names, True, ""))
-    assert sites_of(own_copy) == sites_of(expanded.study)
-
-
-def test_a_part_of_a_member_cannot_be_excluded_and_nothing_changes(expanded, own_copy):
-    with pytest.raises(UserError, match=r"part of the member cs\.b1\.edu"):
-        choose(own_copy, "cs.b2.edu,blog.cs.b1.edu", False)
     assert sites_of(own_copy) == sites_of(expanded.study)
 
 
@@ -142,7 +137,11 @@ def test_an_unclear_sheet_is_refused(tmp_path, text, words):
 @pytest.mark.parametrize("seed", range(20))
 def test_each_decision_leaves_the_links_that_a_whole_count_gives(study, seed):
     dice = random.Random(seed)
-    ways = [merge, withdraw, partial(decide, include=True), partial(decide, include=False)]
+    ways = [withdraw, unmerge, partial(decide, include=True), partial(decide, include=False)]
+    ways += [
+        lambda study, choices: merge(study, [[one.seed.url for one in choices]]),
+        lambda study, _: undo(study),
+    ]
     hosts = [f"{below}{domain}" for domain in ("a.org", "b.org", "c.edu") for below in ("", "x.", "y.x.")]
     urls = [f"http://{host}/{path}" for host in hosts for path in ("", "~p/", "~p/1")]
     pages = [

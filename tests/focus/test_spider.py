@@ -132,9 +132,9 @@ def test_corrections_stand_and_belong_to_their_topic(by_keywords, proxy, tmp_pat
     with open_study(study) as opened:
         assert corrections_of(opened, "opera") == {}
         with pytest.raises(UserError, match="has no page http://nowhere"):
-            correct_pages(opened, {good: None, "http://nowhere.test/": True})
+            correct_pages(opened.topic(), {good: "", "http://nowhere.test/": ""}, True)
         assert corrections_of(opened) == {page_key(good): False, page_key(other): True}
-        correct_pages(opened, {good: None})
+        correct_pages(opened.topic(), {good: ""}, None)
     assert good in relevant(study)
 
 

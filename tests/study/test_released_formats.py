@@ -27,7 +27,6 @@ from topiccrawl.reports.exports import EXPORTS, Selection
 from topiccrawl.reports.repeating import questions_of
 from topiccrawl.reports.selection import PageFilter
 from topiccrawl.sites.corpus import Corpus
-from topiccrawl.sites.decisions import decisions_of
 from topiccrawl.study import format1, migration, open_store, open_study
 from topiccrawl.study.store import BLOBS, DOCUMENTS, FORMAT_VERSION, JOURNAL, LINKS, TABLES, VERDICTS, VISITS
 from topiccrawl.study.store import PAGES as CAPTURES
@@ -36,6 +35,16 @@ DATA = Path(__file__).parent / "data"
 OLD_TABLES = {
     1: (DOCUMENTS, CAPTURES, format1.OLD_SITES, format1.OLD_LINKS),
     2: (DOCUMENTS, CAPTURES, replace(VISITS, others=(*VISITS.others, "early")), VERDICTS, LINKS, BLOBS),
+}
+#: The include that format 2's merge wrote for kelp.org is not among them.
+FIRST_ENTRIES = {
+    1: ["Excluded 1 site: lab20.de", "Included 1 site: cs.f2.edu"],
+    2: [
+        "Merged into kelp.org: 1 site: kelp.net",
+        "Excluded 1 site: urchin.org",
+        "Included 1 site: aquarium.org",
+        "Tagged 1 site: algae.org, with ocean",
+    ],
 }
 DROPPED = "The stored min_evidence=3 is dropped"
 
@@ -114,7 +123,7 @@ def assert_whole(location, version):
             columns, rows = EXPORTS[table](study, Selection(text=True, pages=PageFilter(among_all=True)))
             found = [{c: v for c, v in zip(columns, row, strict=True) if c in expected[0]} for row in rows]
             assert found == expected, table
-        assert len(decisions_of(study)) == {1: 2, 2: 4}[version]
+        assert [entry.what for entry in study.log.entries(range(1, 5))] == FIRST_ENTRIES[version]
         arguments = study.crawls()["sites"].arguments
         assert (arguments.get("admit"), arguments["hops"]) == ("strength" if version == 1 else None, 1)
         assert not any("min_evidence" in one for one in (arguments, *(r["arguments"] for r in study.runs())))

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from topiccrawl.cli.options import StudyArgument
-from topiccrawl.console import say
+from topiccrawl.cli.curate import say_done
+from topiccrawl.cli.options import CoderOption, NoteOption, StudyArgument
 from topiccrawl.errors import UserError
 
 
@@ -18,11 +18,13 @@ def tag(
             help="Sites and their tags; FIELD= takes one off. Or a sheet with a column for each field.",
         ),
     ],
+    note: NoteOption = "",
+    coder: CoderOption = None,
 ) -> None:
     """Tag sites in fields of your own. Tags reach every export, and can colour a map."""
     from topiccrawl.files.paths import existing_path
     from topiccrawl.sites.sheet import read_choices
-    from topiccrawl.sites.tags import describe_tags, read_tag_sheet, set_tags, split_assignments
+    from topiccrawl.sites.tags import read_tag_sheet, set_tags, split_assignments
     from topiccrawl.study import open_study
 
     sources, values = split_assignments(words)
@@ -30,15 +32,14 @@ def tag(
         raise UserError(
             "give sites and then FIELD=VALUE, as in `lab.org sector=charity`, or a sheet that exists"
         )
-    with open_study(study) as opened:
+    with open_study(study, coder=coder) as opened:
         if values:
             choices = [choice for source in sources for choice in read_choices(source, True, "")]
             sheets = [{choice.seed.url: values for choice in choices}]
         else:
             sheets = [read_tag_sheet(source) for source in sources]
         for changes in sheets:
-            set_tags(opened, changes)
-            say(describe_tags(changes))
+            say_done(opened, set_tags(opened, changes, note))
 
 
 def merge(
@@ -51,25 +52,22 @@ def merge(
         ),
     ],
     undo: Annotated[bool, typer.Option("--undo", help="Make these sites their own again.")] = False,
+    note: NoteOption = "",
+    coder: CoderOption = None,
 ) -> None:
-    """Make several sites one member. Their pages and links then count for the first."""
+    """Make several sites one. It has the name and verdict of the first, and the pages and links of all."""
     from topiccrawl.files.paths import existing_path
-    from topiccrawl.sites import decisions
+    from topiccrawl.sites import curation
+    from topiccrawl.sites.naming import choice_of
     from topiccrawl.study import open_study
 
-    with open_study(study) as opened:
+    with open_study(study, coder=coder) as opened:
         groups = _read_merges(sites[0]) if len(sites) == 1 and existing_path(sites[0]) else [sites]
         if undo:
-            lines = decisions.unmerge(
-                opened, [decisions.choice_of(name) for group in groups for name in group]
-            )
+            done = curation.unmerge(opened, [choice_of(name) for group in groups for name in group], note)
         else:
-            # Every name is looked up first, so that one mistake in a sheet leaves the study as it was.
-            known = decisions.named_sites(opened, [name for group in groups for name in group])
-            choices = [[decisions.choice_of(known[name]) for name in group] for group in groups]
-            lines = [line for group in choices for line in decisions.merge(opened, group)]
-        for line in lines:
-            say(line)
+            done = curation.merge(opened, groups, note)
+        say_done(opened, done)
 
 
 def _read_merges(path: str) -> list[list[str]]:

@@ -21,6 +21,7 @@ from topiccrawl.crawl.run import Run
 from topiccrawl.errors import NoStudyError, UserError
 from topiccrawl.shell import quoted
 from topiccrawl.sites import registry
+from topiccrawl.sites.hyphe_decisions import import_decisions
 from topiccrawl.study import Study, default_study, open_study
 from topiccrawl.study.crawls import CrawlRecord
 from topiccrawl.study.rows import from_json, to_json
@@ -141,7 +142,8 @@ class StudySpider(Crawl, scrapy.Spider):
         self._run = Run(self.crawler, self, record, presence)
         if self.arguments.seeds is not None:
             registry.print_scopes(self.seeds)
-            registry.import_decisions(self.study, self.arguments.seeds)
+            for line in import_decisions(self.study, self.arguments.seeds):
+                say(line)
         for line in self.remembered.lines():
             say(line)
 

@@ -84,7 +84,7 @@ class ByEvidence(Rule):
             name: self._walks.of_stored(site) for name, site in members.excluded.items() if name not in read
         }
         self._portraits.update(read)
-        identities.find_moves(sorted(self._looked_at), members.excluded.values())
+        identities.find_moves(sorted(self._looked_at), members)
         # The votes are those of the last judging's members, so the stages end only when two judgings agree.
         voters = [name for name in {**earlier.admitted, **self._starts} if name not in members.excluded]
         identities.find_chapters(voters, readings)

@@ -29,10 +29,17 @@ class ByStrength(Rule):
 
     async def linked(self, step: str, layer: int, sources: Sequence[str]) -> list[Candidate]:
         tallies, index = list(map(self._walks.tally, sources)), self._members.index
-        candidates = await self._check(linked_sites(tallies, index, step, layer))
-        if moved := self._moves(candidates):
-            candidates = await self._check(linked_sites(tallies, index, step, layer, moved))
-        return candidates
+        merged = {
+            name: site for name, site in self._members.merged.items() if not index.host_owner(site.site)
+        }
+        wholes = {site.site for site in merged.values()}
+
+        def found(moved: Mapping[str, Site]) -> list[Candidate]:
+            linked = linked_sites(tallies, index, step, layer, {**moved, **merged})
+            return [one for one in linked if one.site not in wholes or any(one.sources.values())]
+
+        candidates = await self._check(found({}))
+        return await self._check(found(moved)) if (moved := self._moves(candidates)) else candidates
 
     def _moves(self, candidates: list[Candidate]) -> dict[str, Site]:
         """The new sites of the passing candidates that have moved, by their old names."""

@@ -25,7 +25,7 @@ from topiccrawl.expansion.steps import Question
 from topiccrawl.expansion.walks import Walks, all_retries
 from topiccrawl.rules.candidate import Candidate
 from topiccrawl.sites.corpus import corpus_lines
-from topiccrawl.sites.decisions import decisions_of
+from topiccrawl.sites.decisions import Decisions, sites_revision
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.sites.tally import hosts_by_member
 from topiccrawl.study import Page
@@ -94,7 +94,7 @@ class MemberCrawl(Crawl):
                 retries = all_retries(stages.walks.by_site.values(), stages.lookups)
                 self.study.blobs("state").put("retries", msgspec.json.encode(retries))
             # A decision that was made meanwhile may have had its rows overwritten.
-            if self._decided == self.study.revision(["decided"]):
+            if self._decided == sites_revision(self.study):
                 break
         if not is_last:
             self._queue(stages, lacking)
@@ -115,15 +115,15 @@ class MemberCrawl(Crawl):
 
         The result must not depend on when they came, so at the end the stages are taken again from the first.
         """
-        decided = self.study.revision(["decided"])
+        decided = sites_revision(self.study)
         stages = self._stages
         if stages is None or (stages.is_finished and decided != self._decided_at_start):
-            decisions = decisions_of(self.study)
+            decisions = Decisions(self.study)
             stages = Stages(self.study, self._wave, self.criteria, decisions, self.filter, self._ask)
             self._stages, self._decided_at_start, self._decided = stages, decided, decided
         elif decided != self._decided:
             self._decided = decided
-            await stages.decide(decisions_of(self.study))
+            await stages.decide(Decisions(self.study))
         report, first = progress("Going through the stored pages of", noun="stages"), stages.number
         lacking = await stages.advance(lambda: report(stages.number) if stages.number > first + 1 else None)
         if lacking and not goes_on:
@@ -138,16 +138,21 @@ class MemberCrawl(Crawl):
     def _basis(self) -> str:
         """A digest of all that the stages rest on. A fact never changes, so neither do visits whose counts stay."""
         arguments = self.criteria.arguments.model_dump(mode="json", exclude={"seeds", "study"})
-        given = arguments, self.kept, stored_seeds(self.study), self.study.revision(["decided", "backlinks"])
+        given = (
+            arguments,
+            self.kept,
+            stored_seeds(self.study),
+            sites_revision(self.study),
+            self.study.revision(["backlinks"]),
+        )
         visits = sorted(self.study.count_visits("site", "skip").items())
         return digest(__version__, given, visits, self._wave.refusals_since, bool(self.asker))
 
     def _queue_retries(self, wave: Wave) -> bool:
         tasks = msgspec.json.decode(self.study.blobs("state").get("retries") or b"[]", type=list[Task])
         visits = self.study.get_pages([page_key(task.url) for task in tasks])
-        excluded = index_of(
-            one.earlier_site() for one in decisions_of(self.study).values() if not one.include
-        )
+        decisions = Decisions(self.study)
+        excluded = index_of(decisions.earlier_sites(decisions.excluded_sites).values())
         members = self.study.site_index()
         due = [
             task
@@ -191,9 +196,9 @@ class MemberCrawl(Crawl):
         """An exclude takes effect at once."""
         looked_at, revision = self._excluded_as_of
         if time.monotonic() - looked_at > _SECONDS_BETWEEN_LOOKS_AT_DECISIONS:
-            self._excluded_as_of = time.monotonic(), self.study.revision(["decided"])
+            self._excluded_as_of = time.monotonic(), sites_revision(self.study)
             if revision != self._excluded_as_of[1]:
-                self._excluded = {name for name, one in decisions_of(self.study).items() if not one.include}
+                self._excluded = set(Decisions(self.study).excluded_sites)
         return task.group not in self._excluded
 
     def may_redirect(self, task: Task, url: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from topiccrawl.crawl.task import Kind, Task
 from topiccrawl.expansion.members import Members
-from topiccrawl.sites.decisions import CURATED, Decision
+from topiccrawl.sites.decisions import CURATED, Decisions
 from topiccrawl.sites.moves import SeedSite
 from topiccrawl.sites.tally import Tally
 from topiccrawl.text.wording import highest_first
@@ -15,9 +15,9 @@ from topiccrawl.text.wording import highest_first
 LATE_ENTRIES = 5
 
 
-def given_entries(seeds: Mapping[str, SeedSite], decisions: Mapping[str, Decision]) -> list[Task]:
+def given_entries(seeds: Mapping[str, SeedSite], decisions: Decisions) -> list[Task]:
     """The entry pages that the user has named, as seeds or in decisions, and those that the seeds have moved to."""
-    merged = {name: decision.into for name, decision in decisions.items() if decision.into}
+    merged = decisions.merges
     entries = [
         Task(url, merged.get(name, name), kind=Kind.of_entry(seed.bare))
         for name, found in seeds.items()
@@ -25,10 +25,11 @@ def given_entries(seeds: Mapping[str, SeedSite], decisions: Mapping[str, Decisio
         for url in (seed.front, seed.url)
     ]
     entries += (Task(move.url, name, kind=Kind.ENTRY) for name in seeds for move in seeds[name].moves)
+    included = [name for name, decision in decisions.verdicts.items() if decision.include]
     entries += (
-        Task(decision.was["url"], merged.get(name, name), kind=Kind.of_entry(name not in merged))
-        for name, decision in decisions.items()
-        if name in merged or decision.was["step"] == CURATED
+        Task(site.url, merged.get(name, name), kind=Kind.of_entry(name not in merged))
+        for name, site in decisions.earlier_sites([*included, *merged]).items()
+        if name in merged or site.step == CURATED
     )
     return entries
 

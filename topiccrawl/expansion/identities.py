@@ -53,8 +53,11 @@ class Identities:
             return name not in members.admitted
         return name not in self.sections and not members.index.owner(front, site_of(front))
 
-    def find_moves(self, read: Iterable[str], excluded: Iterable[Site]) -> None:
-        """No request goes to an excluded site, so its other names are those that it had when it was excluded."""
+    def find_moves(self, read: Iterable[str], members: Members) -> None:
+        """No request goes to an excluded site, so its other names are those that it had when it was excluded.
+
+        A site that the user has merged into another counts as one that has moved there.
+        """
 
         def new_site(name: str) -> Site | None:
             walk = self._walks.by_site.get(name)
@@ -62,8 +65,14 @@ class Identities:
             return self.site_at(walk.moved_to, is_a_site=True) if walk and walk.moved_to else None
 
         self.moved = present_sites(read, new_site) | {
-            name: site for site in excluded for name in site.aliases
+            name: site for site in members.excluded.values() for name in site.aliases
         }
+        self.moved |= {
+            name: members.merged[site.site]
+            for name, site in self.moved.items()
+            if site.site in members.merged
+        }
+        self.moved |= {name: self.moved.get(site.site, site) for name, site in members.merged.items()}
 
     def find_chapters(self, members: Iterable[str], readings: Mapping[str, Reading]) -> None:
         walks = self._walks.by_site

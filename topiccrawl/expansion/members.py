@@ -8,7 +8,7 @@ from itertools import chain
 from topiccrawl.expansion.criteria import Criteria
 from topiccrawl.rules.candidate import SITE_LIMIT, UNSETTLED, Candidate, Check, Verdict
 from topiccrawl.rules.evidence import EVIDENCE
-from topiccrawl.sites.decisions import CURATION, Decision, apply_decisions
+from topiccrawl.sites.decisions import CURATION, Decisions, leave_out, with_verdict
 from topiccrawl.study import Site
 from topiccrawl.study.study import index_of
 from topiccrawl.urls.rollup import lies_below
@@ -22,7 +22,7 @@ class Members:
     def __init__(
         self,
         seeds: dict[str, Site],
-        decisions: dict[str, Decision],
+        decisions: Decisions,
         criteria: Criteria,
         stands_alone: Callable[[str], bool],
         unsettled: Collection[str] = (),
@@ -30,7 +30,7 @@ class Members:
         self._stands_alone = stands_alone
         self._unsettled = unsettled
         sites = dict(seeds)
-        apply_decisions(sites, decisions)
+        decisions.apply(sites)
         for name in sites.keys() - seeds.keys():
             sites[name].subhosts = criteria.takes_subhosts(name)
         self.admitted = {name: site for name, site in sites.items() if site.is_member}
@@ -40,6 +40,8 @@ class Members:
         self.excluded = {name: site for name, site in sites.items() if not site.is_member}
         self._excluded_index = index_of(self.excluded.values())
         self._decisions = decisions
+        #: For each name of a site that the user has merged into another, that other.
+        self.merged = decisions.wholes()
         #: The listed subhosts of members that are judged as sites of their own.
         self.chapters: Collection[str] = ()
         self._verdicts: list[Verdict] = []
@@ -48,7 +50,7 @@ class Members:
         """Every site, with the verdicts on it and on the hosts that rolled up into it."""
         seeds = {name: site for name, site in self.excluded.items() if site.step == "seed"}
         sites = self.excluded | self.rejected | seeds | self.admitted
-        apply_decisions(sites, {name: self._decisions[name] for name in self.excluded})
+        sites |= {name: with_verdict(sites[name], self._decisions.verdicts[name]) for name in self.excluded}
         verdicts = defaultdict(list)
         for verdict in self._verdicts:
             verdicts[self._holder_of_host(verdict.site) or verdict.site].append(verdict)
@@ -110,7 +112,7 @@ class Members:
         room = limit - sum(not _is_fixed(member) for member in self.admitted.values())
         admitted = tops[: max(room, 0)]
         for candidate in admitted:
-            self.admitted[candidate.site] = _site(candidate, criteria)
+            self.admitted[candidate.site] = self._site(candidate)
         if admitted:
             self._roll_up()
         self.reject(candidates)
@@ -125,6 +127,12 @@ class Members:
             else:
                 self._reject(candidate)
 
+    def _site(self, candidate: Candidate) -> Site:
+        site = _site(candidate, self._criteria)
+        if parts := self._decisions.parts.get(site.site):
+            site.aliases = sorted({*site.aliases, *self._decisions.names_of(parts)} - {site.site})
+        return site
+
     def _verdict(self, candidate: Candidate) -> Verdict:
         name = candidate.site
         return candidate.verdict(self._criteria.takes_subhosts(name) and not self._stands_alone(name))
@@ -133,7 +141,7 @@ class Members:
         if not candidate.failed:
             detail = f"not among the strongest {self._criteria.arguments.max_sites:,} sites"
             candidate = replace(candidate, checks=[*candidate.checks, Check(SITE_LIMIT, False, detail)])
-        site, verdict = _site(candidate, self._criteria), self._verdict(candidate)
+        site, verdict = self._site(candidate), self._verdict(candidate)
         self._verdicts.append(verdict)
         # It is listed under the first step that finds it, unless it does better in a later one.
         earlier = self.rejected.get(site.site)
@@ -148,6 +156,7 @@ class Members:
             for name, member in self.admitted.items()
             if _is_fixed(member) or not self._rolls_up(name, takers)
         }
+        leave_out(self.admitted.values(), self.excluded)
         self.index = index_of(self.admitted.values())
         self.rejected = {name: site for name, site in self.rejected.items() if not self._holder_of_host(name)}
 

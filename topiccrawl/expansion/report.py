@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from topiccrawl.rules.candidate import SITE_LIMIT, verdicts_of
 from topiccrawl.rules.evidence import NOT_READ
-from topiccrawl.sites.decisions import CURATION, decisions_of
+from topiccrawl.sites.decisions import CURATION, Decisions
 from topiccrawl.study import Site, Study
 from topiccrawl.study.study import index_of
 from topiccrawl.text.wording import counted, listed, tally
@@ -79,10 +79,9 @@ def verdict_lines(study: Study) -> list[str]:
         if step in states and states[step].targets:
             lines += _provider_lines(states[step])
     lines += _growth_lines(growth_of(study))
-    decisions = decisions_of(study).values()
-    if decided := Counter(
-        "merged" if one.into else "included" if one.include else "excluded" for one in decisions
-    ):
+    decisions = Decisions(study)
+    decided = Counter("included" if one.include else "excluded" for one in decisions.verdicts.values())
+    if decided := decided + Counter(merged=len(decisions.merges)):
         lines.append(f"  curation: {tally(decided)}.")
     is_read = any(site.pages for site in members) and all(site.crawl_state != "pending" for site in members)
     if is_read and not fates and not next(study.links(), None):

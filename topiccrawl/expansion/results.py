@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from topiccrawl.expansion.criteria import Criteria
 from topiccrawl.expansion.report import store_report
 from topiccrawl.expansion.stages import Stages
-from topiccrawl.sites.decisions import decisions_of
+from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.tally import Tally, site_links, store_tally
 from topiccrawl.study import Site, Study
 from topiccrawl.text.wording import counted
@@ -55,9 +55,8 @@ class Results:
             return
         study = self._study
         stages.walks.lacking(past_gaps=True)
-        out = {
-            name for name, decision in decisions_of(study).items() if not decision.include or decision.into
-        }
+        decisions = Decisions(study)
+        out = {*decisions.excluded_sites, *decisions.merges}
         members = [site for site in study.members() if site.site not in out]
         walked = [site for site in members if site.site in stages.walks.by_site]
         links = site_links(self._described(stages, walked, goes_on=True), [*members, *study.sites(renames=1)])

@@ -25,7 +25,7 @@ from topiccrawl.expansion.rule import Filter, Rule
 from topiccrawl.expansion.steps import Backlinks, Question, Steps
 from topiccrawl.expansion.walks import Lookups, Walks, borders_of
 from topiccrawl.rules.dossier import FIRST_PAGES
-from topiccrawl.sites.decisions import Decision
+from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.moves import front_trail, seed_sites
 from topiccrawl.sites.redirects import trail_of
 from topiccrawl.sites.registry import stored_seeds
@@ -55,7 +55,7 @@ class Stages:
         study: Study,
         wave: Wave,
         criteria: Criteria,
-        decisions: dict[str, Decision],
+        decisions: Decisions,
         pipelines: Filter,
         ask: Ask,
     ) -> None:
@@ -84,12 +84,11 @@ class Stages:
             at_stage()
         return lacking
 
-    async def decide(self, decisions: dict[str, Decision]) -> None:
+    async def decide(self, decisions: Decisions) -> None:
         """Let other decisions hold from here on."""
         self._decisions = decisions
-        for name, decision in decisions.items():
-            if not decision.include:
-                self.walks.drop(name)
+        for name in decisions.excluded_sites:
+            self.walks.drop(name)
         if self.steps:
             await self.judge()
 
@@ -106,7 +105,7 @@ class Stages:
     async def _run(self) -> AsyncIterator[None]:
         """Each `yield` waits until the study has all pages that the walks and lookups need."""
         for seed in stored_seeds(self._study):
-            if seed.site not in self._decisions or self._decisions[seed.site].include:
+            if not self._decisions.is_excluded(seed.site):
                 task = Task(seed.front, "", kind=Kind.of_entry(seed.bare))
                 self.lookups.add(task, partial(front_trail, self._study, seed))
         yield

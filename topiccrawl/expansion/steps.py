@@ -18,6 +18,7 @@ from topiccrawl.expansion.walks import Walks
 from topiccrawl.rules.candidate import Candidate
 from topiccrawl.rules.evaluation import EVALUATION, is_judge
 from topiccrawl.sites.redirects import Trail
+from topiccrawl.study import Site
 from topiccrawl.text.wording import counted
 from topiccrawl.urls.sites import site_of
 
@@ -97,7 +98,7 @@ class Steps:
         sites = [members.admitted[name] for name in targets]
         asked = [Target(name, site.subhosts) for site in sites for name in (site.site, *site.aliases)]
         self.questions.append(Question(step, asked, is_firm=step == BACK))
-        linking = LinkingSites(members.index, sites, set(passed_over), self._rule.site_at)
+        linking = LinkingSites(members.index, sites, set(passed_over), self._site_at)
         linking.gather(backlinks.answers, backlinks.asked, backlinks.trails)
         for name in sorted(members.admitted.keys() - passed_over):
             linking.add_member(members.admitted[name], self._walks.tally(name))
@@ -108,6 +109,10 @@ class Steps:
         self._ask_for_evaluation(step, candidates)
         known = [one.site for one in candidates if one.site in members.admitted and not one.failed]
         return known + members.record([one for one in candidates if one.site not in members.admitted])
+
+    def _site_at(self, url: str) -> Site:
+        site = self._rule.site_at(url)
+        return self.members.merged.get(site.site, site)
 
     def _candidate(self, step: str, layer: int, unanswered: int, inlinks: Inlinks) -> Candidate:
         candidate, criteria = inlinks.candidate(step, layer), self._criteria

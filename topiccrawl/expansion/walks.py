@@ -82,10 +82,11 @@ def _continues(later: Itinerary, earlier: Itinerary) -> bool:
 
 
 def borders_of(sites: Mapping[str, Site], has_chapters: Callable[[Site], bool]) -> dict[str, Borders]:
-    """Each site's borders, less the others that lie within it."""
+    """Each site's borders, less the others that lie within it and the parts that the user has excluded."""
     index = index_of(sites.values())
-    within = defaultdict(set)
+    within: dict[str, set[tuple[str, bool]]] = defaultdict(set)
     for site in sites.values():
+        within[site.site].update((part, "/" not in part) for part in site.without)
         for name in (site.site, *site.aliases):
             if "/" in name:
                 above = f"http://{name.rpartition('/')[0]}/"

@@ -1,22 +1,32 @@
 """The user's corrections of page verdicts. They stand above the model's verdict, and the model learns from them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import existing_path
 from topiccrawl.files.tables import MissingColumnsError, read_table
+from topiccrawl.sites.decisions import Decision
+from topiccrawl.sites.naming import Choice
 from topiccrawl.sites.seed import parse_seed
-from topiccrawl.sites.sheet import MARK_COLUMNS, Choice, read_choices
+from topiccrawl.sites.sheet import MARK_COLUMNS, read_choices
 from topiccrawl.study import Page, Skip, Study
 from topiccrawl.study.crawls import TOPIC
+from topiccrawl.study.log import Done, collection_of
 from topiccrawl.study.records import timestamp
+from topiccrawl.text.wording import some_of
 from topiccrawl.urls.addresses import page_key
 
-_KIND = "pages"
+PAGE_VERDICTS = "pages"
 _COLUMNS = {"url": ("page", "link", "address", "网址", "链接"), "relevant": ("相关",), **MARK_COLUMNS}
 _MOST_REDIRECTS = 10
+_ACTS = {
+    True: ("include page", "Marked as relevant"),
+    False: ("exclude page", "Marked as not relevant"),
+    None: ("withdraw page", "Left to the model again"),
+}
 
 
 @dataclass
@@ -28,55 +38,73 @@ class Correction:
     date: str
     #: The model's relevance and verdict before the first correction, which an undo brings back.
     was: tuple[float | None, bool | None]
+    coder: str = ""
 
     def describe(self) -> str:
-        note = f" ({self.note})" if self.note else ""
-        return f"{'included' if self.relevant else 'excluded'} by you on {self.date}{note}"
+        return Decision(self.relevant, self.note, self.date, self.coder).describe()
 
 
 def correction_of(study: Study, key: str) -> Correction | None:
     """The correction of this page in the topic that `study` is a view of, or else in its latest topic."""
-    stored = study.topics() and study.decisions(_KIND).get(_subject(_topic(study), key))
+    stored = study.topics() and study.decisions(PAGE_VERDICTS).get(_subject(_topic(study), key))
     return Correction(**stored) if stored else None
 
 
 def corrections_of(study: Study, topic: str | None = None) -> dict[str, bool]:
     """The verdict that the user gave each corrected page of a topic, by page key."""
     crawl = _topic(study, topic).crawl
-    return {one["key"]: one["relevant"] for _, one in study.decisions(_KIND).items() if one["crawl"] == crawl}
+    return {
+        one["key"]: one["relevant"]
+        for _, one in study.decisions(PAGE_VERDICTS).items()
+        if one["crawl"] == crawl
+    }
 
 
-def correct_pages(
-    study: Study,
-    verdicts: Mapping[str, bool | None],
-    topic: str | None = None,
-    notes: Mapping[str, str] | None = None,
-) -> list[Page]:
-    """Give each URL's page its verdict, or with None leave it to the model again. One bad URL refuses them all.
+def correct_pages(view: Study, notes: Mapping[str, str], verdict: bool | None) -> Done:
+    """Give the topic's pages at the URLs in `notes` the verdict, or with None leave them to the model again.
 
-    The pages show their verdicts at once. Other pages follow with `recall.judge_again` or the crawl's next run.
+    One bad URL refuses them all. The pages show their verdicts at once, and other pages follow with
+    `recall.judge_again` or the crawl's next run.
     """
-    view, decisions = _topic(study, topic), study.decisions(_KIND)
-    pages = {url: _stored_page(view, url) for url in verdicts}
-    earlier = {url: correction_of(view, page.key) for url, page in pages.items()}
-    if idle := [url for url, verdict in verdicts.items() if verdict is None and not earlier[url]]:
-        raise UserError(f"there is nothing to undo for {idle[0]}")
-    taken = {}
-    for url, page in pages.items():
-        was = old.was if (old := earlier[url]) else (page.relevance, page.relevant)
-        if (verdict := verdicts[url]) is None:
-            decisions.delete(_subject(view, page.key))
-            page.relevance, page.relevant = was
-        else:
-            note = (notes or {}).get(url, "")
-            taken[_subject(view, page.key)] = Correction(
-                view.crawl, page.key, verdict, note, timestamp()[:10], was
-            )
-            page.relevance, page.relevant = float(verdict), verdict
-    decisions.put({subject: asdict(correction) for subject, correction in taken.items()})
-    changed = list({page.key: page for page in pages.values()}.values())
-    view.put_visits(changed)
-    return changed
+    pages = {_subject(view, (page := _stored_page(view, url)).key): (page, notes[url]) for url in notes}
+    earlier = view.decisions(PAGE_VERDICTS).among(list(pages))
+    values: dict[str, Any] = dict.fromkeys(earlier)
+    if verdict is None and not earlier:
+        raise UserError(f"there is nothing to undo for {next(iter(notes))}")
+    for subject, (page, note) in pages.items() if verdict is not None else ():
+        new = Correction(
+            view.crawl,
+            page.key,
+            bool(verdict),
+            note,
+            timestamp()[:10],
+            (page.relevance, page.relevant),
+            view.coder,
+        )
+        if old := Correction(**earlier[subject]) if subject in earlier else None:
+            new.was = old.was
+        values[subject] = asdict(old if old and replace(old, date=new.date) == new else new)
+    act, verb = _ACTS[verdict]
+    urls = [pages[subject][0].url for subject in values]
+    what = f"{verb}, in the topic {view.crawl.removeprefix(TOPIC)}, {some_of(urls, 'page')}"
+    shared_note = min(notes.values()) if len(set(notes.values())) == 1 else ""
+    done = view.log.record(act, what, {collection_of(PAGE_VERDICTS): values}, shared_note)
+    show_corrections(view, [(earlier.get(subject), value) for subject, value in values.items()])
+    return done
+
+
+def show_corrections(study: Study, changes: Iterable[tuple[Any, Any]]) -> None:
+    """Write the verdicts of the pages whose stored corrections have changed, each from an old to a new one."""
+    verdicts: dict[str, dict[str, Any]] = {}
+    for old, new in changes:
+        either = new or old
+        verdict = (float(new["relevant"]), new["relevant"]) if new else old["was"]
+        verdicts.setdefault(either["crawl"], {})[either["key"]] = verdict
+    for crawl, by_key in verdicts.items():
+        pages = list(study.of(crawl).get_pages(list(by_key)).values())
+        for page in pages:
+            page.relevance, page.relevant = by_key[page.key]
+        study.of(crawl).put_visits(pages)
 
 
 def read_page_choices(view: Study, source: str, include: bool, note: str) -> list[Choice]:

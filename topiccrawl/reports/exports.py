@@ -12,7 +12,7 @@ from topiccrawl.files.csv_output import csv_line, write_lines
 from topiccrawl.reports.page_table import PageTable
 from topiccrawl.reports.selection import PageFilter, tag_columns
 from topiccrawl.sampling.stored import address_names, sampled_pages
-from topiccrawl.sites.decisions import decisions_of
+from topiccrawl.sites.decisions import Decisions, merges_of
 from topiccrawl.sites.tags import stored_tags
 from topiccrawl.study.rows import to_json
 from topiccrawl.study.study import Study
@@ -35,13 +35,19 @@ class Selection:
 
 def _sites(study: Study, _: Selection) -> Export:
     columns = "site status step layer reason pages crawl_state url title kind topic_score".split()
+    parts = Decisions(study).parts
     order = {"seed": 0, "included": 1, "rejected": 2}
     sites = sorted(study.sites(), key=lambda site: order[site.status])
     rows = (
-        [*(getattr(site, column) for column in columns), " ".join(site.accounts), site.probability]
+        [
+            *(getattr(site, column) for column in columns),
+            " ".join(site.accounts),
+            site.probability,
+            " ".join(parts.get(site.site, ())),
+        ]
         for site in sites
     )
-    return (*columns, "accounts", "probability"), rows
+    return (*columns, "accounts", "probability", "merged"), rows
 
 
 def _tags(study: Study, _: Selection) -> Export:
@@ -52,7 +58,7 @@ def _tags(study: Study, _: Selection) -> Export:
 
 
 def _merges(study: Study, _: Selection) -> Export:
-    return ("site", "into"), ((name, one.into) for name, one in decisions_of(study).items() if one.into)
+    return ("site", "into"), merges_of(study).items()
 
 
 def _with_tags(table: Callable[[Study, Selection], Export], study: Study, selection: Selection) -> Export:

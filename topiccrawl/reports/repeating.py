@@ -10,6 +10,7 @@ from topiccrawl.expansion.criteria import BACK, BACK_FORWARD
 from topiccrawl.expansion.report import growth_of
 from topiccrawl.study import Study
 from topiccrawl.study.crawls import MEMBERS, TOPIC, CrawlRecord
+from topiccrawl.study.log import LOG, collection_of
 from topiccrawl.study.migration import say_dropped
 from topiccrawl.study.store import BLOBS, DOCUMENTS
 
@@ -114,19 +115,21 @@ def start_refresh(old: Study, new: Study) -> None:
     say_dropped(old)
     own = {f"{crawl}/{part}" for crawl in old.crawls() for part in ("seeds", "criteria")}
     rows = old.store.scan(DOCUMENTS, {}, DOCUMENTS.columns)
-    kept = [row for row in rows if row["collection"] in own or row["collection"].startswith("decisions/")]
-    # The answers of a precision check are a measurement of the old study, and say nothing of the new one.
-    kept = [row for row in kept if row["collection"] != "decisions/checks"]
-    topics = [
+    decided = ("decisions", LOG)
+    kept = [row for row in rows if row["collection"] in own or row["collection"].partition("/")[0] in decided]
+    blobs = [
         row
-        for crawl in old.crawls()
-        for row in old.store.scan(BLOBS, {"collection": f"{crawl}/topic"}, BLOBS.columns)
+        for collection in (LOG, *(f"{crawl}/topic" for crawl in old.crawls()))
+        for row in old.store.scan(BLOBS, {"collection": collection}, BLOBS.columns)
     ]
     records = {
         name: asdict(CrawlRecord(record.spider, record.last_run, arguments=record.arguments))
         for name, record in old.crawls().items()
     }
     new.store.put(DOCUMENTS, kept)
-    new.store.put(BLOBS, topics)
+    new.store.put(BLOBS, blobs)
+    # The answers of a check are a measurement of the old study, and say nothing of the new one.
+    answers = {collection_of("checks"): dict.fromkeys(new.decisions("checks").names())}
+    new.log.record("refresh", "Left the earlier study's check behind", answers)
     new.documents("crawls").put(records)
     new.documents("meta").put({_REFRESH_OF: identity})  # This comes last, so a killed start is made again.

@@ -1,22 +1,16 @@
 """A corpus as Hyphe exports it. Each web entity is a site, with its prefixes, its status and its tags."""
 
 import re
-from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from topiccrawl.files.paths import SHEET_ENDINGS, existing_path
 from topiccrawl.files.sheets import TOP_ROWS
 from topiccrawl.files.tables import Table, find_table, header_scorer, read_sheets
 from topiccrawl.files.text import read_bytes
-from topiccrawl.sites.decisions import CURATED, Decision, decisions_of, store_decisions
 from topiccrawl.sites.seed import Seed, parse_seed
-from topiccrawl.sites.tags import OWN_COLUMNS, store_tags, stored_tags
-from topiccrawl.study import Site, Study
-from topiccrawl.study.records import timestamp
-from topiccrawl.study.study import index_of
-from topiccrawl.text.wording import counted, listed
+from topiccrawl.sites.tags import OWN_COLUMNS
 from topiccrawl.urls.addresses import page_key, web_url
-from topiccrawl.urls.sites import own_domain, site_of
+from topiccrawl.urls.sites import own_domain
 
 _COLUMNS = {
     "status": (),
@@ -66,39 +60,6 @@ def read_corpus(source: str) -> list[Entity] | None:
 
 def _header_score(row: list[str]) -> int:
     return max(header_scorer(_COLUMNS, ["status", column])(row) for column in ("prefixes", "home page"))
-
-
-def take_decisions(study: Study, entities: list[Entity]) -> list[str]:
-    """Store a corpus's exclusions, merges and tags, and tell what was done. The study's own decisions stand."""
-    kept = index_of(
-        Site(seed.site, "seed", subhosts=seed.whole_domain)
-        for one in entities
-        if one.status == IN
-        for seed in one.seeds
-    )
-    decisions, inside = {}, []
-    for entity in entities:
-        for seed in entity.seeds:
-            if entity.status == OUT and kept.owner(seed.url, site_of(seed.url)):
-                inside.append(seed.site)
-            elif entity.status == OUT or (entity.status == IN and len(entity.seeds) > 1):
-                was = asdict(Site(seed.site, "rejected", CURATED, 1, url=seed.front))
-                into = entity.seeds[0].site if entity.status == IN and seed is not entity.seeds[0] else ""
-                decisions[seed.site] = Decision(entity.status == IN, "in Hyphe", timestamp()[:10], was, into)
-    earlier, tagged = decisions_of(study), stored_tags(study)
-    store_decisions(study, {site: decision for site, decision in decisions.items() if site not in earlier})
-    tags = {one.seeds[0].site: one.tags for one in entities if one.seeds and one.tags}
-    store_tags(study, {site: values | tagged.get(site, {}) for site, values in tags.items()})
-    counts = Counter(entity.status for entity in entities)
-    lines = [
-        f"From Hyphe: {counts[IN]:,} IN as seeds, {counts[OUT]:,} OUT as exclusions, and tags for "
-        f"{counted(len(tags), 'site')}. The other {len(entities) - counts[IN] - counts[OUT]:,} are left to the rules."
-    ]
-    if inside:
-        lines.append(
-            f"Not excluded, as they are part of a seed: {listed(inside)}. -a ignore= keeps the crawl out."
-        )
-    return lines
 
 
 def _prefix_url(prefix: str) -> str:

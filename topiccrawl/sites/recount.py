@@ -11,9 +11,12 @@ from topiccrawl.urls.sites import own_domain, site_host, site_of
 _FEW_DOMAINS = 20
 
 
-def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site]) -> None:
-    """Write the sites `after`, their own links, and the links of the members whose targets they rename."""
-    sites = {site.site: site for site in view.members() if site.site not in before} | after
+def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site], others: list[Site]) -> None:
+    """Write the sites `after`, their own links, and the links of the members whose targets they rename.
+
+    `others` has the crawl's other members.
+    """
+    sites = {site.site: site for site in others} | after
     members = {name: site for name, site in sites.items() if site.is_member}
     index = index_of(members.values())
     reshaped = _reshaped(before, after, members)
@@ -52,7 +55,8 @@ def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site]) -> 
 def _in_walks(view: Study, sites: list[Site]) -> Callable[[Page], bool]:
     """Which visits count once the `sites` are reshaped. A decision moves the pages of walks, and adds none to them.
 
-    A new member has no walk until the next crawl, so all that has been read of it counts.
+    A new member has no walk until the next crawl, so all that has been read of it counts. So it does of
+    an excluded part that returns to its member.
     """
     if view.crawl != MEMBERS:
         return lambda _: True
@@ -66,6 +70,8 @@ def _in_walks(view: Study, sites: list[Site]) -> Callable[[Page], bool]:
         for site in sites
         if site.site in names and walks.get(site.site) is None
     )
+    for name in {name for site in sites for name in site.without}:
+        new.add(name, subhosts="/" not in name)
     return lambda visit: (
         visit.skip not in ("", Skip.REDIRECT) or visit.key in walked or bool(new.owner(visit.url, visit.site))
     )
@@ -110,8 +116,8 @@ def _is_related(host: str, others: set[str]) -> bool:
 def _reshaped(before: Mapping[str, Site], after: Mapping[str, Site], members: Mapping[str, Site]) -> set[str]:
     """The members whose pages may not be those in their tallies: new ones, merged ones, and those around them."""
 
-    def shape(site: Site | None) -> tuple[bool, list[str]] | None:
-        return (site.subhosts, site.aliases) if site and site.is_member else None
+    def shape(site: Site | None) -> object:
+        return (site.subhosts, site.aliases, site.without) if site and site.is_member else None
 
     moving = {name for name in {*before, *after} if shape(before.get(name)) != shape(after.get(name))}
     around = index_of(site for name, site in members.items() if name not in moving)

@@ -1,15 +1,21 @@
-"""The seeds of each crawl, and the guard against mixing two topics in one."""
+"""The seeds of each crawl, changes to them, and the guard against mixing two topics in one."""
 
 from dataclasses import asdict
+from hashlib import blake2b
 
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.shell import quoted
-from topiccrawl.sites.hyphe import read_corpus, take_decisions
+from topiccrawl.sites.decisions import merges_of
+from topiccrawl.sites.naming import Choice
 from topiccrawl.sites.seed import Seed
 from topiccrawl.sites.seed_lists import read_seeds
 from topiccrawl.study import Study
-from topiccrawl.text.wording import counted
+from topiccrawl.study.crawls import MEMBERS
+from topiccrawl.study.log import Done
+from topiccrawl.study.rows import to_json
+from topiccrawl.text.wording import counted, listed, some_of
+from topiccrawl.urls.addresses import page_key
 
 _SEEDS_SHOWN = 50
 NO_SEEDS = "no seeds are given: add -a seeds=example.org,example.edu or -a seeds=FILE"
@@ -44,16 +50,73 @@ def seeds_to_inherit(study: Study) -> list[Seed]:
 
 
 def add_seeds(study: Study, seeds: list[Seed]) -> None:
-    known = {seed.site for seed in stored_seeds(study)}
-    if seeds and known and known.isdisjoint(seed.site for seed in seeds) and _gave_nothing(study):
-        study.own("seeds").clear()  # The earlier seeds were most likely mistyped.
-    study.own("seeds").put({f"{seed.site} {seed.url}": asdict(seed) for seed in seeds})
+    """Add the seeds that a run names to those of its crawl, and note that it runs from them all."""
+    known = stored_seeds(study)
+    are_others = {seed.site for seed in known}.isdisjoint(seed.site for seed in seeds)
+    if seeds:
+        # Seeds that never gave anything were most likely mistyped.
+        change_seeds(study, seeds, known if are_others and _gave_nothing(study) else [])
+    study.own("state").put({"seeds": seeds_mark(study)})
 
 
-def import_decisions(study: Study, source: str) -> None:
-    """Where the seeds came from a Hyphe corpus, store what else its author had decided."""
-    for line in take_decisions(study, entities) if (entities := read_corpus(source)) else ():
-        say(line)
+def change_seeds(study: Study, add: list[Seed], remove: list[Seed], note: str = "") -> Done:
+    """A crawl's first seeds are its question and no decision, so only later changes are in the log."""
+    stored = study.own("seeds")
+    old = dict(stored.items())
+    new = {_key(seed): None for seed in remove} | {_key(seed): asdict(seed) for seed in add}
+    if not any((old | new).values()):
+        raise UserError("a crawl needs at least one seed. Add another first, or in the same step")
+    if study.own("state").get("seeds") is None:  # An earlier version did not note the seeds of a run.
+        study.own("state").put({"seeds": seeds_mark(study)})
+    if not old:
+        stored.put(new)
+        return Done(0, [])
+    added = {seed.site: None for seed in add if old.get(_key(seed)) != asdict(seed)}
+    removed = {seed.site: None for seed in remove if not new[_key(seed)]}
+    acts = [
+        f"{verb} {some_of(names, 'seed')}"
+        for verb, names in (("added", added), ("removed", removed))
+        if names
+    ]
+    if not acts:
+        return Done(0, ["These are seeds already."])
+    what = ", and ".join(acts) + ("" if study.crawl == MEMBERS else f" ({study.crawl.replace(':', ' ', 1)})")
+    return study.log.record("seeds", what[0].upper() + what[1:], {stored.name: new}, note)
+
+
+def _key(seed: Seed) -> str:
+    return f"{seed.site} {seed.url}"
+
+
+def seeds_meant(study: Study, named: list[Seed]) -> list[Seed]:
+    """The crawl's seeds that these name: by their page, by their site, or by the name that it has moved to."""
+    seeds, merges, found = stored_seeds(study), merges_of(study), []
+    for one in named:
+        choice = Choice(one)
+        row = next((row for name in choice.names if (row := study.get_sites([name]).get(name))), None)
+        earlier_names = [name for name in row.aliases if name not in merges] if row else []
+        is_inner_page = page_key(one.url) != page_key(one.front)
+        meant = (
+            [seed for seed in seeds if is_inner_page and page_key(seed.url) == page_key(one.url)]
+            or [seed for seed in seeds if seed.site in choice.names]
+            or [seed for seed in seeds if seed.site in earlier_names]
+        )
+        if not meant:
+            raise UserError(
+                f"{one.site} is no seed. The seeds are {listed({seed.site: 0 for seed in seeds}, 10)}"
+            )
+        found += meant
+    return found
+
+
+def seeds_mark(study: Study) -> str:
+    """A digest of the crawl's seeds."""
+    return blake2b(to_json(stored_seeds(study)).encode(), digest_size=8).hexdigest()
+
+
+def seeds_have_changed(study: Study) -> bool:
+    """Whether the crawl's sites still come from other seeds than it has now."""
+    return study.own("state").get("seeds", mark := seeds_mark(study)) != mark
 
 
 def _gave_nothing(study: Study) -> bool:
@@ -70,6 +133,14 @@ def usable_seeds(source: str, whole_domains: bool = False) -> list[Seed]:
         say(f"Left out: {problem}")
     if len(found.problems) > _SEEDS_SHOWN:
         say(f"Left out: {len(found.problems) - _SEEDS_SHOWN:,} more.")
+    return found.seeds
+
+
+def exact_seeds(source: str, whole_domains: bool = False) -> list[Seed]:
+    """The seeds in `source`. One bad line refuses them all."""
+    found = read_seeds(source, whole_domains)
+    if found.problems or not found.seeds:
+        raise UserError(found.problems[0] if found.problems else f"{source!r} names no site")
     return found.seeds
 
 

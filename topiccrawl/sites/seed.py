@@ -14,6 +14,8 @@ _BARE_HOST = re.compile(
     r"(?: localhost | \d{1,3}(?:\.\d{1,3}){3} | \[[\da-f:]+\] | (?:[\w-]+\.)+[^\W\d_][\w-]+\.? )(?::\d+)?(?:[/?\#]|$)",
     re.IGNORECASE | re.VERBOSE,
 )
+# A stop after a host, a slash or a file's ending can only close a sentence.
+_NAME_WITH_STOP = re.compile(r"[^/]/(?!/)(?:.*/)?(?![^/]*\.(?:[a-z]{3,4})\.$)[^/]*[\w)]\.$")
 _FILE_ENDINGS = frozenset("csv doc docx gz htm html json ods pdf php sqlite tsv txt xls xlsx".split())
 _INDEX_PAGE = re.compile(r"(?:index|default|home|main)\.\w+", re.IGNORECASE)
 _EDITION_FOLDER = re.compile(
@@ -37,6 +39,12 @@ class Seed:
         """The host names under which it may answer."""
         return [urlsplit(url).hostname or "" for url in (self.url, other_www_form(self.url)) if url]
 
+    def as_typed(self) -> str:
+        """Text that gives this seed again."""
+        written = self.url.partition("://")[2].removesuffix("/") if self.bare else self.url
+        again = parse_seed(written, self.whole_domain)
+        return written if again and again.site == self.site else f"{written.removesuffix('/')}/*"
+
     def scope(self) -> str:
         if "/" in self.site:
             return "this folder or account only"
@@ -45,7 +53,7 @@ class Seed:
 
 def parse_seed(written: str, whole_domain: bool = False) -> Seed | None:
     """The seed that a URL or bare host names, or None if it is neither."""
-    text = written.strip().strip(_WRAPPING).removeprefix("//")
+    text = _unwrapped(written).removeprefix("//")
     bare = not _SCHEME.match(text)
     if any(map(str.isspace, text)) or (bare and not _BARE_HOST.match(text)):
         return None
@@ -62,6 +70,12 @@ def parse_seed(written: str, whole_domain: bool = False) -> Seed | None:
         front = f"{origin_of(url)}/{folder}/"
         site = f"{site.partition('/')[0]}/{page_key(front).partition('/')[2].rstrip('/')}"
     return Seed(site, url, front, bare)
+
+
+def _unwrapped(written: str) -> str:
+    """The address without the marks around it. A full stop at the end of a page's name is part of that."""
+    text = written.strip().lstrip(_WRAPPING).rstrip(_WRAPPING.replace(".", ""))
+    return text if _NAME_WITH_STOP.search(text) else text.rstrip(_WRAPPING)
 
 
 def _folder(url: str, site: str, as_folder: bool) -> str:

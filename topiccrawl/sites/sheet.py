@@ -15,9 +15,9 @@ from topiccrawl.files.tables import (
     read_rows,
     read_table,
 )
-from topiccrawl.sites.decisions import Choice
+from topiccrawl.sites.naming import Choice
+from topiccrawl.sites.registry import exact_seeds
 from topiccrawl.sites.seed import parse_seed
-from topiccrawl.sites.seed_lists import read_seeds
 
 MARK_COLUMNS = {
     "decision": ("keep", "include", "included", "verdict", "action", "决定"),
@@ -49,10 +49,7 @@ def read_choices(source: str, include: bool, note: str, columns: Columns = _COLU
             if len((table := read_table(source, columns, [subject])).header) > 1:
                 return _marked_rows(table, subject, include, note)
         _refuse_stray_marks(source, read_rows(source))
-    found = read_seeds(source)
-    if found.problems or not found.seeds:
-        raise UserError(found.problems[0] if found.problems else f"{source!r} names no site")
-    return [Choice(seed, note) for seed in found.seeds]
+    return [Choice(seed, note) for seed in exact_seeds(source)]
 
 
 def _marked_rows(table: Table, subject: str, include: bool, note: str) -> list[Choice]:

@@ -8,13 +8,15 @@ from topiccrawl.console import printable
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import header_key, read_table
 from topiccrawl.files.text import FilePath
-from topiccrawl.sites.decisions import named_sites
+from topiccrawl.sites.naming import named_sites
 from topiccrawl.study import Site, Study
-from topiccrawl.text.wording import counted
+from topiccrawl.study.log import Done, collection_of
+from topiccrawl.text.wording import listed, some_of
 
 #: For each site, the value of each field. An empty value takes a tag off.
 Tags = dict[str, dict[str, str]]
 
+TAGS = "tags"
 MAX_FIELDS = 100
 MAX_FIELD_CHARACTERS = 60
 MAX_VALUE_CHARACTERS = 1000
@@ -24,7 +26,7 @@ _NO_TAG = "-"
 OWN_COLUMNS = frozenset(
     """id site status step layer reason pages crawl_state url title kind topic_score accounts decision closeness
     linked_from anchors community community_name stability x y radius degree in_degree out_degree weighted_degree
-    pagerank hub authority inner_inlinks inlink_rank mean_path path_rank probability""".split()
+    pagerank hub authority inner_inlinks inlink_rank mean_path path_rank probability merged""".split()
 )
 _SITE_COLUMN = {"site": ("id", "url", "website", "homepage", "host", "domain", "网站", "网址", "name")}
 _ASSIGNMENT = re.compile(r"([^=/?]*)=(.*)", re.DOTALL)
@@ -32,7 +34,7 @@ _ASSIGNMENT = re.compile(r"([^=/?]*)=(.*)", re.DOTALL)
 
 def stored_tags(study: Study) -> Tags:
     tags: Tags = defaultdict(dict)
-    for key, value in study.decisions("tags").items():
+    for key, value in study.decisions(TAGS).items():
         site, _, field = key.partition("\t")
         tags[site][field] = value
     return dict(tags)
@@ -51,44 +53,39 @@ def tags_of(site: Site, tags: Tags) -> dict[str, str]:
     }
 
 
-def set_tags(study: Study, changes: Mapping[str, Mapping[str, str]]) -> Tags:
-    """Make the changes, all or none, and return those that would undo them. Sites may be given by address."""
-    stored, sites = stored_tags(study), named_sites(study, changes)
+def set_tags(study: Study, changes: Mapping[str, Mapping[str, str]], note: str = "") -> Done:
+    """Make the changes, all or none. Sites may be given by address."""
+    if not any(changes.values()):
+        raise UserError("no tag is given")
+    sites = named_sites(study, changes)
     by_name: Tags = defaultdict(dict)
-    earlier: Tags = defaultdict(dict)
     for written, values in changes.items():
         site = sites[written]
-        had = {field.casefold(): value for field, value in tags_of(site, stored).items()}
         for field, value in values.items():
             if (first := by_name[site.site].setdefault(field, value)) != value:
                 raise UserError(f"{site.site} is given two values of {field}: {first!r} and {value!r}")
-            earlier[site.site][field] = had.get(field.strip().casefold(), "")
-            for alias in () if value.strip() else site.aliases:
-                by_name[alias][field] = ""
-    store_tags(study, by_name)
-    return dict(earlier)
+    what = _describe(by_name)
+    for site in sites.values():
+        for alias in site.aliases:
+            by_name[alias] |= {field: "" for field, value in by_name[site.site].items() if not value.strip()}
+    return study.log.record("tag", what, {collection_of(TAGS): tag_values(study, by_name)}, note)
 
 
-def store_tags(study: Study, changes: Mapping[str, Mapping[str, str]]) -> None:
-    """Write tags under the names given, which need not be sites of the study yet."""
-    spellings = {field.casefold(): field for field in tag_fields(stored_tags(study))}
+def tag_values(study: Study, changes: Mapping[str, Mapping[str, str]]) -> dict[str, str | None]:
+    """The tags as they are stored, under the names given. Each has a row, so two people's fields both stay."""
+    fields = {key.partition("\t")[2] for key in study.decisions(TAGS).names()}
+    spellings = {field.casefold(): field for field in sorted(fields)}
     rows = {}
     for site, values in changes.items():
         for given, value in values.items():
             field = _checked_field(given)
             if len(value) > MAX_VALUE_CHARACTERS:
                 raise UserError(f"the {field} of {site} is longer than {MAX_VALUE_CHARACTERS:,} characters")
-            rows[f"{site}\t{spellings.setdefault(field.casefold(), field)}"] = " ".join(
-                printable(value).split()
-            )
+            key = f"{site}\t{spellings.setdefault(field.casefold(), field)}"
+            rows[key] = " ".join(printable(value).split()) or None
     if len(spellings) > MAX_FIELDS:
         raise UserError(f"a study can have {MAX_FIELDS} tag fields, and this would make {len(spellings):,}")
-    # Each tag is a row of its own, so two people who tag one site in different fields lose neither.
-    documents = study.decisions("tags")
-    with study.store.atomically():
-        documents.put({key: value for key, value in rows.items() if value})
-        for key in (key for key, value in rows.items() if not value):
-            documents.delete(key)
+    return rows
 
 
 def _checked_field(given: str) -> str:
@@ -134,7 +131,12 @@ def read_tag_sheet(path: FilePath) -> Tags:
     return dict(tags)
 
 
-def describe_tags(changes: Mapping[str, Mapping[str, str]]) -> str:
-    fields = ", ".join(dict.fromkeys(field for values in changes.values() for field in values))
-    verb = "Tagged" if any(any(values.values()) for values in changes.values()) else "Took tags off"
-    return f"{verb} {counted(len(changes), 'site')}: {fields}."
+def _describe(changes: Tags) -> str:
+    given: dict[str, set[str]] = defaultdict(set)
+    for values in changes.values():
+        for field, value in values.items():
+            given[field.strip()].add(" ".join(printable(value).split())[:60])
+    if not any(map(any, given.values())):
+        return f"Took the tag {listed(given)} off {some_of(changes)}"
+    tags = (f"{field}={min(values)}" if len(values) == 1 else field for field, values in given.items())
+    return f"Tagged {some_of(changes)}, with {listed(tags)}"

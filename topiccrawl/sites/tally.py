@@ -196,7 +196,7 @@ class TallyCounter:
         self._skips: Counter[str] = Counter()
         self._failures_by_host: Counter[str] = Counter()
         self._live_hosts: set[str] = set()
-        self._title_rank = (True, float("inf"), 0, "")
+        self._title_rank = (True, True, float("inf"), 0, "")
         #: The first page's URL, whether any page has a link, and how many are documents.
         self.first_url = ""
         self.has_links = False
@@ -262,7 +262,9 @@ class TallyCounter:
             self._scripted += 1
             self._front_is_scripted |= page.key == self._front
             tally.undrawn += not page.rendered
-        if (rank := (not page.title, page.depth, len(page.key), page.key)) < self._title_rank:
+        if (
+            rank := (not page.title, page.key != self._front, page.depth, len(page.key), page.key)
+        ) < self._title_rank:
             self._title_rank, tally.title = rank, page.title
         if page.key == self._front:
             tally.url = page.url

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from zlib import crc32
 
-from topiccrawl.sites.decisions import apply_decisions, crawl_step, decisions_of, visited_reason
+from topiccrawl.sites.decisions import Decisions, crawl_step, sites_revision, visited_reason
 from topiccrawl.sites.moves import seed_sites
 from topiccrawl.sites.tally import AllVisits, hosts_by_member, site_links, store_tally, stored_tally
 from topiccrawl.study import Site, Study
@@ -31,7 +31,7 @@ def count_visited_sites(study: Study, finished: bool = True) -> None:
         (site.site, site.subhosts, site.aliases) for site in sites.values() if site.step == "seed"
     )
     decided = None
-    while decided != (decided := study.revision(["decided"])):
+    while decided != (decided := sites_revision(study)):
         _store(study, dict(sites), finished, checksums, f"{decided} {scopes}")
 
 
@@ -39,7 +39,7 @@ def _store(
     study: Study, sites: dict[str, Site], finished: bool, checksums: dict[str, int], scopes: str
 ) -> None:
     """A member's tally is counted again only if its hosts' `checksums`, or the `scopes` of all sites, have changed."""
-    apply_decisions(sites, decisions_of(study))
+    Decisions(study).apply(sites)
     members = [site for site in sites.values() if site.is_member]
     index = index_of(members)
     all_visits = AllVisits(study, index)

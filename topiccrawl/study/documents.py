@@ -16,6 +16,7 @@ class Documents:
 
     def __init__(self, store: Store, collection: str, changed: Callable[[], None] = lambda: None) -> None:
         self._store = store
+        self.name = collection
         self._where = {"collection": collection}
         self._changed = changed
 
@@ -27,6 +28,10 @@ class Documents:
         """The values of those keys that have one."""
         rows = self._store.get(DOCUMENTS, self._where, keys, ["key", "value"])
         return {row["key"]: from_json(row["value"]) for row in rows}
+
+    def names(self) -> Iterator[str]:
+        """Every key, in order."""
+        return (row["key"] for row in self._store.scan(DOCUMENTS, self._where, ["key"]))
 
     def items(self) -> Iterator[tuple[str, Any]]:
         """Every key and value, in order of the keys."""

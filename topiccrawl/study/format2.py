@@ -1,15 +1,21 @@
-"""From format 2, in which points judged the sites and a crawl took one hop by default, to format 3.
+"""From format 2, in which points judged the sites and a decision overwrote its row, to format 3.
 
 The sites, links and tallies stay as they are, so the study has its members until its next crawl.
 """
 
 from topiccrawl.study.crawls import MEMBERS
 from topiccrawl.study.draft import Draft
+from topiccrawl.study.format2_log import start_log
 from topiccrawl.study.study import Study
 
 
 def upgrade(draft: Draft) -> list[str]:
     members = Study(draft, "", MEMBERS)
+    return start_log(members) + _drop_points(members)
+
+
+def _drop_points(members: Study) -> list[str]:
+    """Format 2 took one hop by default, and had a threshold of points."""
     if (record := members.documents("crawls").get(MEMBERS)) is None:
         return []
     given = record["arguments"].pop("min_evidence", None)

@@ -6,9 +6,9 @@ hold the result of all entries so far, so that no reader has to go through a lon
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from hashlib import blake2b
 from itertools import islice
 from typing import Any, NamedTuple
-from uuid import uuid4
 
 import msgspec
 
@@ -132,7 +132,7 @@ class Log:
             first, is_undo = self.entry(first.undoes), not is_undo
 
         def changes(own_number: int) -> Iterator[Change]:
-            self._refuse_conflict(entry, done)
+            self.refuse_conflict(entry)
             for one in done:
                 yield Change(one.collection, one.key, one.new, one.old, one.new_entry, one.old_entry)
             yield Change(_UNDONE, str(number), None, own_number, 0, own_number)
@@ -142,10 +142,11 @@ class Log:
         assert added
         return added
 
-    def _refuse_conflict(self, entry: Entry, done: list[Change]) -> None:
+    def refuse_conflict(self, entry: Entry) -> None:
+        """Raise `UserError` with the entry that keeps this one from being undone, if there is one."""
         if by := self.undone_by([entry]):
             raise UserError(f"entry {entry.number} has been undone already, by entry {by[entry.number]}")
-        for collection, some in _by_collection(done).items():
+        for collection, some in by_collection(self.changes(entry)).items():
             authors = self.entries_behind(collection, (one.key for one in some))
             if changed := next((one for one in some if authors.get(one.key, 0) != one.new_entry), None):
                 author = authors.get(changed.key, 0)
@@ -164,10 +165,12 @@ class Log:
         """Of two writers that want one number, the second works its changes out again after those of the first."""
         while True:
             with self._store.atomically():
-                entry.number, entry.blob = self._apply_from(len(self) + 1), uuid4().hex
+                entry.number = self._apply_from(len(self) + 1)
                 if not (changes := list(changes_of(entry.number))):
                     return None
-                self._blobs.put(entry.blob, msgspec.json.encode(changes))
+                stored = msgspec.json.encode(changes)
+                entry.blob = f"{_key(entry.number)} {blake2b(stored, digest_size=8).hexdigest()}"
+                self._blobs.put(entry.blob, stored)
                 if self._entries.add(_key(entry.number), entry):
                     self._apply(entry.number, changes)
                     self._apply_from(entry.number + 1)
@@ -185,11 +188,11 @@ class Log:
         return number
 
     def _apply(self, number: int, changes: list[Change]) -> None:
-        by_collection = _by_collection(changes)
-        for collection, some in by_collection.items():
+        collections = by_collection(changes)
+        for collection, some in collections.items():
             Documents(self._store, collection).update({one.key: one.new for one in some})
             self._authors(collection).update({one.key: one.new_entry or None for one in some})
-        Documents(self._store, "meta").put(dict.fromkeys([DECIDED, *by_collection], uuid4().hex))
+        Documents(self._store, "meta").put(dict.fromkeys([DECIDED, *collections], f"entry {number}"))
         self._state.put({"last": number})
 
     def _authors(self, collection: str) -> Documents:
@@ -209,7 +212,7 @@ def collection_of(kind: str) -> str:
     return f"decisions/{kind}"
 
 
-def _by_collection(changes: Iterable[Change]) -> dict[str, list[Change]]:
+def by_collection(changes: Iterable[Change]) -> dict[str, list[Change]]:
     found = defaultdict(list)
     for change in changes:
         found[change.collection].append(change)

@@ -128,6 +128,8 @@ class Site:
     subhosts: bool = False
     #: Its other names: those that it had before it moved, and those of the sites that were merged into it.
     aliases: list[str] = field(default_factory=list)
+    #: The folders and hosts inside it that the user has excluded.
+    without: list[str] = field(default_factory=list)
     #: Under `admit=evidence`: the probability that it belongs, what kind of site it says it is, how like the
     #: examples it reads (0 to 1), and its own accounts.
     probability: float | None = None

@@ -11,7 +11,7 @@ from topiccrawl.console import without_passwords
 from topiccrawl.errors import UserError
 from topiccrawl.study.crawls import MEMBERS, TOPIC, CrawlRecord
 from topiccrawl.study.documents import Blobs, Documents
-from topiccrawl.study.log import Log
+from topiccrawl.study.log import DECIDED, Log, collection_of
 from topiccrawl.study.records import Page, Site, SiteLink
 from topiccrawl.study.rows import (
     as_visited,
@@ -24,7 +24,7 @@ from topiccrawl.study.rows import (
     visit_row,
 )
 from topiccrawl.study.store import FORMAT_VERSION, LINKS, PAGES, VERDICTS, VISITS, Row, Store, Where
-from topiccrawl.urls.scope import SiteIndex
+from topiccrawl.urls.scope import NO_MEMBER, SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host
 from topiccrawl.urls.skips import FACT_SKIPS, Skip
 
@@ -134,14 +134,14 @@ class Study:
         return Log(self.store, self.coder)
 
     def decisions(self, kind: str) -> Documents:
-        """The user's decisions of one kind, by subject. Each has a row of its own, so two writers lose none."""
-        return Documents(self.store, f"decisions/{kind}", lambda: self._revise("decided"))
+        """The user's decisions of one kind that hold now, by subject. Change them through `log`."""
+        return Documents(self.store, collection_of(kind))
 
     def answers(self, collection: str) -> Documents:
         """What providers have answered. Their `revision` has the name of the collection."""
         return Documents(self.store, collection, lambda: self._revise(collection))
 
-    def revision(self, of: Sequence[str] = ("decided", "judged")) -> str:
+    def revision(self, of: Sequence[str] = (DECIDED, "judged")) -> str:
         """Text that changes whenever a decision, or a site or link of any crawl, does."""
         return " ".join(self.documents("meta").get(part, "") for part in of)
 
@@ -318,6 +318,8 @@ def index_of(members: Iterable[Site]) -> SiteIndex:
         index.add(member.site, subhosts=member.subhosts)
         for alias in member.aliases:
             index.add(alias, member=member.site)
+        for part in member.without:
+            index.add(part, subhosts="/" not in part, member=NO_MEMBER)
     return index
 
 

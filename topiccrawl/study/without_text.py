@@ -3,6 +3,7 @@
 Each list names what is kept, so a field that is added later stays out until someone adds it here.
 """
 
+from topiccrawl.study.log import LOG
 from topiccrawl.study.rows import from_json, pack_row, to_json, unpack_row, without_anchors
 from topiccrawl.study.store import BLOBS, DOCUMENTS, PAGES, VERDICTS, VISITS, Row, Table
 
@@ -12,10 +13,10 @@ NO_TEXT = "no-text"
 _PAGE_FIELDS = """detail type published language canonical translations robots refresh rendered scripted
     predicted probability is_format_1""".split()
 _VISIT_FIELDS = "url status detail role via turn doubted".split()
-_EVIDENCE = "checks verdicts sources skips signs unjudged".split()
+_EVIDENCE = "checks verdicts sources skips signs unjudged borrowed".split()
 _TALLY_FIELDS = "site counting keys pages size skips title url state undrawn targets short_links".split()
 #: The first part of a study's collections, or the last part of a crawl's.
-_COLLECTIONS = {"meta", "crawls", "runs", "decisions", "samples", "address-names"}
+_COLLECTIONS = {"meta", "crawls", "runs", "decisions", LOG, "samples", "address-names"}
 _CRAWL_COLLECTIONS = {"seeds", "criteria", "state", "samples"}
 
 
@@ -33,11 +34,10 @@ def without_text(table: Table, row: Row) -> Row | None:
         return row | {"record": to_json(_site(from_json(row["record"])))}
     if table is DOCUMENTS:
         parts = row["collection"].split("/")
-        if row["collection"] == "decisions/sites":
-            decision = from_json(row["value"])
-            return row | {"value": to_json(decision | {"was": _site(decision["was"])})}
+        if row["collection"] == "decisions/earlier-rows":
+            return row | {"value": to_json(_site(from_json(row["value"])))}
         return row if parts[0] in _COLLECTIONS or parts[-1] in _CRAWL_COLLECTIONS else None
-    return None if table is BLOBS else row
+    return None if table is BLOBS and row["collection"] != LOG else row
 
 
 def tally_without_text(stored: bytes) -> bytes:

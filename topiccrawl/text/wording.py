@@ -1,6 +1,7 @@
 """Counts: in order, and as messages spell them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from itertools import islice
 
 
 def counted(number: int, noun: str) -> str:
@@ -34,3 +35,9 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     if len(first) > most:
         first, last = first[:most], f"{len(first) + 1 - most:,} more"
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def some_of(names: Collection[str], noun: str = "site", most: int = 10) -> str:
+    """Such as `3 sites: a, b, c`."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return f"{counted(len(names), noun)}: {', '.join(islice(names, most))}{more}"

@@ -6,6 +6,8 @@ from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.platforms import platform_of
 from topiccrawl.urls.sites import hosts_above, site_host, site_of
 
+#: What a part belongs to that has been taken out of the member around it.
+NO_MEMBER = ""
 _CACHED_SITES = 100_000
 
 
@@ -20,7 +22,7 @@ class SiteIndex:
 
     def add(self, name: str, *, subhosts: bool = False, member: str | None = None) -> None:
         """Add the site `name`, or with `member`, make `name` another name of that one."""
-        member = member or name
+        member = name if member is None else member
         self._members[name] = member
         if subhosts:
             self._with_subhosts[name] = member
@@ -37,7 +39,7 @@ class SiteIndex:
             path = page_key(url).partition("/")[2]
             for folder, member in folders:
                 if path.startswith(folder) and path[len(folder) : len(folder) + 1] in "/?":
-                    return member
+                    return member or None
         try:
             return self._host_owners[site]  # This runs for every link, so it spares the call below.
         except KeyError:
@@ -50,7 +52,8 @@ class SiteIndex:
         except KeyError:
             if len(self._host_owners) > _CACHED_SITES:
                 self._host_owners.clear()
-            owner = self._host_owners[site] = self._members.get(site) or self._member_around(site)
+            member = self._members[site] if site in self._members else self._member_around(site)
+            owner = self._host_owners[site] = member or None
             return owner
 
     def may_hold(self, site: str) -> bool:

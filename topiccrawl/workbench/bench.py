@@ -3,7 +3,6 @@
 import gc
 import os
 import secrets
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -33,10 +32,6 @@ class Notice:
     """What a screen says after a decision. The address names it by its `key`."""
 
     message: str
-    undo: Callable[[Study], object] | None = None
-    #: The view on which the decision was taken, and the key of the notice before it in that tab.
-    place: str = ""
-    earlier: str = ""
     failed: bool = False
     key: str = field(default_factory=lambda: secrets.token_hex(4))
 

@@ -1,6 +1,6 @@
 """What every screen needs while it answers a request: the study, the address, and the way back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
@@ -12,11 +12,14 @@ from flask import current_app, g, redirect, render_template, request
 from werkzeug.datastructures import FileStorage
 
 from topiccrawl.errors import UserError
+from topiccrawl.reports.history import latest_act
 from topiccrawl.study import Study, open_study
+from topiccrawl.study.log import Done, Entry
 from topiccrawl.workbench.bench import Bench, Notice
 from topiccrawl.workbench.overview import Overview
 
 Row = TypeVar("Row")
+_ENTRIES_LOOKED_BACK = 1000
 
 
 def bench() -> Bench:
@@ -64,7 +67,7 @@ def frame() -> Frame:
 
 def show(template: str, **values: Any) -> str:
     notice = bench().notices.get(request.args.get("notice", ""))
-    return render_template(template, frame=frame(), notice=notice, **values)
+    return render_template(template, frame=frame(), notice=notice, undoable=undoable(), **values)
 
 
 def here(keep_notice: bool = False, **changes: object) -> str:
@@ -78,22 +81,23 @@ def _address(path: str, arguments: dict[str, Any]) -> str:
     return f"{path}?{query}" if query else path
 
 
-def done(message: str, undo: Callable[[Study], object] | None = None) -> Any:
-    """Answer a decision with the screen that it came from, a notice, and the offer to undo it."""
-    return answer(Notice(sentence(message), undo))
+def done(outcome: Done | str) -> Any:
+    """Answer an act with the screen that it came from, and a notice of what it did."""
+    return answer(Notice(sentence(outcome) if isinstance(outcome, str) else " ".join(outcome.lines)))
+
+
+def undoable() -> Entry | None:
+    """The decision that Undo takes back. It comes from the study, so it is the same on every screen."""
+    return latest_act(study(), _ENTRIES_LOOKED_BACK) if bench().has_study() else None
 
 
 def answer(notice: Notice) -> Any:
-    """Each notice notes the one that its tab showed before, so each tab undoes its own decisions in turn."""
     back = urlsplit(request.form.get("back", "/"))
     path = "/" + back.path.lstrip("/\\\t\r\n ")  # Whatever the form says, the way back stays on this server.
     arguments = dict(parse_qsl(back.query))
-    earlier = bench().notices.get(arguments.get("notice", ""))
-    notice.place = notice.place or _address(path, arguments)
-    notice.earlier = notice.earlier or (earlier.key if earlier and earlier.undo else "")
     bench().keep(notice)
     if request.headers.get("X-Notice-Only"):
-        return render_template("notice.html", notice=notice)
+        return render_template("notice.html", notice=notice, undoable=undoable())
     return redirect(_address(path, arguments | {"notice": notice.key}), 303)
 
 

@@ -17,7 +17,6 @@ from topiccrawl.workbench.cards import Cards
 from topiccrawl.workbench.visit import done, overview, show, study
 
 routes = Blueprint("check", __name__)
-_WORDS = {Answer.RIGHT: "belongs", Answer.WRONG: "does not belong", Answer.UNSURE: "could not be judged"}
 _EXCERPT = 900
 
 
@@ -42,6 +41,4 @@ def judge() -> Any:
     name, given = request.form["site"], request.form["answer"]
     if name not in overview().sites or given not in list(Answer):
         raise UserError("That is no answer about a site of this study")
-    earlier = answers_of(study()).get(name)
-    store_answer(study(), name, Answer(given))
-    return done(f"{name} {_WORDS[Answer(given)]}", lambda opened: store_answer(opened, name, earlier))
+    return done(store_answer(study(), name, Answer(given)))

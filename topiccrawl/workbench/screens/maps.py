@@ -84,7 +84,4 @@ def rename() -> Any:
     if site not in network_map.nodes.index:
         raise UserError(f"{site} is no longer on the map")
     name = " ".join(request.form["name"].split())
-    undo = name_community(study(), network_map.nodes.community, site, name)
-    return done(
-        f"Named the community of {site} “{name}”" if name else "Took your name off the community", undo
-    )
+    return done(name_community(study(), network_map.nodes.community, site, name))

@@ -9,14 +9,12 @@ from topiccrawl.focus.corrections import correct_pages, corrections_of
 from topiccrawl.study import Study
 from topiccrawl.study.crawls import TOPIC
 from topiccrawl.text.wording import counted
-from topiccrawl.urls.addresses import page_key
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.cards import snippet
 from topiccrawl.workbench.visit import bench, study
 
 routes = Blueprint("pages", __name__)
 _PAGES_AT_ONCE = 20
-_VERBS = {True: "Marked as relevant:", False: "Marked as not relevant:", None: "Left to the crawl again:"}
 
 
 def _topic() -> tuple[str, Study]:
@@ -85,9 +83,4 @@ def learn() -> Any:
 
 
 def _correct(urls: list[str]) -> Any:
-    name, verdict = _topic()[0], visit.verdict()
-    corrections = corrections_of(study(), name)
-    earlier = {url: corrections.get(page_key(url)) for url in urls}
-    correct_pages(study(), dict.fromkeys(urls, verdict), name)
-    what = urls[0] if len(urls) == 1 else counted(len(urls), "page")
-    return visit.done(f"{_VERBS[verdict]} {what}", lambda opened: correct_pages(opened, earlier, name))
+    return visit.done(correct_pages(_topic()[1], dict.fromkeys(urls, ""), visit.verdict()))

@@ -5,12 +5,12 @@ from typing import Any
 
 from flask import Blueprint, Response, request
 
-from topiccrawl.errors import UserError
-from topiccrawl.sites import decisions
+from topiccrawl.reports import history
+from topiccrawl.sites.curation import decide as decide_on
+from topiccrawl.sites.curation import withdraw
+from topiccrawl.sites.naming import choice_of
 from topiccrawl.study import Site
-from topiccrawl.text.wording import counted
 from topiccrawl.workbench import visit
-from topiccrawl.workbench.bench import Notice
 from topiccrawl.workbench.cards import Cards
 from topiccrawl.workbench.review_lists import Review
 from topiccrawl.workbench.visit import overview, study
@@ -68,29 +68,10 @@ def decide() -> Any:
 
 
 def decide_sites(names: list[str], include: bool | None) -> Any:
-    choices = [decisions.choice_of(overview().sites.get(name, name)) for name in names]
-    undo = decisions.undoing(study(), names)
-    if include is None:
-        decisions.withdraw(study(), choices)
-    else:
-        decisions.decide(study(), choices, include)
-    return visit.done(
-        f"{_VERBS[include]} {names[0] if len(names) == 1 else counted(len(names), 'site')}", undo
-    )
+    choices = [choice_of(overview().sites.get(name, name)) for name in names]
+    return visit.done(withdraw(study(), choices) if include is None else decide_on(study(), choices, include))
 
 
 @routes.post("/undo")
 def undo() -> Any:
-    notices = visit.bench().notices
-    notice = notices.get(request.form["notice"])
-    if not notice or not notice.undo:
-        raise UserError(
-            "That has been undone already, or the workbench was closed since. Review lists your decisions"
-        )
-    notice.undo(study())
-    notice.undo = None
-    # The next Undo takes back the decision before this one.
-    following = Notice(f"Undone: {notice.message}")
-    if (earlier := notices.get(notice.earlier)) and earlier.undo:
-        following = Notice(following.message, earlier.undo, earlier.place, earlier.earlier)
-    return visit.answer(following)
+    return visit.done(history.undo(study(), request.form.get("entry", 0, type=int)))

@@ -7,10 +7,10 @@ from flask import Blueprint, request
 
 from topiccrawl.errors import UserError
 from topiccrawl.reports.explain import explain
-from topiccrawl.sites import decisions, tags
+from topiccrawl.sites import curation, naming, tags
+from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.seed import parse_seed
 from topiccrawl.study import Site, SiteLink
-from topiccrawl.text.wording import counted
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.cards import Cards, strongest
 from topiccrawl.workbench.visit import overview, study
@@ -95,7 +95,7 @@ def site() -> str:
         links_out=listed(links_out, "target"),
         fields=overview().tag_fields,
         tags=overview().tags_of(shown),
-        merged=[alias for alias in shown.aliases if study().decisions("sites").get(alias)],
+        merged=Decisions(study()).parts.get(shown.site, []),
     )
 
 
@@ -122,37 +122,29 @@ def add() -> Any:
     # Here an address that ends in a folder always means that folder, as a seed does with `/*` after it.
     if "." not in (path := seed.url.split("/", 3)[3]).rpartition("/")[2] and path and "?" not in path:
         seed = parse_seed(f"{address.rstrip('/*')}/*") or seed
-    undo = decisions.undoing(study(), [seed.site])
-    decisions.decide(study(), [decisions.Choice(seed)], True)
-    return visit.done(f"{seed.site} is now a member. The next crawl reads it", undo)
+    return visit.done(curation.decide(study(), [naming.Choice(seed)], True))
 
 
 @routes.post("/merge")
 def merge() -> Any:
     """From the table, the best linked of the ticked sites keeps its name. From a site's page, that site does."""
-    sites = list(decisions.named_sites(study(), request.form.getlist("site")).values())
+    sites = list(naming.named_sites(study(), request.form.getlist("site")).values())
     if len(sites) < 2:
         raise UserError("Tick two sites or more to merge them")
     if not request.form.get("first_stays"):
         sites.sort(key=lambda one: (one.status != "seed", not one.is_member, -overview().linked_from(one)))
-    undo = decisions.undoing(study(), [one.site for one in sites])
-    return visit.done(decisions.merge(study(), [decisions.choice_of(one) for one in sites])[0], undo)
+    return visit.done(curation.merge(study(), [[one.site for one in sites]]))
 
 
 @routes.post("/unmerge")
 def unmerge() -> Any:
-    name = request.form["site"]
-    undo = decisions.undoing(study(), [name])
-    return visit.done(decisions.unmerge(study(), [decisions.choice_of(name)])[0], undo)
+    return visit.done(curation.unmerge(study(), [naming.choice_of(request.form["site"])]))
 
 
 @routes.post("/tag")
 def tag() -> Any:
     names, field, value = visit.ticked_sites(), request.form["field"].strip(), request.form["value"].strip()
-    earlier = tags.set_tags(study(), {name: {field: value} for name in names})
-    what = names[0] if len(names) == 1 else counted(len(names), "site")
-    message = f"Tagged {what} with {field}={value}" if value else f"Took the tag {field} off {what}"
-    return visit.done(message, lambda opened: tags.set_tags(opened, earlier))
+    return visit.done(tags.set_tags(study(), {name: {field: value} for name in names}))
 
 
 @routes.post("/sites/sheet")
@@ -163,5 +155,4 @@ def tag_from_sheet() -> Any:
         changes = tags.read_tag_sheet(path)
     except UserError as error:
         raise UserError(str(error).replace(str(path), path.name)) from error
-    earlier = tags.set_tags(study(), changes)
-    return visit.done(tags.describe_tags(changes), lambda opened: tags.set_tags(opened, earlier))
+    return visit.done(tags.set_tags(study(), changes))

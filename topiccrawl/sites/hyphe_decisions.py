@@ -1,0 +1,79 @@
+"""What the author of a Hyphe corpus has decided: its exclusions, merges and tags, as one entry of the log."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from topiccrawl.sites.curation import verdict_values
+from topiccrawl.sites.decisions import CURATED, MERGES, VERDICTS
+from topiccrawl.sites.effects import taking_effect
+from topiccrawl.sites.hyphe import IN, OUT, read_corpus
+from topiccrawl.sites.tags import TAGS, tag_values
+from topiccrawl.study import Site, Study
+from topiccrawl.study.log import collection_of
+from topiccrawl.study.study import index_of
+from topiccrawl.text.wording import counted, listed
+from topiccrawl.urls.sites import site_of
+
+
+def import_decisions(study: Study, source: str) -> list[str]:
+    """If `source` is a Hyphe corpus, store its decisions and tell what was done. The study's own stand."""
+    if not (entities := read_corpus(source)):
+        return []
+    kept = index_of(
+        Site(seed.site, "seed", subhosts=seed.whole_domain)
+        for one in entities
+        if one.status == IN
+        for seed in one.seeds
+    )
+    sites: dict[str, Site] = {}
+    merges: dict[str, str] = {}
+    out, inside = {}, []
+    tags: dict[str, dict[str, str]] = {}
+    for entity in (entity for entity in entities if entity.seeds):
+        first = entity.seeds[0].site
+        if entity.tags:
+            tags[first] = _joined(tags.get(first, {}), entity.tags)
+        for seed in entity.seeds:
+            if entity.status == OUT and kept.owner(seed.url, site_of(seed.url)):
+                inside.append(seed.site)
+            elif entity.status == OUT:
+                out[seed.site] = "in Hyphe"
+                sites[seed.site] = Site(seed.site, "rejected", CURATED, 1, url=seed.front)
+            elif entity.status == IN and len(entity.seeds) > 1:
+                merges |= {seed.site: first} if seed.site != first else {}
+                sites[seed.site] = Site(seed.site, "seed", "seed", 0, "a seed", url=seed.front)
+    values: dict[str, Mapping[str, Any]] = {
+        VERDICTS: verdict_values(study, out, include=False),
+        MERGES: merges,
+        TAGS: tag_values(study, tags),
+    }
+    with taking_effect(study, sites, sites.values()):
+        what = "Took the exclusions, merges and tags of a Hyphe corpus"
+        study.log.record(
+            "import", what, {collection_of(kind): _new(study, kind, values[kind]) for kind in values}
+        )
+    counts = Counter(entity.status for entity in entities)
+    lines = [
+        f"From Hyphe: {counts[IN]:,} IN as seeds, {counts[OUT]:,} OUT as exclusions, and tags for "
+        f"{counted(len(tags), 'site')}. The other {len(entities) - counts[IN] - counts[OUT]:,} are left to the rules."
+    ]
+    if inside:
+        lines.append(
+            f"Not excluded, as they are part of a seed: {listed(inside)}. -a ignore= keeps the crawl out."
+        )
+    return lines
+
+
+def _joined(tags: dict[str, str], more: dict[str, str]) -> dict[str, str]:
+    """Two entities can be one site here."""
+    both = {
+        field: "; ".join(dict.fromkeys(f"{tags[field]}; {more[field]}".split("; ")))
+        for field in tags.keys() & more.keys()
+    }
+    return tags | more | both
+
+
+def _new(study: Study, kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    decided = study.log.entries_behind(collection_of(kind), values)
+    return {key: value for key, value in values.items() if key not in decided}

@@ -1,0 +1,73 @@
+"""The decisions of format 2 as the first entries of the log. Those that look like one act become one entry."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from topiccrawl.study.log import collection_of
+from topiccrawl.study.study import Study
+from topiccrawl.text.wording import listed, some_of
+
+
+class _Act(NamedTuple):
+    #: Format 2 kept no time for tags, names and checks.
+    date: str
+    kind: str
+    act: str
+    #: The entry's words, with a place for its subjects.
+    what: str
+    note: str = ""
+
+
+def start_log(study: Study) -> list[str]:
+    old = {
+        kind: dict(study.decisions(kind).items()) for kind in ("sites", "pages", "tags", "names", "checks")
+    }
+    acts: dict[_Act, dict[str, Any]] = defaultdict(dict)
+    study.decisions("earlier-rows").put({name: one["was"] for name, one in old["sites"].items()})
+    by_merge = _included_by_merge(old["sites"])
+    for name, one in old["sites"].items():
+        if into := one.get("into"):
+            acts[_Act(one["date"], "merges", "merge", f"Merged into {into}: {{}}", one["note"])][name] = into
+        elif name not in by_merge:
+            word, verb = ("include", "Included") if one["include"] else ("exclude", "Excluded")
+            verdict = {"include": one["include"], "note": one["note"], "date": one["date"], "coder": ""}
+            acts[_Act(one["date"], "sites", word, f"{verb} {{}}", one["note"])][name] = verdict
+    for subject, one in old["pages"].items():
+        word, words = ("include page", "relevant") if one["relevant"] else ("exclude page", "not relevant")
+        what = f"Marked as {words}, in the {one['crawl'].replace(':', ' ', 1)}, {{}}"
+        acts[_Act(one["date"], "pages", word, what, one["note"])][subject] = one
+    for key, value in old["tags"].items():
+        acts[_Act("", "tags", "tag", "Tagged {}, with " + key.partition("\t")[2])][key] = value
+    for name, sites in old["names"].items():
+        acts[_Act("", "names", "name", f"Named a community “{name}”")][name] = sites
+    for site, answer in old["checks"].items():
+        acts[_Act("", "checks", "check", "Checked {}")][site] = answer
+
+    for kind in filter(old.get, old):
+        study.decisions(kind).clear()
+    for act in sorted(acts, key=lambda act: (not act.date, act)):
+        subjects = [
+            value["key"] if act.kind == "pages" else key.partition("\t")[0]
+            for key, value in acts[act].items()
+        ]
+        words = some_of(subjects, "page" if act.kind == "pages" else "site")
+        what = act.what if act.kind == "names" else act.what.replace("{}", words, 1)
+        study.log.record(act.act, what, {collection_of(act.kind): acts[act]}, act.note[:2000], time=act.date)
+    if not by_merge:
+        return []
+    return [f"A merge no longer includes a site, so the next crawl judges {listed(by_merge)} by the rules."]
+
+
+def _included_by_merge(decisions: dict[str, Any]) -> list[str]:
+    """A merge wrote an include with its own date and note for the site that kept its name.
+
+    Where the rules had rejected that site, the include is what keeps it in, so it stays.
+    """
+    merges = {(one["into"], one["date"], one["note"]) for one in decisions.values() if one.get("into")}
+    return [
+        name
+        for name, one in decisions.items()
+        if one["include"]
+        and (name, one["date"], one["note"]) in merges
+        and one["was"]["status"] != "rejected"
+    ]
