@@ -33,10 +33,13 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
     write_csv(path, list(table.columns), plain_rows(table))
 
 
+def plain_values(values: pd.Series) -> list:
+    """The values in Python's own types, with None for a missing one."""
+    return values.astype(object).where(values.notna(), None).tolist()
+
+
 def plain_rows(table: pd.DataFrame) -> Iterator[tuple]:
-    """The rows in Python's own types, with None for a missing value."""
-    columns = [values.astype(object).where(values.notna(), None).tolist() for _, values in table.items()]
-    return zip(*columns, strict=True)
+    return zip(*(plain_values(values) for _, values in table.items()), strict=True)
 
 
 def notebook_frame(page: str, title: str, may: str = "") -> str:

@@ -14,7 +14,16 @@ from scipy.sparse.csgraph import connected_components
 from topiccrawl.cores import SpareCores
 from topiccrawl.errors import UserError
 
-from ..graphs.matrix import MANY_LINKS, LinkMatrix, contract, inner_links, link_matrix, spare_cores_for
+from ..graphs.attributes import is_unread, node_attributes
+from ..graphs.matrix import (
+    MANY_LINKS,
+    LinkMatrix,
+    contract,
+    inner_links,
+    link_matrix,
+    spare_cores_for,
+    weights_by_group,
+)
 from ..options import DEFAULT_RUNS, MapOptions, Method, Progress
 from .quality import membership_modularity, stability
 
@@ -34,34 +43,77 @@ def find_communities(
 
     Communities are numbered from 1, the largest first, and a higher `resolution` makes them smaller.
     Stability is the share of a node's fellow members that it stays with, averaged over the runs.
+    Sites of a study that were not read take no part in the search, and have no stability.
     The result does not depend on the order of the graph's nodes or edges.
 
     >>> find_communities(nx.barbell_graph(3, 0)).community.tolist()
     [1, 1, 1, 2, 2, 2]
     """
     matrix = link_matrix(graph)
+    options = MapOptions(method=method, resolution=resolution, runs=runs, seed=seed)
+    is_bare = isinstance(graph, LinkMatrix)
+    unread = (
+        np.zeros(len(matrix.names), bool) if is_bare else unread_rows(graph, node_attributes(graph), matrix)
+    )
     with spare_cores_for(matrix.links.nnz, __name__) as cores:
-        return best_communities(
-            matrix, MapOptions(method=method, resolution=resolution, runs=runs, seed=seed), cores, progress
-        )
+        return best_communities(matrix, unread, options, cores, progress)
+
+
+def unread_rows(graph: nx.Graph, attributes: pd.DataFrame, matrix: LinkMatrix) -> np.ndarray:
+    """Which of the linked nodes have ties that were not seen. Co-links need only the sites that make them."""
+    unread = is_unread(attributes)[matrix.names].to_numpy(bool)
+    return unread & (graph.graph.get("network", "direct") == "direct" and not unread.all())
 
 
 def best_communities(
-    matrix: LinkMatrix, options: MapOptions, cores: SpareCores, progress: Progress
+    matrix: LinkMatrix, unread: np.ndarray, options: MapOptions, cores: SpareCores, progress: Progress
 ) -> pd.DataFrame:
     """`find_communities`, for a caller that has more work for the `cores`."""
+    _check(options.method, options.resolution, options.runs, options.seed)
+    links = matrix.undirected
+    searched = ~unread & (links @ ~unread > 0)
+    membership, steadiness = np.full(len(unread), -1), np.full(len(unread), np.nan)
+    if searched.any():
+        among = links if searched.all() else links[searched][:, searched]
+        membership[searched], steadiness[searched] = _search(among, options, cores, progress)
+    alone = ~unread & ~searched
+    membership[alone] = membership.max() + 1 + np.arange(alone.sum())
+    return pd.DataFrame(
+        {
+            "community": _largest_first(_with_the_rest(links, membership), matrix.strength),
+            "stability": steadiness.round(3),
+        },
+        index=matrix.names,
+    )
+
+
+def _with_the_rest(links: sparse.csr_array, membership: np.ndarray) -> np.ndarray:
+    """`membership`, with each node that has -1 in the community to which its links weigh most."""
+    membership = membership.copy()
+    while len(rest := np.flatnonzero(membership < 0)):
+        pull = weights_by_group(links[rest], membership)
+        if not pull.nnz:  # No read site has a way to these.
+            membership[rest] = membership.max() + 1 + connected_components(links[rest][:, rest])[1]
+            break
+        membership[rest] = np.where(np.diff(pull.indptr) > 0, pull.argmax(axis=1), -1)
+    return membership
+
+
+def _search(
+    links: sparse.csr_array, options: MapOptions, cores: SpareCores, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's community and stability."""
     method, resolution, runs, seed = options.method, options.resolution, options.runs, options.seed
-    _check(method, resolution, runs, seed)
     algorithm = getattr(import_module(f".{method}", __package__), method.capitalize())
     # Up to resolution 1, a node with one neighbour is always best placed with it.
-    group = _leaf_groups(matrix.undirected) if resolution <= 1 else np.arange(len(matrix.names))
-    weights = contract(matrix.undirected, group)
+    group = _leaf_groups(links) if resolution <= 1 else np.arange(links.shape[0])
+    weights = contract(links, group)
     search = algorithm(weights, resolution)
     seeds = np.random.SeedSequence(seed).generate_state(runs).tolist()
     progress("Finding communities")
 
     def report(started: int) -> None:
-        if matrix.links.nnz > MANY_LINKS:
+        if links.nnz > MANY_LINKS:
             progress(f"Finding communities: run {started} of {runs}")
 
     found = [_connected(weights, run) for run in cores.share([partial(search.run, s) for s in seeds], report)]
@@ -72,13 +124,7 @@ def best_communities(
     best = best_of([*found, *_regroup(weights, found, algorithm, resolution, seeds)])
     # Louvain never reconsiders a single node once it has merged groups; a run from its result does.
     best = best_of([best, _connected(weights, search.run(seeds[0], best))])[group]
-    return pd.DataFrame(
-        {
-            "community": _largest_first(best, matrix.strength),
-            "stability": stability(best, [run[group] for run in found]).round(3),
-        },
-        index=matrix.names,
-    )
+    return best, stability(best, [run[group] for run in found])
 
 
 def _check(method: str, resolution: float, runs: int, seed: int) -> None:

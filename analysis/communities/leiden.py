@@ -2,15 +2,9 @@
 
 import random
 
+import igraph
 import numpy as np
 from scipy import sparse
-
-from topiccrawl.errors import missing_extra
-
-try:
-    import igraph
-except ImportError as error:
-    raise missing_extra("leiden", "The Leiden method") from error
 
 _ITERATIONS = 4
 

@@ -117,6 +117,14 @@ def contract(weights: sparse.csr_array, group: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((links.data, (group[links.row], group[links.col])), shape=(group.max() + 1,) * 2)
 
 
+def weights_by_group(weights: sparse.csr_array, group: np.ndarray) -> sparse.csr_array:
+    """Each row's summed weight to each group. Columns of the group -1 are left out."""
+    links = weights.tocoo()
+    kept = group[links.col] >= 0
+    cells = links.row[kept], group[links.col[kept]]
+    return sparse.csr_array((links.data[kept], cells), shape=(weights.shape[0], group.max() + 1))
+
+
 def place_in_row(links: sparse.coo_array, strength: np.ndarray) -> np.ndarray:
     """Each entry's place in its row, 0 for the largest. A tie goes to the column of greater `strength`."""
     order = np.lexsort((links.col, -strength[links.col], -links.data, links.row))

@@ -29,7 +29,7 @@ from .vosviewer import MIN_ITEMS, vosviewer_document
 EXTRA_FORMATS = ("png", "pdf")
 SHEET = "relevance.csv"
 #: The files that could also be what a user gives to be mapped.
-REPLACED = ("nodes.csv", "edges.csv", "communities.csv", "isolated.csv", "map.gexf")
+REPLACED = ("nodes.csv", "edges.csv", "communities.csv", "community_links.csv", "isolated.csv", "map.gexf")
 
 
 def write_map(network_map: NetworkMap, folder: FilePath, formats: Iterable[str] = ()) -> Path:
@@ -97,6 +97,7 @@ def _write_tables(network_map: NetworkMap, folder: Path) -> None:
     write_table(folder / "nodes.csv", network_map.node_table().reset_index())
     write_table(folder / "edges.csv", network_map.edges)
     write_table(folder / "communities.csv", network_map.communities.reset_index())
+    write_table(folder / "community_links.csv", network_map.community_links)
     write_table(folder / "isolated.csv", network_map.isolated.reset_index())
     sheet = folder / SHEET
     if _holds_answers(sheet):

@@ -8,8 +8,9 @@ import pandas as pd
 from topiccrawl.errors import UserError
 from topiccrawl.text.wording import counted
 
+from ..graphs.attributes import column
 from .palette import BLANK, MARKS, OTHER, SCALE, Mark
-from .tables import MapTables, column
+from .tables import MapTables
 
 _MAX_DISTINCT_NUMBERS = 8
 

@@ -1,6 +1,6 @@
 """From a network to its map: communities, rankings, names and positions."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,10 +13,11 @@ from topiccrawl import __version__
 from topiccrawl.errors import UserError
 from topiccrawl.files.text import FilePath
 
-from ..communities.detection import best_communities
+from ..communities.detection import best_communities, unread_rows
 from ..communities.keywords import Vocabulary
 from ..communities.names import name_communities
-from ..communities.quality import follow
+from ..communities.quality import follow, membership_modularity
+from ..graphs.attributes import node_attributes
 from ..graphs.derived import colink_network, cut_to_layer, select_nodes
 from ..graphs.matrix import LinkMatrix, inner_links, link_matrix, spare_cores_for, whole
 from ..graphs.sources import open_source, read_moves
@@ -54,17 +55,21 @@ def make_map(
         matrix = link_matrix(graph, options.noun)
         if labels is not None:
             labels = match_labels(labels, matrix.names)
-        found = best_communities(matrix, options, cores, progress)
+        attributes = node_attributes(graph)
+        unread = unread_rows(graph, attributes, matrix)
+        found = best_communities(matrix, unread, options, cores, progress)
         progress("Ranking and laying out")
         steps: list[Callable[[], Any]] = [
-            partial(rank_nodes, matrix, found.community),
+            partial(rank_nodes, matrix, found.community, options.seed),
             partial(summary_figures, matrix, found.community),
             partial(lay_out, matrix, found.community.to_numpy(), options, earlier.nodes if earlier else None),
         ]
         ranks, summary, places = cores.share(steps)
     summary["estimated"] += ranks.attrs["estimated"]
+    if unread.any():
+        summary |= _read_figures(matrix, unread, found.community)
     nodes = pd.concat([found, places, ranks], axis=1)
-    attributes = _attributes(graph, ("id", *nodes.columns))
+    attributes = attributes.drop(columns=["id", *nodes.columns], errors="ignore")
     nodes = nodes.join(attributes).sort_values(
         ["community", "weighted_degree", "id"], ascending=[True, False, True]
     )
@@ -126,21 +131,11 @@ def _kept_marks(earlier: NetworkMap, community: pd.Series) -> dict[int, Mark]:
     return {number: mark for mark, number in heirs.items()}
 
 
-def _attributes(graph: nx.Graph, computed: Iterable[str]) -> pd.DataFrame:
-    """The nodes' plain attributes, less those that the map works out anew."""
-    skipped = set(computed)
-
-    def plain(attributes: Mapping) -> dict:
-        return {
-            str(key): value
-            for key, value in attributes.items()
-            if key not in skipped and isinstance(value, str | int | float | np.generic)
-        }
-
-    by_name = {str(node): attributes for node, attributes in graph.nodes(data=True)}
-    described = sorted(name for name, attributes in by_name.items() if attributes)
-    table = pd.DataFrame([plain(by_name[name]) for name in described], index=described)
-    return table.convert_dtypes().reindex(pd.Index(sorted(by_name), name="id"))
+def _read_figures(matrix: LinkMatrix, unread: np.ndarray, community: pd.Series) -> dict:
+    """Unread sites have joined their linkers, which would raise the modularity of any partition."""
+    weights = matrix.undirected[~unread][:, ~unread]
+    modularity = membership_modularity(weights, community.to_numpy()[~unread]) if weights.nnz else 0.0
+    return {"unread": int(unread.sum()), "modularity": round(modularity, 6)}
 
 
 def _community_figures(matrix: LinkMatrix, found: pd.DataFrame) -> pd.DataFrame:

@@ -10,12 +10,14 @@ from jinja2 import Environment, FileSystemLoader
 
 from topiccrawl.text.wording import counted
 
+from ..graphs.attributes import column, is_unread
 from ..graphs.matrix import LinkMatrix, place_in_row, whole
 from ..options import PAGE_FILES, PAGE_SCRIPTS
+from ..output import plain_values
 from .fonts import shorten
 from .labelling import map_frame, place_headings
 from .picture import Picture
-from .tables import MapTables, column, is_unread, web_addresses
+from .tables import MapTables, web_addresses
 
 _LINKS_LISTED = 100_000
 _ISOLATED_LISTED = 2000
@@ -23,6 +25,7 @@ _TEXTS = ("title", "reason", "step", "crawl_state")
 _FIGURES = (
     *("x", "y", "radius", "entry", "seed", "unread", "community", "stability", "weighted_degree", "degree"),
     *("in_degree", "out_degree", "pagerank", "hub", "authority", "inlink_rank", "path_rank"),
+    *("betweenness", "participation"),
 )
 
 
@@ -44,7 +47,7 @@ def page_data(tables: MapTables, picture: Picture, words: Mapping[str, str] | No
     `words` gives further text by which the search finds a node, such as its former names.
     """
     nodes, isolated = picture.nodes, tables.isolated.head(_ISOLATED_LISTED)
-    columns = _described(nodes) | {name: nodes[name].tolist() for name in _FIGURES}
+    columns = _described(nodes) | {name: plain_values(nodes[name]) for name in _FIGURES}
     columns["value"] = column(nodes, picture.field).tolist()
     headings = [
         label.heading._asdict() | {"x": label.x, "y": label.y}
@@ -55,6 +58,7 @@ def page_data(tables: MapTables, picture: Picture, words: Mapping[str, str] | No
         "directed": tables.matrix.directed,
         "complete": len(nodes) == len(tables.nodes),
         "caption": picture.caption,
+        "estimated": tables.summary["estimated"],
         "field": picture.field,
         "words": dict(words or {}),
         "frame": map_frame(picture),
@@ -73,7 +77,7 @@ def _described(nodes: pd.DataFrame) -> dict[str, list]:
     return {
         "id": nodes.index.tolist(),
         "url": web_addresses(nodes).tolist(),
-        "layer": layers.astype(object).where(layers.notna(), None).tolist(),
+        "layer": plain_values(layers),
         **{name: column(nodes, name).str[:500].tolist() for name in _TEXTS},
     }
 

@@ -8,11 +8,12 @@ import pandas as pd
 
 from topiccrawl.text.wording import counted
 
+from ..graphs.attributes import column, is_unread
 from ..graphs.matrix import place_in_row
 from .fonts import shorten, text_width
 from .legend import LegendEntry, colour_field, make_legend
 from .palette import BETWEEN
-from .tables import MapTables, column, is_unread
+from .tables import MapTables
 
 _LINKS_DRAWN = 5000
 _HEADING_EMS = 16
@@ -131,6 +132,11 @@ def caption(tables: MapTables) -> str:
         f"{counted(summary['communities'], 'community')} "
         f"({summary['method'].capitalize()}, modularity {summary['modularity']:.2f})."
     ]
+    if unread := summary.get("unread"):
+        sentences.append(
+            f"Communities and modularity come from the {counted(summary['nodes'] - unread, f'read {noun}')}. "
+            f"Not read: {unread:,}, each put with the community that links to it most."
+        )
     if "layer" in summary:
         sentences.append(f"Cut to layer {summary['layer']}.")
     for field, values in summary.get("selected", {}).items():

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 
+from ..graphs.attributes import column
 from ..graphs.matrix import LinkMatrix
 from ..options import MapOptions
 from .palette import Mark
-
-_UNREAD_STATES = "dead blocked script-only pending parked bad-certificate not-archived archive-down".split()
 
 
 @dataclass(repr=False, eq=False)
@@ -35,6 +35,16 @@ class MapTables:
         """`source`, `target` and `weight` of every link."""
         return self.matrix.edge_table()
 
+    @property
+    def community_links(self) -> pd.DataFrame:
+        """The number and the weight of the links from each community to each, itself included."""
+        edges = self.edges
+        ends = [edges[end].map(self.nodes.community).to_numpy() for end in ("source", "target")]
+        edges["source"], edges["target"] = ends if self.matrix.directed else np.sort(ends, axis=0)
+        table = edges.groupby(["source", "target"], as_index=False).weight.agg(links="size", weight="sum")
+        names = self.communities.name
+        return table.assign(source_name=table.source.map(names), target_name=table.target.map(names))
+
     def node_table(self) -> pd.DataFrame:
         """`nodes`, with the name of each one's community."""
         table = self.nodes.drop(columns="community_name", errors="ignore")
@@ -49,21 +59,7 @@ class MapTables:
         return members
 
 
-def column(nodes: pd.DataFrame, name: str) -> pd.Series:
-    """An attribute as text, empty where a node or the whole table lacks it."""
-    if name not in nodes:
-        return pd.Series("", index=nodes.index, dtype=str)
-    return nodes[name].astype("string").fillna("").astype(str)
-
-
 def web_addresses(nodes: pd.DataFrame) -> pd.Series:
     """Each node's `url` if it is safe to link to, or else empty."""
     urls = column(nodes, "url")
     return urls.where(urls.str.fullmatch(r"(?i)https?://[^\s\"'<>]+"), "")
-
-
-def is_unread(nodes: pd.DataFrame) -> pd.Series:
-    """Which sites could not be read, so that their links out are unknown."""
-    return column(nodes, "crawl_state").isin(_UNREAD_STATES) | (
-        (column(nodes, "pages") == "0") & column(nodes, "status").isin(("seed", "included"))
-    )

@@ -1,12 +1,14 @@
 """The map as a VOSviewer JSON file."""
 
 import html
+import math
 from typing import Any
 
 from scipy import sparse
 
+from ..graphs.attributes import column
 from ..graphs.matrix import whole
-from .tables import MapTables, column, web_addresses
+from .tables import MapTables, web_addresses
 
 MIN_ITEMS = 3
 _MAX_CLUSTER = 1000
@@ -25,8 +27,8 @@ def vosviewer_document(tables: MapTables) -> dict[str, Any]:
             "y": round(node.y / 500, 5),
             "cluster": min(node.community, _MAX_CLUSTER),
             "weights": {"Weighted degree": node.weighted_degree, "Degree": node.degree},
-            "scores": {"Stability": node.stability},
         }
+        | ({} if math.isnan(node.stability) else {"scores": {"Stability": node.stability}})
         # VOSviewer shows a description as HTML, and takes any text in braces for a placeholder.
         | ({"description": html.escape(title).replace("{", "｛")} if title else {})
         | ({"url": url} if url else {})

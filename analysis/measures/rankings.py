@@ -2,29 +2,39 @@
 
 from collections.abc import Mapping
 
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..graphs.matrix import LinkMatrix, inner_links, link_matrix, unweighted, whole
+from ..graphs.matrix import LinkMatrix, inner_links, link_matrix, unweighted, weights_by_group, whole
 from .distances import mean_distances
 
 _DAMPING = 0.85
 _MAX_ITERATIONS = 1000
 _TOLERANCE = 1e-12
+#: With more nodes than this, betweenness counts the paths from a sample of so many.
+_EXACT_NODES, _SAMPLED_SOURCES = 2000, 500
 
 
-def rank_nodes(graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping | None = None) -> pd.DataFrame:
-    """Degrees, weighted PageRank and HITS of every linked node, indexed by name.
+def rank_nodes(
+    graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping | None = None, seed: int = 0
+) -> pd.DataFrame:
+    """Degrees, weighted PageRank, HITS and betweenness of every linked node, indexed by name.
 
     With a partition, it adds the two rankings on each community's inner links: `inlink_rank`, by the
     number of members that link to the node, and `path_rank`, by its mean distance to the other members.
-    Rank 1 is best, and ties share a rank. `table.attrs["estimated"]` names columns that are not exact.
+    Rank 1 is best, and ties share a rank. It adds `participation` too (Guimerà and Amaral 2005), which is 1 less
+    the sum of the squared shares of a node's weight that go to each community.
+
+    `seed` draws the sample for the betweenness of a large network. `table.attrs["estimated"]` names
+    columns that are not exact.
     """
     matrix = link_matrix(graph)
     links = unweighted(matrix.links)
     hub, authority = _hits(links)
+    betweenness, is_exact = _betweenness(links, seed)
     table = pd.DataFrame(
         {
             "degree": np.diff(matrix.undirected.indptr),
@@ -34,10 +44,11 @@ def rank_nodes(graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping | No
             "pagerank": pagerank(matrix.links).round(10),
             "hub": hub.round(10),
             "authority": authority.round(10),
+            "betweenness": betweenness.round(10),
         },
         index=matrix.names,
     )
-    table.attrs["estimated"] = []
+    table.attrs["estimated"] = [] if is_exact else ["betweenness"]
     if community is None:
         return table
     group = matrix.membership(community)
@@ -46,7 +57,9 @@ def rank_nodes(graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping | No
     table["inlink_rank"] = table.inner_inlinks.groupby(group).rank("min", ascending=False).astype(int)
     table["mean_path"] = distances.round(6)
     table["path_rank"] = table.mean_path.groupby(group).rank("min", na_option="bottom").astype(int)
-    table.attrs["estimated"] = [] if exact else ["mean_path", "path_rank"]
+    shares = weights_by_group(matrix.undirected, group) / matrix.strength[:, None]
+    table["participation"] = (1 - shares.power(2).sum(axis=1)).clip(0).round(6)
+    table.attrs["estimated"] += [] if exact else ["mean_path", "path_rank"]
     return table
 
 
@@ -61,6 +74,17 @@ def pagerank(links: sparse.csr_array) -> np.ndarray:
         if np.abs(score - previous).sum() < _TOLERANCE:
             break
     return score
+
+
+def _betweenness(links: sparse.csr_array, seed: int) -> tuple[np.ndarray, bool]:
+    """The share of the shortest paths between other nodes that pass each node, and whether it is exact."""
+    size = links.shape[0]
+    sources = linking = np.flatnonzero(np.diff(links.indptr))
+    if size > _EXACT_NODES:
+        sources = np.random.default_rng(seed).permutation(linking)[:_SAMPLED_SOURCES]
+    graph = igraph.Graph(size, np.column_stack(links.nonzero()).tolist(), directed=True)
+    paths = np.array(graph.betweenness(sources=sources.tolist())) * len(linking) / len(sources)
+    return paths / max((size - 1) * (size - 2), 1), len(sources) == len(linking)
 
 
 def _hits(links: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ from support.web import crawl, replay
 from topiccrawl.analysis import (
     consistency,
     find_communities,
+    make_map,
     map_source,
     modularity,
     read_labels,
@@ -55,6 +56,28 @@ def test_a_node_halfway_between_two_groups_is_the_least_stable():
     found = find_communities(nx.barbell_graph(6, 1), runs=30)
     assert found.stability.idxmin() == "6"
     assert found.stability["6"] < 0.8 < found.stability["0"]
+
+
+def test_unread_leaves_make_no_communities_and_join_those_that_link_to_them_most():
+    graph = nx.DiGraph(["ab", "bc", "ca", "xy", "yz", "zx"])
+    graph.add_edges_from((seed, f"{seed}{leaf}") for seed in "abcxyz" for leaf in range(30))
+    graph.add_weighted_edges_from([("a", "both", 3), ("x", "both", 2), ("y", "both", 2)])
+    graph.add_edges_from([("lone", "its leaf"), ("far", "a1"), ("apart", "together")])
+    assert find_communities(graph).community[list("abcxyz")].nunique() == 6
+    read = [*"abcxyz", "lone"]
+    nx.set_node_attributes(graph, {node: "dead" for node in graph if node not in read}, "crawl_state")
+    found = make_map(graph)
+    community = found.nodes.community
+    assert [set(some) & {*read, "both", "far", "apart"} for some in found.members().values()] == [
+        {"x", "y", "z", "both"},
+        {"a", "b", "c", "far"},
+        {"lone"},
+        {"apart"},
+    ]
+    assert community.sort_index().equals(find_communities(graph).community)
+    assert set(found.nodes.stability.dropna().index) == set("abcxyz")
+    assert found.summary["modularity"] == 0.5
+    assert "come from the 7 read sites. Not read: 185," in found.html()
 
 
 def test_stability_is_the_share_of_fellow_members_kept():

@@ -40,8 +40,35 @@ def test_figures_and_ranks_agree_with_networkx(graph):
     assert figures["clustering"] == pytest.approx(nx.average_clustering(plain), abs=1e-6)
     assert figures["density"] == pytest.approx(nx.density(plain), abs=1e-6)
     assert ranks.pagerank.to_dict() == pytest.approx(nx.pagerank(graph, tol=1e-11, max_iter=500), abs=1e-8)
+    assert ranks.betweenness.to_dict() == pytest.approx(nx.betweenness_centrality(graph), abs=1e-8)
+    assert rank_nodes(plain).betweenness.to_dict() == pytest.approx(
+        nx.betweenness_centrality(plain), abs=1e-8
+    )
     assert ranks.weighted_degree.to_dict() == dict(graph.degree(weight="weight"))
     assert ranks.in_degree.to_dict() == dict(graph.in_degree)
+
+
+def test_the_betweenness_of_a_large_network_is_from_a_seeded_sample_and_marked():
+    graph = nx.balanced_tree(3, 7)
+    first, again, other = (rank_nodes(graph, seed=seed) for seed in (0, 0, 1))
+    assert first.attrs["estimated"] == ["betweenness"]
+    assert first.betweenness.equals(again.betweenness) and not first.betweenness.equals(other.betweenness)
+    # Two thirds of all pairs lie in different branches of the root.
+    assert first.betweenness[["0", "1"]].tolist() == pytest.approx([2 / 3, 14 / 27], abs=0.04)
+
+
+def test_participation_and_the_links_between_communities():
+    triangles = [(*pair, 5) for pair in ("ab", "bc", "ca", "cd", "xy", "yz", "zx")]
+    graph = directed([*triangles, ("a", "x", 2), ("b", "x", 1), ("y", "a", 3)])
+    found = make_map(graph)
+    assert found.nodes.participation[["a", "c"]].tolist() == pytest.approx([1 - 4 / 9 - 1 / 9, 0], abs=1e-6)
+    assert found.community_links.iloc[:, :4].to_numpy().tolist() == [
+        [1, 1, 4, 20],
+        [1, 2, 2, 3],
+        [2, 1, 1, 3],
+        [2, 2, 3, 15],
+    ]
+    assert make_map(graph.to_undirected()).community_links.weight.tolist() == [20, 6, 15]
 
 
 def test_hits_agrees_with_networkx(planted):

@@ -111,7 +111,7 @@ function describe(node) {
   ];
   if (!node.mark) return [...parts, paragraph("", "Not on the map: no link to or from another member is known.")];
   const why = "The reason has the figures by which the site was judged. The link strengths below also count the pages and subhosts that were found later, so they can be higher.";
-  const figures = columns().slice(2).flatMap(({ title, key, format }) => [element("dt", {}, title), element("dd", {}, format(node[key]))]);
+  const figures = columns().slice(2).flatMap((column) => [element("dt", {}, column.title), element("dd", {}, figureOf(node, column))]);
   return [
     ...parts,
     node.layer > 0 && node.step !== "curated" && paragraph("note", why),

@@ -16,19 +16,26 @@ const columns = () => [
   { title: "PageRank", key: "pagerank", format: score },
   { title: "Authority", key: "authority", format: score },
   ...(data.directed ? [{ title: "Hub", key: "hub", format: score }] : []),
+  { title: data.estimated.includes("betweenness") ? "Betweenness (sampled)" : "Betweenness", key: "betweenness", format: score, hint: "The share of the shortest paths between others that pass it" },
+  { title: "Participation", key: "participation", format: (value) => value.toFixed(2), hint: "0 if its links stay in one community, and near 1 if they spread over many" },
   { title: "Rank by inlinks", key: "inlink_rank", format: number, ascending: true, hint: "In its community, by the members that link to it" },
   { title: "Rank by path", key: "path_rank", format: number, ascending: true, hint: "In its community, by mean distance to the other members" },
   { title: "Stability", key: "stability", format: share, hint: "The share of its fellow members that it stays with, over all runs" },
 ];
 
+// A figure that rests on links out is unknown for a site that was not read, and is not zero.
+function figureOf(node, { key, format }) {
+  if (node.unread && !node[key] && ["out_degree", "hub", "betweenness", "stability"].includes(key)) return "not read";
+  return node[key] === null ? "–" : format(node[key]);
+}
+
 function rankingRow(node) {
-  const figure = ({ key, format }) => (key === "out_degree" && node.unread && !node[key] ? "not read" : format(node[key]));
   return element(
     "tr",
     { onclick: () => goTo(node) },
     element("td", { title: node.title || node.id }, element("button", {}, markOf(node.mark), node.id)),
     element("td", { title: communityName(node) }, communityName(node)),
-    ...columns().slice(2).map((column) => element("td", {}, figure(column))),
+    ...columns().slice(2).map((column) => element("td", {}, figureOf(node, column))),
   );
 }
 
