@@ -37,7 +37,7 @@ def compare_strengths(study: Path, table: list[tuple[str, str, int]]) -> None:
     @cache
     def member(host: str) -> str | None:
         url = web_url(f"http://{host}/")
-        return url and (index.owner(url, site_of(url)) or site_of(url))
+        return url and (index.owner(url) or site_of(url))
 
     hosts: dict[str, set[str]] = defaultdict(set)
     linking: dict[tuple[str, str], set[str]] = defaultdict(set)

@@ -8,6 +8,7 @@ from functools import partial
 import networkx as nx
 import pytest
 
+from support.programs import wait_until
 from support.topical_web import made_up_texts
 from topiccrawl import cores
 from topiccrawl.analysis import MapOptions, make_map, write_map
@@ -18,13 +19,6 @@ from topiccrawl.cores import Cores, SpareCores
 from topiccrawl.reports import page_table
 from topiccrawl.reports.exports import EXPORTS, Selection, write_table
 from topiccrawl.study import Page, open_study
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ import psutil
 import pytest
 import requests
 
-from support.programs import command, environment, is_alive, require
+from support.programs import command, environment, is_alive, require, wait_until
 from support.web import crawl, crawl_arguments, serve, site
 from topiccrawl.expansion.by_strength import ByStrength
 from topiccrawl.study import open_study
@@ -79,13 +79,6 @@ def started(line, study, web, **options):
             yield run
         finally:
             run.kill()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def wait_for_pages(web, more=15):

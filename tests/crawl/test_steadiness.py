@@ -4,14 +4,13 @@ import random
 import signal
 import subprocess
 import threading
-import time
 from collections import Counter
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
 
-from support.programs import command, environment, export, topiccrawl
+from support.programs import command, environment, export, topiccrawl, wait_until
 from support.web import crawl, crawl_arguments, page, redirect, serve, site
 from topiccrawl.study import open_study
 
@@ -66,11 +65,6 @@ def started(spider, study, web, settings=None, cwd=None, **arguments):
             yield run
         finally:
             run.kill()
-
-
-def wait_until(condition, run):
-    while not condition() and run.poll() is None:
-        time.sleep(0.005)
 
 
 class Faulty:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 from support.community import admitted
-from support.programs import command, environment, export, topiccrawl
+from support.programs import command, environment, export, topiccrawl, wait_until
 from support.topics import HOUSING, RIVERS, SELLING
 from support.web import crawl, crawl_arguments, page, redirect, serve
 
@@ -53,13 +53,6 @@ def running(study, web, settings=None, seeds=SEEDS, **arguments):
             yield process
         finally:
             process.kill()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_kills_faults_and_the_order_of_seeds_change_nothing(clean, tmp_path):

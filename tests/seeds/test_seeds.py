@@ -7,7 +7,6 @@ from topiccrawl.errors import UserError
 from topiccrawl.sites.seed import parse_seed
 from topiccrawl.sites.seed_lists import read_seeds
 from topiccrawl.urls.scope import SiteIndex
-from topiccrawl.urls.sites import site_of
 
 
 @pytest.mark.parametrize(
@@ -117,11 +116,7 @@ def test_a_seeds_pages_lie_within_its_site(pieces):
     if seed := parse_seed("".join(pieces)):
         index = SiteIndex()
         index.add(seed.site)
-        assert (
-            index.owner(seed.url, site_of(seed.url))
-            == index.owner(seed.front, site_of(seed.front))
-            == seed.site
-        )
+        assert index.owner(seed.url) == index.owner(seed.front) == seed.site
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -53,6 +54,14 @@ def topiccrawl(*arguments, cwd=None, proxy=None, env=None, check=True, timeout=6
 def export(study, table, *options):
     """The rows of `topiccrawl export`, as dictionaries."""
     return list(csv.DictReader(io.StringIO(topiccrawl("export", study, table, *options).stdout)))
+
+
+def wait_until(condition, process=None):
+    """Wait for `condition()`, or for the end of `process`."""
+    deadline = time.monotonic() + 120
+    while not condition() and not (process and process.poll() is not None):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def is_alive(process):

@@ -108,7 +108,7 @@ def test_a_url_belongs_to_the_member_with_the_longest_match():
         "http://ee.x.edu/": None,
         "http://old.org/a": "x.edu",
     }
-    assert {url: index.owner(url, site_of(url)) for url in expected} == expected
+    assert {url: index.owner(url) for url in expected} == expected
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def test_homepages_and_folders_are_no_accounts():
 def test_a_member_keeps_the_pages_of_its_own_authors():
     index = SiteIndex()
     index.add("a.org")
-    assert index.owner("http://a.org/@ann", site_of("http://a.org/@ann")) == "a.org"
+    assert index.owner("http://a.org/@ann") == "a.org"
 
 
 def test_mirrors():

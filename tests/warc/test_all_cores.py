@@ -4,7 +4,6 @@ import os
 import random
 import signal
 import subprocess
-import time
 from contextlib import closing
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ import psutil
 import pytest
 
 from support.archives import warc
-from support.programs import command, environment, is_alive
+from support.programs import command, environment, is_alive, wait_until
 from support.web import crawl, crawl_arguments
 from topiccrawl.cores import Cores, usable_cores
 from topiccrawl.errors import UserError
@@ -55,13 +54,6 @@ class Watch:
                 for child in psutil.Process().children() if self.crawler.settings["THEN"] == "kill" else ():
                     child.kill()
 """
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.fixture(autouse=True)

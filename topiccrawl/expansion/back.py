@@ -15,7 +15,7 @@ from topiccrawl.study import Site
 from topiccrawl.text.wording import commonest, counted
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.scope import SiteIndex
-from topiccrawl.urls.sites import front_page, site_of
+from topiccrawl.urls.sites import front_page
 
 _EXAMPLES_KEPT = 3
 #: A linking host, and a provider's count of its pages.
@@ -140,7 +140,7 @@ class LinkingSites:
 
     def _site_at(self, url: str) -> tuple[str, str]:
         """The name and front page of the site that holds `url`."""
-        if member := self._index.owner(url, site_of(url)):
+        if member := self._index.owner(url):
             return member, front_page(url)
         site = self._outsider_at(url)
         return site.site, site.url

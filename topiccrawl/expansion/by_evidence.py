@@ -92,9 +92,7 @@ class ByEvidence(Rule):
         self._mentions = identities.mentions_by(voters)
         for name, mentions in self._mentions.items():
             if aliases := [alias for mention in mentions for alias in mention.aliases]:
-                members.add_aliases(
-                    members.index.owner(f"http://{name}/", site_of(f"http://{name}/")), aliases
-                )
+                members.add_aliases(members.index.owner(f"http://{name}/"), aliases)
         gone = identities.moved.keys() | identities.sections.keys()
         self._judging = Judging(
             {name: readings[name] for name in read if name in readings and name not in gone},

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from topiccrawl.sites.redirects import Trail, trail_of
 from topiccrawl.study import Skip, Study
 from topiccrawl.urls.scope import SiteIndex
-from topiccrawl.urls.sites import site_of
 
 
 @dataclass(slots=True)
@@ -32,7 +31,7 @@ def read_hit(url: str, trail: Trail | None, index: SiteIndex) -> Hit:
     for page in trail.visits if trail else ():
         members = {member for link in page.links if (member := index.owner(link.url, link.site))}
         # As anywhere, a redirect that leaves the site for a member is a link to it.
-        if page.skip == Skip.REDIRECT and members <= {index.owner(page.url, site_of(page.url))}:
+        if page.skip == Skip.REDIRECT and members <= {index.owner(page.url)}:
             url = page.links[0].url
         else:
             return Hit(url, members) if page.skip in ("", Skip.REDIRECT) else Hit(url, skip=page.skip)

@@ -51,7 +51,7 @@ class Identities:
         """Whether a linked site is a candidate, and not a member or a part of one."""
         if name in self.chapters:
             return name not in members.admitted
-        return name not in self.sections and not members.index.owner(front, site_of(front))
+        return name not in self.sections and not members.index.owner(front)
 
     def find_moves(self, read: Iterable[str], members: Members) -> None:
         """No request goes to an excluded site, so its other names are those that it had when it was excluded.

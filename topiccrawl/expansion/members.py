@@ -13,7 +13,6 @@ from topiccrawl.study import Site
 from topiccrawl.study.study import index_of
 from topiccrawl.urls.rollup import lies_below
 from topiccrawl.urls.scope import SiteIndex
-from topiccrawl.urls.sites import site_of
 
 
 class Members:
@@ -96,7 +95,7 @@ class Members:
     def _holder(self, candidate: Candidate) -> str | None:
         """The member that a site with other names turns out to be, or to be part of."""
         is_renamed = candidate.aliases and candidate.site not in self.chapters
-        return self.index.owner(candidate.url, site_of(candidate.url)) if is_renamed else None
+        return self.index.owner(candidate.url) if is_renamed else None
 
     def record(self, candidates: list[Candidate]) -> list[str]:
         """Take one step's judged candidates, and return the names of the new members."""

@@ -10,7 +10,6 @@ from topiccrawl.sites.decisions import CURATION, Decisions
 from topiccrawl.study import Site, Study
 from topiccrawl.study.study import index_of
 from topiccrawl.text.wording import counted, listed, tally
-from topiccrawl.urls.sites import site_of
 
 _ADMITTED = ""
 _FOREIGN_WORTH_AN_ENCODER = 3
@@ -132,7 +131,7 @@ def member_changes(
     def fate(name: str) -> str:
         if name in sites:
             return sites[name].reason
-        holder = holders.owner(f"http://{name}/", site_of(f"http://{name}/"))
+        holder = holders.owner(f"http://{name}/")
         return f"now part of {holder}" if holder else "no step reaches it any more"
 
     joined = [site for name, site in members.items() if name not in earlier and site.status != "seed"]

@@ -16,7 +16,6 @@ from topiccrawl.expansion.arguments import ExpandArguments
 from topiccrawl.expansion.crawl import MemberCrawl
 from topiccrawl.expansion.criteria import FORWARD, Criteria
 from topiccrawl.expansion.lists import read_keywords, read_universities
-from topiccrawl.expansion.portraits import load_encoder
 from topiccrawl.rules.candidate import Candidate, Check
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.study import Study
@@ -51,6 +50,8 @@ class ExpansionSpider(MemberCrawl, StudySpider):
         others = {name: values[name] for name in values.keys() & ExpandArguments.model_fields.keys()}
         self._all_arguments = ExpandArguments.parse(others | own)
         if self._all_arguments.encoder and self._all_arguments.admit == "evidence":
+            from topiccrawl.expansion.portraits import load_encoder
+
             load_encoder(self._all_arguments.encoder)
 
     def _load_provider(self) -> Asker | None:

@@ -153,7 +153,7 @@ class Steps:
         return [
             Task(
                 task.url,
-                self.members.index.owner(task.url, site_of(task.url)) or inlinks.site,
+                self.members.index.owner(task.url) or inlinks.site,
                 kind=task.kind,
             )
             for inlinks in self.inlinks

@@ -149,7 +149,7 @@ def backlinks(study: Study) -> Table:
     for target, provider, answer in answers:
         member = index.host_owner(target)
         for url, evidence, pages in answer.links:
-            source = index.owner(url, site_of(url)) or site_of(url)
+            source = index.owner(url) or site_of(url)
             is_hit = evidence == Evidence.HIT
             outcome = read_hit(url, hit_trail(study, url), index).outcome(member) if is_hit and member else ""
             count = pages if evidence == Evidence.COUNT else None

@@ -90,7 +90,7 @@ def borders_of(sites: Mapping[str, Site], has_chapters: Callable[[Site], bool]) 
         for name in (site.site, *site.aliases):
             if "/" in name:
                 above = f"http://{name.rpartition('/')[0]}/"
-                holder = index.owner(above, site_of(above))
+                holder = index.owner(above)
             else:
                 holders = map(index.host_owner, hosts_above(site_host(name)))
                 holder = next((one for one in holders if one and sites[one].subhosts), None)

@@ -75,9 +75,9 @@ def link_obstacle(dossier: Dossier) -> Check | None:
 def with_signs(probability: float, signs: Sequence[Sign]) -> float:
     if not signs:
         return probability
-    bounded = min(max(probability, 0.01), 0.99)
-    log_odds = math.log(bounded / (1 - bounded)) + sum(sign.points for sign in signs)
-    return 0.5 + 0.5 * math.tanh(log_odds / 2)
+    from scipy.special import expit, logit  # Only a crawl with the judge has signs, and has loaded SciPy.
+
+    return float(expit(logit(min(max(probability, 0.01), 0.99)) + sum(sign.points for sign in signs)))
 
 
 def verdict(dossier: Dossier, probability: float, needed: float) -> Check:

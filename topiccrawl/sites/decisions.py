@@ -15,7 +15,6 @@ from topiccrawl.study import Site, Study
 from topiccrawl.study.crawls import TOPIC
 from topiccrawl.study.log import collection_of
 from topiccrawl.study.study import index_of
-from topiccrawl.urls.sites import site_of
 
 #: The rule that a decision is shown as, and the step of a site that no step had found.
 CURATION, CURATED = "curation", "curated"
@@ -166,7 +165,7 @@ def leave_out(sites: Iterable[Site], excluded: Iterable[str]) -> None:
     index = index_of(members.values())
     for name in excluded:
         front = f"http://{name}/"
-        owner = index.owner(front, site_of(front)) if "/" in name else index.host_owner(name)
+        owner = index.owner(front) if "/" in name else index.host_owner(name)
         if owner and name not in (owner, *members[owner].aliases):
             members[owner].without.append(name)
 

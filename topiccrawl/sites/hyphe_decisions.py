@@ -13,7 +13,6 @@ from topiccrawl.study import Site, Study
 from topiccrawl.study.log import collection_of
 from topiccrawl.study.study import index_of
 from topiccrawl.text.wording import counted, listed
-from topiccrawl.urls.sites import site_of
 
 
 def import_decisions(study: Study, source: str) -> list[str]:
@@ -35,7 +34,7 @@ def import_decisions(study: Study, source: str) -> list[str]:
         if entity.tags:
             tags[first] = _joined(tags.get(first, {}), entity.tags)
         for seed in entity.seeds:
-            if entity.status == OUT and kept.owner(seed.url, site_of(seed.url)):
+            if entity.status == OUT and kept.owner(seed.url):
                 inside.append(seed.site)
             elif entity.status == OUT:
                 out[seed.site] = "in Hyphe"

@@ -72,7 +72,7 @@ def _history(
             moves.append(visit)
             return history[:1]
         url = next_url(visit)
-        if url and not index_of([_site(history[-1], takes_subhosts)]).owner(url, site_of(url)):
+        if url and not index_of([_site(history[-1], takes_subhosts)]).owner(url):
             if leads_back(url, visit.url) or not (moved := parse_seed(url, seed.whole_domain)):
                 break
             if moved.site in (names := [old.site for old in history]):

@@ -6,7 +6,7 @@ from topiccrawl.sites.tally import AllVisits, site_links, store_tally, stored_ke
 from topiccrawl.study import Page, Site, Skip, Study
 from topiccrawl.study.crawls import MEMBERS
 from topiccrawl.study.study import index_of
-from topiccrawl.urls.sites import own_domain, site_host, site_of
+from topiccrawl.urls.sites import own_domain, site_host
 
 _FEW_DOMAINS = 20
 
@@ -123,4 +123,4 @@ def _reshaped(before: Mapping[str, Site], after: Mapping[str, Site], members: Ma
     around = index_of(site for name, site in members.items() if name not in moving)
     sites = [site for some in (before, after) for name, site in some.items() if name in moving]
     fronts = (f"http://{name}/" for site in sites for name in (site.site, *site.aliases))
-    return {*moving, *(around.owner(url, site_of(url)) or "" for url in fronts)} & members.keys()
+    return {*moving, *(around.owner(url) or "" for url in fronts)} & members.keys()

@@ -33,8 +33,9 @@ class SiteIndex:
             folders.sort(key=lambda entry: -len(entry[0]))
         self._host_owners.clear()
 
-    def owner(self, url: str, site: str) -> str | None:
-        """The member that holds `url`, whose `site_of` is `site`."""
+    def owner(self, url: str, site: str = "") -> str | None:
+        """The member that holds `url`. A caller that has its `site_of` at hand saves time by giving it."""
+        site = site or site_of(url)
         if self._folders and (folders := self._folders_around(site)):
             path = page_key(url).partition("/")[2]
             for folder, member in folders:

@@ -90,7 +90,7 @@ def _owner_among(targets: Sequence[Target]) -> Callable[[str], str | None]:
         if (site := site_at(_PATH.sub("", written))) not in shared_hosts:
             return site and (index.host_owner(site) or "")
         seed = parse_seed(written)
-        return (index.owner(seed.url, site_of(seed.url)) or "") if seed else None
+        return (index.owner(seed.url) or "") if seed else None
 
     return owner
 
