@@ -9,8 +9,7 @@ from support.programs import topiccrawl
 from support.web import crawl_arguments
 
 ANALYSIS = {"numpy", "pandas", "scipy", "sklearn", "networkx", "matplotlib", "gensim", "jieba", "torch"}
-# scikit-learn loads pandas wherever that is installed.
-JUDGE = {"sklearn", "numpy", "scipy", "pandas"}
+JUDGE = {"numpy", "scipy"}
 OTHER_PROGRAMS = {"pymongo", "redis", "playwright", "flask", "pypdfium2"}
 CRAWLING = {"scrapy", "twisted", "aiohttp", "turbohtml", "warcio"}
 # Only a command that is given a site's name needs the list of public suffixes.

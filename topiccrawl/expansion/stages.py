@@ -44,7 +44,7 @@ Ask = Callable[[list[Question], bool], Awaitable[None]]
 def _rule_of(criteria: Criteria) -> type[Rule]:
     if not criteria.weighs_evidence:
         return ByStrength
-    from topiccrawl.expansion.by_evidence import ByEvidence  # scikit-learn takes a second to import.
+    from topiccrawl.expansion.by_evidence import ByEvidence  # NumPy and SciPy load slowly.
 
     return ByEvidence
 

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from topiccrawl.judge.arrays import chunks, fit_logistic, logistic, padded, unit, unit_rows
-from topiccrawl.judge.grouping import Clues, corrected, membership, ridge_inverse
+from topiccrawl.judge.arrays import chunks, logistic, padded, unit, unit_rows
+from topiccrawl.judge.grouping import Clues, corrected, imitate, membership, ridge_inverse
 from topiccrawl.judge.keywords import Keywords, overall
 from topiccrawl.judge.subject import Subject
 
@@ -207,11 +207,8 @@ class TopicModel:
     ) -> None:
         """Fit the linear model, and turn its scores into probabilities by how it does on pages left out."""
         inverse = ridge_inverse(cosines, IMITATION_PENALTY)
-        dual = inverse @ found
+        dual, self._slope, self._offset = imitate(inverse, found)
         self.page_model = (dual @ vectors).astype(np.float32)
-        left_out = np.column_stack([found - dual / np.diag(inverse) - 0.5, np.ones(len(found))])
-        self._slope, offset = fit_logistic(left_out, found, np.array([12.0, 0.0]), np.array([0.05, 0.5]))
-        self._offset = offset + self._slope * (dual.sum() - 0.5)
 
         total = max(found.sum(), 1e-3)
         centroid = (found @ vectors / total).astype(np.float32)

@@ -1,6 +1,6 @@
 """Plain functions on dense and sparse arrays, which the judge and the focused crawl share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -40,6 +40,15 @@ def padded(values: np.ndarray, length: int, filler: float = 0.0) -> np.ndarray:
     """`values`, lengthened with `filler` to at least `length`."""
     missing = length - len(values)
     return values if missing <= 0 else np.pad(values, (0, missing), constant_values=filler)
+
+
+def matrix_of(rows: Sequence[Mapping[str, float]], names: Sequence[str]) -> csr_array:
+    """A column for each of the `names`, with the rows' values for it. scikit-learn's way takes a second to import."""
+    numbers = {name: column for column, name in enumerate(names)}
+    columns = np.array([numbers.get(name, -1) for row in rows for name in row], np.int32)
+    places = np.arange(len(rows), dtype=np.int32).repeat(list(map(len, rows)))
+    values, is_known = np.array([value for row in rows for value in row.values()], np.float32), columns >= 0
+    return csr_array((values[is_known], (places[is_known], columns[is_known])), (len(rows), len(names)))
 
 
 def row_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import msgspec
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.preprocessing import normalize
+
+from topiccrawl.judge.arrays import matrix_of, unit, unit_rows
 
 #: A site is described by its commonest words. So a long page counts for no more than a short one.
 MOST_WORDS = 150
@@ -47,11 +47,11 @@ class Vectors:
             (sparse.diags_array((listed / (listed + FEW_TARGETS)) ** 0.5) @ _tf_idf(targets), TARGETS_SHARE)
         )
         if all(one.meaning for one in profiles):
-            meanings = normalize(np.array([one.meaning for one in profiles], np.float32))
+            meanings = unit(np.array([one.meaning for one in profiles], np.float32))
             parts = [(part, share * (1 - MEANING_SHARE)) for part, share in parts]
             # An encoder finds any two texts somewhat alike. Half of that is taken off: all of it would be too much
             # where most sites are peers.
-            parts.append((sparse.csr_array(normalize(meanings - meanings.mean(axis=0) / 2)), MEANING_SHARE))
+            parts.append((sparse.csr_array(unit(meanings - meanings.mean(axis=0) / 2)), MEANING_SHARE))
         self.rows = sparse.csr_array(
             sparse.hstack([part * share**0.5 for part, share in parts]), dtype=np.float32
         )
@@ -83,10 +83,9 @@ class Vectors:
 
 def _counts(rows: Sequence[Mapping[str, int]]) -> tuple[sparse.csr_array, list[str]]:
     # A row of no words gets an empty one, so that there is always a column.
-    vectorizer = DictVectorizer(dtype=np.float32)
-    return sparse.csr_array(
-        vectorizer.fit_transform(row or {"": 1} for row in rows)
-    ), vectorizer.feature_names_
+    rows = [row or {"": 1} for row in rows]
+    names = sorted(set().union(*rows))
+    return matrix_of(rows, names), names
 
 
 def _tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
@@ -95,4 +94,4 @@ def _tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
     weights = np.sqrt(1 + np.log((1 + counts.shape[0]) / (1 + users))) * np.where(users == 1, LONE_SHARE, 1)
     weighted = counts.copy()
     weighted.data *= weights[counts.indices].astype(np.float32)
-    return normalize(weighted, copy=False)
+    return unit_rows(weighted)

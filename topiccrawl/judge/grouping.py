@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from topiccrawl.judge.arrays import logistic
+from topiccrawl.judge.arrays import fit_logistic, logistic
 
 GUESSES = 10  # First guesses have this many sizes, from a hundredth of the pages to nearly all.
 ROUNDS = 6
@@ -112,6 +112,17 @@ def ridge_inverse(likeness: np.ndarray, penalty: float) -> np.ndarray:
     system = likeness.astype(np.float32) + 1
     np.fill_diagonal(system, 2 + penalty)
     return np.linalg.inv(system)
+
+
+def imitate(inverse: np.ndarray, found: np.ndarray) -> tuple[np.ndarray, float, float]:
+    """The dual weights of a linear model of `found`, and the slope and offset that turn its scores into log-odds.
+
+    `inverse` is a `ridge_inverse`. Slope and offset follow from how the model does on pages left out.
+    """
+    dual = inverse @ found
+    left_out = np.column_stack([found - dual / np.diag(inverse) - 0.5, np.ones(len(found))])
+    slope, offset = fit_logistic(left_out, found, np.array([12.0, 0.0]), np.array([0.05, 0.5]))
+    return dual, slope, offset + slope * (dual.sum() - 0.5)
 
 
 def ridge_predictions(likeness: np.ndarray, penalty: float) -> np.ndarray:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import Ridge
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import lsqr
 
-from topiccrawl.judge.arrays import logistic
+from topiccrawl.judge.arrays import logistic, matrix_of
 from topiccrawl.judge.sites import log_odds
 
 #: The log-odds of a site without votes, and what they gain with each doubling of its votes and by a link to its front.
@@ -29,20 +29,17 @@ class LinkJudge:
     """Learns from the sites that have been read what each trait of their links is worth in this study."""
 
     def __init__(self, read: Sequence[Cues], probability: np.ndarray) -> None:
-        self._vectorizer = DictVectorizer()
-        self._model: Ridge | None = None
-        if any(one.traits for one in read):
-            traits = self._vectorizer.fit_transform(dict.fromkeys(one.traits, 1) for one in read)
+        self._traits = sorted({trait for one in read for trait in one.traits})
+        self._worth = np.zeros(0)
+        if self._traits:
             surprise = log_odds(probability) - _by_votes(read)
-            self._model = Ridge(PENALTY, fit_intercept=False, solver="lsqr").fit(traits, surprise)
+            self._worth = lsqr(self._rows(read), surprise, damp=PENALTY**0.5, atol=1e-4, btol=1e-4)[0]
 
     def probability(self, unread: Sequence[Cues]) -> np.ndarray:
-        odds = _by_votes(unread)
-        if self._model and unread:
-            odds += self._model.predict(
-                self._vectorizer.transform(dict.fromkeys(one.traits, 1) for one in unread)
-            )
-        return logistic(odds)
+        return logistic(_by_votes(unread) + self._rows(unread) @ self._worth)
+
+    def _rows(self, sites: Sequence[Cues]) -> csr_array:
+        return matrix_of([dict.fromkeys(one.traits, 1) for one in sites], self._traits)
 
 
 def _by_votes(sites: Sequence[Cues]) -> np.ndarray:

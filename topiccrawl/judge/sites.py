@@ -13,11 +13,10 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
-from sklearn.metrics.pairwise import cosine_similarity
 
-from topiccrawl.judge.arrays import fit_logistic, logistic, mask_of
+from topiccrawl.judge.arrays import logistic, mask_of, unit
 from topiccrawl.judge.features import Profile, Vectors
-from topiccrawl.judge.grouping import Clues, membership, ridge_inverse, spread_corrections
+from topiccrawl.judge.grouping import Clues, imitate, membership, ridge_inverse, spread_corrections
 
 #: The group is found among this many sites, since the cost grows with their cube. A linear model scores the others.
 SAMPLE = 600
@@ -112,7 +111,8 @@ class SiteJudge:
         if len(rows) < 2 or len(examples) <= len(rows) + 2:
             return []
         likeness = np.delete(self.vectors.centred_likeness(rows), rows, axis=0)
-        distance = 1 - cosine_similarity((likeness - likeness.mean(axis=0)).T)
+        directions = unit((likeness - likeness.mean(axis=0)).T)
+        distance = 1 - directions @ directions.T
         tree = linkage(squareform(distance.clip(0), checks=False), "average")
         sets = fcluster(tree, 1, "distance")
         sets = sets if sets.max() <= MOST_SUBJECTS else fcluster(tree, MOST_SUBJECTS, "maxclust")
@@ -147,11 +147,8 @@ class SiteJudge:
         found = membership(_without_language(likeness.clip(0), self._languages[sample]), links, clues)
         if len(sample) == len(examples):
             return found
-        inverse = ridge_inverse(likeness, 0.5)
-        dual = inverse @ found
-        left_out = np.column_stack([found - dual / np.diag(inverse) - 0.5, np.ones(len(found))])
-        slope, offset = fit_logistic(left_out, found, np.array([12.0, 0.0]), np.array([0.05, 0.5]))
-        scored = logistic(slope * (vectors.rows @ (dual @ vectors.rows[sample]) + dual.sum() - 0.5) + offset)
+        dual, slope, offset = imitate(ridge_inverse(likeness, 0.5), found)
+        scored = logistic(slope * (vectors.rows @ (dual @ vectors.rows[sample])) + offset)
         scored[sample] = found
         return scored
 

@@ -46,10 +46,7 @@ class ReviewLists:
             admitted = [site for site in reversed(ranked) if site.is_member]
             return Review({"candidates": candidates, "admitted": admitted, "decided": decided})
 
-        from topiccrawl.expansion.review import (
-            Learner,
-            in_review_order,
-        )  # NumPy and scikit-learn load slowly.
+        from topiccrawl.expansion.review import Learner, in_review_order  # SciPy loads slowly.
 
         self._learner = Learner(study.shown, self._learner)
         read = [site for site in ranked if not seen.is_unread(site)]
