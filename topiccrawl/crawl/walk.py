@@ -101,7 +101,8 @@ class Walk:
         self._chapters: set[str] = set()
         self._next_of_front = page_key(borders.url)
         self._tally: Tally | None = None
-        self._short_links: dict[str, str] = {}
+        #: Where the tally's short links were known to lead when it was made.
+        self._resolved: list[str | None] = []
         self._discovery_rate = 1.0
         self.crawl_delay = 0.0
         #: The keys of its first pages that have text, by that text's hash.
@@ -255,12 +256,13 @@ class Walk:
 
     def tally(self, short_links: dict[str, str]) -> Tally:
         """What its pages add up to. It is the same object until they, or the targets of its `short_links`, change."""
-        if self._tally:
-            known = {url: short_links[url] for url in self._tally.short_links if url in short_links}
-            if known == self._short_links:
-                return self._tally
-        self._tally = self._counter.total(short_links, self.holds)
-        self._short_links = {url: short_links[url] for url in self._tally.short_links if url in short_links}
+
+        def resolved() -> list[str | None]:
+            return list(map(short_links.get, self._tally.short_links if self._tally else ()))
+
+        if not self._tally or resolved() != self._resolved:
+            self._tally = self._counter.total(short_links, self.holds)
+            self._resolved = resolved()
         return self._tally
 
     def unfinished_state(self, goes_on: bool) -> str:

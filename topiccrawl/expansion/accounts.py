@@ -22,6 +22,7 @@ _MOST_BUTTONS = 2
 def own_accounts(tally: Tally) -> list[str]:
     names = {name for name in map(squeezed, (_own_label(tally.site), tally.title)) if len(name) > 3}
     own: set[str] = set()
+    units = Units()
     buttons: dict[str, set[str]] = defaultdict(set)
     for account in filter(is_account, tally.targets):
         platform, handle = account.partition("/")[0], squeezed(account.rpartition("/")[2])
@@ -29,7 +30,7 @@ def own_accounts(tally: Tally) -> list[str]:
             is_in_view = link.place in (Place.MENU, Place.FOOTER) or 0 in link.sources
             if "me" in link.rel.split() or handle in names:
                 own.add(account)
-            elif is_in_view and is_front_path(Units().split(link.url, account)[1]):
+            elif is_in_view and is_front_path(units.split(link.url, account)[1]):
                 words = link.anchor.lower().replace(platform.partition(".")[0], "").replace("twitter", "")
                 if _BUTTON.fullmatch(words) or (len(handle) > 3 and any(handle in name for name in names)):
                     buttons[platform].add(account)

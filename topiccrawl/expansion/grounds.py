@@ -40,7 +40,7 @@ class Grounds:
                 "words of its own": own,
             }
         lines = [f"{label}: {', '.join(values)}" for label, values in found.items() if values]
-        ranked = sorted(dossier.mentions, key=lambda one: (-(one.vote or 0), one.member))
+        ranked = dossier.by_vote()
         lines += map(_link_line, ranked[:_SITES_SHOWN])
         if len(ranked) > _SITES_SHOWN:
             lines.append(f"linked from {counted(len(ranked) - _SITES_SHOWN, 'more member')}")

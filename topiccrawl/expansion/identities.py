@@ -88,14 +88,12 @@ class Identities:
     def mentions_by(self, members: Iterable[str]) -> dict[str, list[Mention]]:
         """The members' links to each site, under the site's present name."""
         tallies = list(map(self._walks.tally, members))
-        for tally in tallies:
-            self._mentions.learn(tally)
         earlier_names = defaultdict(list)
         for name, site in self.moved.items():
             earlier_names[site.site].append(name)
         found: dict[str, list[Mention]] = defaultdict(list)
-        for tally in tallies:
-            for name, mention in self._mentions.of(tally).items():
+        for tally, mentions in zip(tallies, self._mentions.of(tallies), strict=True):
+            for name, mention in mentions.items():
                 if new := self.moved.get(name):
                     aliases = (*mention.aliases, *new.aliases, *earlier_names[new.site])
                     name, mention = new.site, replace(mention, front=new.url, url=new.url, aliases=aliases)

@@ -1,7 +1,10 @@
 """The sites that each member links to, by the units of `admit=evidence`, and what its links to each count for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from operator import itemgetter
 
 from topiccrawl.rules.dossier import Mention
 from topiccrawl.rules.evidence import vote_of
@@ -15,45 +18,54 @@ from topiccrawl.urls.sites import is_front_page, without_mirror
 _SITES_OF_A_LIST = 5
 
 
+@dataclass
+class _Known:
+    """What has been made of one tally."""
+
+    tally: Tally
+    hosts: set[str]
+    #: Its mentions, and how many folders of its hosts were known then.
+    mentions: dict[str, Mention] = field(default_factory=dict)
+    folders: int = -1
+
+
 class Mentions:
     """A member's links are sorted again only when its tally has changed, or the folders of the hosts in it."""
 
     def __init__(self, universities: Collection[str]) -> None:
         self.units = Units(universities)
-        self._learned: dict[str, tuple[Tally, set[str]]] = {}
-        self._sorted: dict[str, tuple[Tally, int, dict[str, Mention]]] = {}
+        self._known: dict[str, _Known] = {}
 
-    def learn(self, tally: Tally) -> None:
+    def of(self, tallies: Iterable[Tally]) -> list[dict[str, Mention]]:
+        """For each tally, by the names of the linked sites. The folders that any of them shows count for all."""
+        all_known, folders = list(map(self._learn, tallies)), self.units.folders
+        for known in all_known:
+            count = sum(len(folders[host]) for host in known.hosts & folders.keys())
+            if count != known.folders:
+                known.mentions, known.folders = self._sort(known.tally), count
+        return [known.mentions for known in all_known]
+
+    def _learn(self, tally: Tally) -> _Known:
         """Take note of the personal folders that a member's links show."""
-        if tally.site in self._learned and self._learned[tally.site][0] is tally:
-            return
+        if (known := self._known.get(tally.site)) and known.tally is tally:
+            return known
         links = [link for host in tally.targets for link in tally.outlinks(host)]
-        fronts = Counter(page for link in links if is_front_page(link.url) for page in link.sources)
+        fronts = Counter(chain.from_iterable(link.sources for link in links if is_front_page(link.url)))
         for link in links:
-            is_listed = fronts[link.sources[0]] >= _SITES_OF_A_LIST
+            is_listed = fronts.get(link.sources[0], 0) >= _SITES_OF_A_LIST
             self.units.learn(link.url, link.site, link.anchor, is_listed=is_listed)
-        self._learned[tally.site] = tally, set(map(without_mirror, tally.targets))
-
-    def of(self, tally: Tally) -> dict[str, Mention]:
-        """By the names of the linked sites. All members' tallies are to be learned from first."""
-        self.learn(tally)
-        folders = self.units.folders
-        known = sum(len(folders[host]) for host in self._learned[tally.site][1] & folders.keys())
-        earlier = self._sorted.get(tally.site)
-        if not (earlier and earlier[0] is tally and earlier[1] == known):
-            earlier = self._sorted[tally.site] = tally, known, self._sort(tally)
-        return earlier[2]
+        known = self._known[tally.site] = _Known(tally, set(map(without_mirror, tally.targets)))
+        return known
 
     def _sort(self, tally: Tally) -> dict[str, Mention]:
         by_site: dict[str, list[tuple[Outlink, str]]] = defaultdict(list)
+        pages: dict[str, set[int]] = defaultdict(set)
         for host in tally.targets:
             for link in tally.outlinks(host):
                 name, path = self.units.split(link.url, host)
                 by_site[name].append((link, path))
-        pages = {
-            name: {page for link, _ in links for page in link.sources} for name, links in by_site.items()
-        }
-        listed = Counter(page for some in pages.values() for page in some)
+                pages[name].update(link.sources)
+        listed = Counter(chain.from_iterable(pages.values()))
         return {
             name: _mention(tally.site, name, links, len(pages[name]), listed)
             for name, links in by_site.items()
@@ -64,15 +76,16 @@ def _mention(
     member: str, name: str, links: Sequence[tuple[Outlink, str]], pages: int, listed: Counter[int]
 ) -> Mention:
     rated = []
-    fronts: Counter[str] = Counter()
+    fronts: dict[str, int] = defaultdict(int)
     for link, path in links:
         beside = min(map(listed.__getitem__, link.sources))
         vote = vote_of(link.place, link.rel, beside)
-        rated.append((vote is not None, bool(vote), is_front_path(path), vote, beside, link))
+        rated.append(((vote is not None, bool(vote), is_front_path(path), vote or 0), vote, beside, link))
         fronts[front_of(link.url, link.site, name, path)] += len(link.sources)
-    _, _, is_front, vote, beside, best = max(rated, key=lambda one: (*one[:3], one[3] or 0))
-    linked = max((link for link, _ in links), key=lambda link: (not is_file(link.url), len(link.sources)))
-    aliases = tuple(sorted({other_name(name, link.site) for link, _ in links} - {""}))
+    (_, _, is_front, _), vote, beside, best = max(rated, key=itemgetter(0))
+    by_pages = sorted([link for link, _ in links], key=lambda link: -len(link.sources))
+    url = next((link for link in by_pages if not is_file(link.url)), by_pages[0]).url
+    aliases = tuple(sorted({other_name(name, host) for host in {link.site for link, _ in links}} - {""}))
     return Mention(
-        member, pages, vote, best.place, best.anchor, beside, is_front, commonest(fronts), linked.url, aliases
+        member, pages, vote, best.place, best.anchor, beside, is_front, commonest(fronts), url, aliases
     )

@@ -1,6 +1,7 @@
 """The words by which a site is judged: those of its own prose, in any language."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from zlib import crc32
@@ -8,9 +9,12 @@ from zlib import crc32
 from topiccrawl.text.stop_words import stop_words_of
 from topiccrawl.text.words import words
 
-_NUMBERS = re.compile(r"[\d.,:/ -]*\d[\d.,:/ -]*")
-_ADDRESS = re.compile(r"\S*(?:://|@|\\)\S*")
+_DIGIT = re.compile(r"\d")
+_NUMBERS = re.compile(r"[.,:/ -]*+\d[\d.,:/ -]*")
+_ADDRESS = re.compile(r"(?<!\S)\S*(?:://|@|\\)\S*")
 _MARKS_OF_CODE = re.compile(r"[{}\[\]=;<>_$\\|#*^]|\w\(|\(\)|::|->|^\s*(?://|/\*)")
+#: Each mark of code has one of these, and they are far quicker to count.
+_BYTES_OF_CODE = rb"{}[]=;<>_$\|#*^(:/"
 #: A line is code, or a formula, if it has a mark of code for every so many characters.
 _CHARACTERS_PER_MARK = 18
 #: A repeated line that is shorter than this, less its numbers, is a label such as "Read more".
@@ -23,11 +27,18 @@ _LEAST_STOP_WORDS = 5
 
 def line_mark(line: str) -> int:
     """What a line has in common with its repeats, whose dates and counts may differ."""
-    return crc32(_NUMBERS.sub("0", line).encode(errors="replace"))
+    return crc32(_with_numbers_as("0", line))
+
+
+def _with_numbers_as(filler: str, line: str) -> bytes:
+    return (_NUMBERS.sub(filler, line) if _DIGIT.search(line) else line).encode(errors="replace")
 
 
 def is_code(line: str) -> bool:
-    return len(_MARKS_OF_CODE.findall(line)) * _CHARACTERS_PER_MARK > len(line.encode(errors="replace"))
+    encoded = line.encode(errors="replace")
+    needed = len(encoded) / _CHARACTERS_PER_MARK
+    at_most = len(encoded) - len(encoded.translate(None, _BYTES_OF_CODE))
+    return at_most > needed and len(_MARKS_OF_CODE.findall(line)) > needed
 
 
 def own_lines(pages: Sequence[Sequence[str]], of_themes: Container[int]) -> dict[int, str]:
@@ -40,11 +51,7 @@ def own_lines(pages: Sequence[Sequence[str]], of_themes: Container[int]) -> dict
     repeats = Counter(mark for mark, _ in marked)
     lines = {mark: line for mark, line in marked if not is_code(line)}
     repeated = {mark for mark in lines if repeats[mark] > 1 or mark in of_themes}
-    labels = {
-        mark
-        for mark in repeated
-        if len(_NUMBERS.sub("", lines[mark]).encode(errors="replace")) < _LABEL_BYTES
-    }
+    labels = {mark for mark in repeated if len(_with_numbers_as("", lines[mark])) < _LABEL_BYTES}
     prose = {mark for mark in repeated - labels if repeats[mark] > 2 or mark in of_themes}
     sizes = Counter[bool]()
     for mark in lines.keys() - labels:
@@ -54,17 +61,17 @@ def own_lines(pages: Sequence[Sequence[str]], of_themes: Container[int]) -> dict
 
 
 def count_words(lines: Iterable[str]) -> Counter[str]:
-    return Counter(words(_ADDRESS.sub(" ", "\n".join(lines))))
+    plain = (_ADDRESS.sub(" ", one) if "://" in one or "@" in one or "\\" in one else one for one in lines)
+    return Counter(words("\n".join(plain)))
 
 
 def without_stop_words(
     counts: Mapping[str, int], languages: Iterable[str], kept: Container[str] = ()
 ) -> dict[str, int]:
     """English ones go in any case, since most sites have some English. Those to be `kept` stay."""
-    stop_words = [stop_words_of(language) for language in {"en", *languages}]
-    return {
-        word: n for word, n in counts.items() if word in kept or not any(word in some for some in stop_words)
-    }
+    dropped = {word for one in {"en", *languages} for word in stop_words_of(one).intersection(counts)}
+    # Thousands of sites keep their words, and most words are the same.
+    return {sys.intern(word): n for word, n in counts.items() if word not in dropped or word in kept}
 
 
 def confirmed_language(language: str, counts: Mapping[str, int]) -> str:

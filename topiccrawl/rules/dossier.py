@@ -61,9 +61,13 @@ class Dossier:
     #: Why its words could not speak for it, if they could not. It is then judged by its links.
     silence: str = ""
 
+    def by_vote(self) -> list[Mention]:
+        """Its mentions, the strongest first."""
+        return sorted(self.mentions, key=lambda one: (-(one.vote or 0), one.member))
+
     def anchors(self, count: int = 3) -> list[str]:
         """Its most telling anchors, each once."""
-        ranked = sorted(self.mentions, key=lambda one: (not one.is_front, -(one.vote or 0), one.member))
+        ranked = sorted(self.by_vote(), key=lambda one: not one.is_front)
         return list(dict.fromkeys(mention.anchor for mention in ranked if mention.anchor))[:count]
 
 

@@ -6,6 +6,7 @@ their probability, and the verdict.
 
 import math
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from topiccrawl.rules.candidate import Check
 from topiccrawl.rules.dossier import Dossier
@@ -31,6 +32,7 @@ _WITHOUT_TOPIC = {
 _SERVICES = Keywords.of_services()
 
 
+@lru_cache(maxsize=10_000)
 def vote_of(place: str, rel: str, listed_sites: int) -> float | None:
     """What a link counts for, from 0 to 1, on a page that links to `listed_sites` sites.
 
@@ -98,7 +100,7 @@ def verdict(dossier: Dossier, probability: float, needed: float) -> Check:
 
 
 def linked_from(dossier: Dossier) -> str:
-    ranked = sorted(dossier.mentions, key=lambda one: (-(one.vote or 0), one.member))
+    ranked = dossier.by_vote()
     if voters := list(dict.fromkeys(one.member for one in ranked if one.vote)):
         others = {one.member for one in ranked} - {dossier.site, *voters}
         more = f", and from {len(others)} without a vote" if others else ""

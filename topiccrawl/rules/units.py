@@ -56,9 +56,8 @@ class Units:
             is_sure = (
                 is_a_site or folder == own_folder(url, shared=shared, named=False) or _names(anchor, folder)
             )
-        else:
+        elif is_sure := is_a_site or is_listed:
             folder = handle_folder(url)
-            is_sure = bool(folder) and (is_a_site or is_listed)
         if folder and is_sure:
             self.folders[without_mirror(site)].add(folder.partition("/")[2])
 
@@ -76,7 +75,7 @@ class Units:
         if account:
             start = path.lower().find(account)
             return site, path[start + len(account) :]
-        host = homepage_account(host) or without_mirror(host)
+        host = _main_name(host)
         if folders := self.folders.get(host):
             folder = path.partition("?")[0]
             while folder and folder not in folders:
@@ -84,6 +83,11 @@ class Units:
             if folder:
                 return f"{host}/{folder}", path[len(folder) :]
         return host, f"/{path}"
+
+
+@lru_cache(maxsize=20_000)
+def _main_name(host: str) -> str:
+    return homepage_account(host) or without_mirror(host)
 
 
 def _names(anchor: str, folder: str) -> bool:

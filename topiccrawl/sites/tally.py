@@ -1,9 +1,10 @@
 """What the pages of one site add up to. A study stores each member's tally, so that judging reads no page."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
@@ -83,20 +84,26 @@ def _has_own_words(page: Page) -> bool:
     anchors = [link.anchor for link in page.links]
     if len(page.text) > 2 * sum(map(len, anchors)) + len(anchors):
         return True
-    return not {*page.text.split()} <= {*" ".join(anchors).split()}
+    return not set(" ".join(anchors).split()).issuperset(page.text.split())
+
+
+if TYPE_CHECKING:
+    _Outlinks = msgspec.Raw | list[Outlink]
+else:
+    _Outlinks = msgspec.Raw
 
 
 class LinksToSite(msgspec.Struct, array_like=True, gc=False):
-    """The links to one host or account. They stay encoded until they are needed, which most never are."""
+    """The links to one host or account. Stored ones stay encoded until they are needed, which most never are."""
 
     strength: int
     #: Its front page, at the address under which it was most often linked, and how often that was.
     front: str
     front_links: int
-    outlinks: msgspec.Raw
+    outlinks: _Outlinks
 
 
-class Tally(msgspec.Struct, dict=True):
+class Tally(msgspec.Struct):
     site: str
     counting: str = "content"
     #: The keys of the pages and redirects that were counted.
@@ -119,15 +126,11 @@ class Tally(msgspec.Struct, dict=True):
 
     def outlinks(self, site: str) -> list[Outlink]:
         """The links to the host or account `site`."""
-        if site not in self._decoded:
-            self._decoded[site] = (
-                _decode_outlinks(self.targets[site].outlinks) if site in self.targets else []
-            )
-        return self._decoded[site]
-
-    @cached_property
-    def _decoded(self) -> dict[str, list[Outlink]]:
-        return {}
+        if (target := self.targets.get(site)) is None:
+            return []
+        if isinstance(target.outlinks, msgspec.Raw):
+            target.outlinks = _decode_outlinks(target.outlinks)
+        return target.outlinks
 
     def links_to(self, *indexes: SiteIndex) -> dict[str, list[Outlink]]:
         """The links to the sites in `indexes`, by site. Where several hold a URL, the first index counts."""
@@ -229,9 +232,8 @@ class TallyCounter:
         tally.size += not (visit.skip or is_copy)
         for link in outside:
             if (known := self._outlinks.get(link.url)) is None:
-                self._outlinks[link.url] = Outlink(
-                    link.url, link.site, [source], link.anchor, link.place, link.rel
-                )
+                site, place, rel = sys.intern(link.site), sys.intern(str(link.place)), sys.intern(link.rel)
+                self._outlinks[link.url] = Outlink(link.url, site, [source], link.anchor, place, rel)
                 continue
             if not (is_copy and source in known.sources):
                 known.sources.append(source)
@@ -270,7 +272,10 @@ class TallyCounter:
             tally.url = page.url
 
     def total(self, resolved: Mapping[str, str], holds: Callable[[str, str], bool]) -> Tally:
-        """The tally so far. `resolved` says where short links lead, and `holds` whether a URL is the site's own."""
+        """The tally so far. It shares its links with the counter, so it is valid only until the next `add`.
+
+        `resolved` says where short links lead, and `holds` whether a URL is the site's own.
+        """
         tally = msgspec.structs.replace(self._tally, keys=list(self._tally.keys), targets={})
         outlinks = dict(self._outlinks)
         short = sorted(filter(is_short_link, outlinks), key=lambda url: -len(outlinks[url].sources))
@@ -295,9 +300,7 @@ class TallyCounter:
                 fronts[front_page(link.url)] += len(link.sources)
             front = commonest(fronts)
             strength = link_strength(links, tally.keys, tally.size, tally.counting)
-            tally.targets[site] = LinksToSite(
-                strength, front, fronts[front], msgspec.Raw(msgspec.json.encode(links))
-            )
+            tally.targets[site] = LinksToSite(strength, front, fronts[front], links)
         return tally
 
     def _state(self) -> str:

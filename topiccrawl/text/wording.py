@@ -21,7 +21,7 @@ def highest_first(counts: Mapping[str, float]) -> list[str]:
 
 
 def commonest(counts: Mapping[str, float]) -> str:
-    return highest_first(counts)[0]
+    return next(iter(counts)) if len(counts) == 1 else highest_first(counts)[0]
 
 
 def tally(counts: Mapping[str, int]) -> str:

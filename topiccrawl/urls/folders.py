@@ -1,6 +1,7 @@
 """The folders of people and groups on a host that many share."""
 
 import re
+from functools import lru_cache
 from itertools import takewhile
 
 from topiccrawl.urls.addresses import page_key
@@ -31,6 +32,7 @@ _FILE = re.compile(
 )
 
 
+@lru_cache(maxsize=20_000)
 def is_host_of_homepages(host: str) -> bool:
     """Whether a host's name says that it only holds other people's sites: `people.x.edu`, `homes.cs.x.edu`."""
     return bool(_HOMEPAGE_HOST.match(host_parts(host).below))
@@ -78,10 +80,11 @@ def own_folder(url: str, *, shared: bool, named: bool) -> str | None:
     >>> own_folder("http://x.edu/reeflab/", shared=True, named=True)
     'x.edu/reeflab'
     """
-    host, parts, query = _path(url)
-    of_homepages, folder = is_host_of_homepages(site_host(host)), personal_folder(url)
-    if "/~" not in folder and shared + named + of_homepages < 2:
-        return None
+    key = page_key(url)
+    of_homepages = is_host_of_homepages(site_host(key))
+    if shared + named + of_homepages < 2:
+        return folder if "/~" in key and "/~" in (folder := personal_folder(url)) else None
+    (host, parts, query), folder = _path(url), personal_folder(url)
     if folder or of_homepages or query or not parts or any(map(_CONTAINER.fullmatch, parts)):
         return folder or None
     return None if _FILE.fullmatch(parts[-1]) or _LANGUAGE.fullmatch(parts[-1]) else "/".join([host, *parts])
