@@ -67,6 +67,9 @@ def export(
         str | None, _filter(help="Published in or before that year, month or day.", metavar="DATE")
     ] = None,
     since: Annotated[str | None, _filter(help="New or changed since 2027-01-31, or in the last 3h.")] = None,
+    search: Annotated[
+        str | None, _filter(help="Only the hits of a query, as `search` takes it.", metavar="QUERY")
+    ] = None,
     external: Annotated[
         bool, typer.Option("--external", help="page-links: only links between sites.")
     ] = False,
@@ -91,10 +94,12 @@ def export(
         published_to=period(published_to) if published_to else "",
     )
     as_files = output_format is Format.MARKDOWN
-    if wanted != PageFilter() and table not in ("pages", "page-links"):
+    if (wanted != PageFilter() or search is not None) and table not in ("pages", "page-links"):
         raise UserError("--all, --since and the other filters apply to the tables pages and page-links")
     if (as_files or no_copies) and table != "pages":
         raise UserError(f"{'--format markdown' if as_files else '--no-copies'} applies to the table pages")
+    if search is not None and among_all:
+        raise UserError("--search looks in the members' pages, so it cannot go with --all")
     if out and not as_files:
         raise UserError(f"--out applies to --format markdown; to save a table, write > {out}")
     if output_format is Format.BIBTEX and table != "publications":
@@ -108,6 +113,9 @@ def export(
     )
     with open_study(study) as whole:
         opened = whole.topic(topic) if topic else whole
+        if search is not None:
+            hits = replace(selection.pages, keys=opened.search(search).keys())
+            selection = replace(selection, pages=hits)
         of_members = table in ("pages", "page-links") and wanted.is_of_members(opened)
         if (table in ("sites", "links") or of_members) and opened.shown.is_unfinished():
             say("Note: a crawl of this study is running or was stopped; this table is as of its last step.")

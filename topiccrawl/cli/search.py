@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from topiccrawl.cli.options import StudyArgument, TopicOption
+from topiccrawl.cli.curate import say_done
+from topiccrawl.cli.options import CoderOption, StudyArgument, TopicOption
 from topiccrawl.console import printable, say
 from topiccrawl.errors import UserError
 from topiccrawl.shell import quoted
@@ -42,7 +43,9 @@ def search(
         str | None,
         typer.Option(metavar="site|community|FIELD", help="Count the hits by site, community, tag or kind."),
     ] = None,
-    output_format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
+    output_format: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="csv and jsonl give all rows.")
+    ] = Format.TEXT,
     limit: Annotated[
         int | None,
         typer.Option(min=0, help="The most rows to print.", show_default="20 hits as text, else all"),
@@ -53,12 +56,13 @@ def search(
     tag: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Give this tag to each site with a hit.")
     ] = None,
+    coder: CoderOption = None,
     topic: TopicOption = None,
 ) -> None:
     """Search the members' pages. Show the hits in context, count them, or tag their sites."""
     from topiccrawl.reports.exports import write_table
     from topiccrawl.search import Hit
-    from topiccrawl.sites.tags import describe_tags, set_tags, split_assignments
+    from topiccrawl.sites.tags import set_tags, split_assignments
     from topiccrawl.study import open_study
 
     others, values = split_assignments(tag or [])
@@ -68,15 +72,14 @@ def search(
         raise UserError("--by counts pages and shows no matches, so it cannot go with --every-match")
     as_text = output_format is Format.TEXT
     limit = _HITS_SHOWN if limit is None and as_text and not by else limit
-    with open_study(study) as whole:
+    with open_study(study, coder=coder) as whole:
         opened = whole.topic(topic) if topic else whole
         result = opened.search(query)
         columns, rows = (
             _counts(opened, result, by) if by else (Hit._fields, result.hits(every_match=every_match))
         )
         if values and result.total.hits:
-            set_tags(opened, changes := result.tags(values))
-            say(describe_tags(changes))
+            say_done(opened, set_tags(opened, result.tags(values), f"search: {query}"))
         elif values:
             say("No site has a hit, so none is tagged.")
         if not as_text:

@@ -5,16 +5,17 @@ from itertools import islice
 
 from topiccrawl.errors import UserError
 from topiccrawl.focus.corrections import correction_of
+from topiccrawl.reports.links_between import LinkPassage, links_between
 from topiccrawl.rules.candidate import verdicts_of
 from topiccrawl.rules.evidence import EVIDENCE, NOT_READ
-from topiccrawl.sites.seed import parse_seed
-from topiccrawl.sites.tally import AllVisits, stored_tally
-from topiccrawl.study import Page, Site, SiteLink, Study
+from topiccrawl.sites.seed import Seed, parse_seed
+from topiccrawl.sites.tally import stored_tally
+from topiccrawl.study import Page, Site, Study
 from topiccrawl.study.crawls import TOPIC
-from topiccrawl.study.study import index_of, others_index
+from topiccrawl.study.study import others_index
 from topiccrawl.text.wording import counted, tally
 from topiccrawl.urls.addresses import page_key
-from topiccrawl.urls.scope import SiteIndex
+from topiccrawl.urls.links import Place
 from topiccrawl.urls.sites import site_of
 
 _LINKS_SHOWN = 8
@@ -24,13 +25,8 @@ _SOURCES_SEARCHED = 200
 
 def explain(study: Study, subject: str) -> list[str]:
     """Lines about a site, and about the page too where `subject` is a URL."""
-    if (seed := parse_seed(subject) or parse_seed(f"http://{subject}")) is None:
-        raise UserError(f"{subject!r} is not a site's name or a URL")
-    index, others = study.site_index(), others_index(study.sites(renames=1))
-    named = site_of(seed.url)
-    name = index.owner(seed.url, named) or others.owner(seed.url, named) or named
-    # A chapter that was turned down has a verdict of its own, although it lies within a member.
-    name = named if "/" not in name and study.get_sites([named]) else name
+    seed = _address(subject)
+    named, name = site_of(seed.url), _site_name(study, seed.url)
     site = next(study.sites(site=name), None)
     links = sorted(study.links(target=name), key=lambda link: -link.weight)
     lines = []
@@ -58,8 +54,27 @@ def explain(study: Study, subject: str) -> list[str]:
         shown = ", ".join(f"{link.source} ({link.weight})" for link in links[:_LINKS_SHOWN])
         lines.append(f"  linked from {counted(len(links), 'member')}: {shown}")
     if links:
-        lines += islice(_example_links(study, index, links[0]), _EXAMPLES_SHOWN)
+        passages = links_between(study, links[0].source, name, _EXAMPLES_SHOWN).passages
+        lines += (f"    {line}" for passage in passages for line in _passage_lines(passage))
     return lines
+
+
+def _address(subject: str) -> Seed:
+    if (seed := parse_seed(subject) or parse_seed(f"http://{subject}")) is None:
+        raise UserError(f"{subject!r} is not a site's name or a URL")
+    return seed
+
+
+def _site_name(study: Study, url: str) -> str:
+    """The site of the study that `url` counts for."""
+    named = site_of(url)
+    name = (
+        study.site_index().owner(url, named)
+        or others_index(study.sites(renames=1)).owner(url, named)
+        or named
+    )
+    # A chapter that was turned down has a verdict of its own, although it lies within a member.
+    return named if "/" not in name and study.get_sites([named]) else name
 
 
 def _visit_lines(visit: Page) -> list[str]:
@@ -133,18 +148,32 @@ def _site_lines(site: Site) -> list[str]:
     return lines
 
 
-def _example_links(study: Study, index: SiteIndex, strongest: SiteLink) -> Iterator[str]:
-    view = study.shown
-    source = view.get_sites([strongest.source]).get(strongest.source)
-    if source is None:
-        return
-    tally = stored_tally(view, source.site) or AllVisits(view, index).tally(source)
-    target = index_of(
-        [view.get_sites([strongest.target]).get(strongest.target) or Site(strongest.target, "rejected")]
-    )
-    links = tally.links_to(index, target).get(strongest.target, [])
-    keys = sorted({tally.keys[page] for link in links for page in link.sources})[:_EXAMPLES_SHOWN]
-    urls = {link.url for link in links}
-    for _, page in sorted(view.get_pages(keys, links=True).items()):
-        if link := next((link for link in page.links if link.url in urls), None):
-            yield f'    {page.url} -> {link.url} ("{link.anchor}")'
+def explain_links(study: Study, one: str, other: str) -> list[str]:
+    """Lines with the pages and sentences behind the links between two sites, in both directions."""
+    names = [_site_name(study, _address(subject).url) for subject in (one, other)]
+    sites = study.get_sites(names)
+    for name in names:
+        if name not in sites and not any(study.links(target=name)):
+            raise UserError(f"the study knows nothing of {name}: it is no member, and none links to it")
+    if names[0] == names[1]:
+        raise UserError(f"{one} and {other} are both part of {names[0]}. Name two sites")
+    lines = []
+    for source, target in (names, names[::-1]):
+        found = links_between(study, source, target, limit=None)
+        read = counted(found.pages_read, "page")
+        if found.pages:
+            outcome = f"strength {found.weight}, from {found.pages:,} of {read} read"
+        else:
+            outcome = f"no link on {read} read" if found.pages_read else f"unknown, as {source} was not read"
+        state = sites[source].crawl_state if source in sites else ""
+        lines.append(f"{source} -> {target}: {outcome}{f' ({state})' if state else ''}")
+        lines += (f"  {line}" for passage in found.passages for line in _passage_lines(passage))
+    return lines
+
+
+def _passage_lines(passage: LinkPassage) -> Iterator[str]:
+    others = passage.pages > 1 and f"and on {counted(passage.pages - 1, 'more page')}"
+    facts = [f'"{passage.anchor}"', passage.place != Place.CONTENT and passage.place, passage.rel, others]
+    yield f"{passage.page} -> {passage.url} ({', '.join(filter(None, facts))})"
+    if passage.is_sentence:
+        yield f"  {passage.context}"

@@ -9,6 +9,7 @@ from typing import IO, Any
 from topiccrawl.console import printable
 from topiccrawl.expansion.tables import backlinks, near_misses, thresholds
 from topiccrawl.files.csv_output import csv_line, write_lines
+from topiccrawl.reports.link_sentences import LinkSentences
 from topiccrawl.reports.page_table import PageTable
 from topiccrawl.reports.selection import PageFilter, tag_columns
 from topiccrawl.sampling.stored import address_names, sampled_pages
@@ -86,14 +87,15 @@ def _page_links(study: Study, selection: Selection) -> Export:
     index = study.site_index()
 
     def rows() -> Iterator[Sequence[str]]:
-        for page in filter(selection.pages.admits, selection.pages.among(study, links=True)):
-            source = index.owner(page.url, page.site) or page.site
-            for link in page.links:
+        for page in filter(selection.pages.admits, selection.pages.among(study, text=True, links=True)):
+            source, sentences = index.owner(page.url, page.site) or page.site, LinkSentences(page)
+            for number, link in enumerate(page.links):
                 target = index.owner(link.url, link.site) or link.site
                 if target != source or not selection.external:
-                    yield page.url, link.url, link.anchor, source, target, link.place, link.rel
+                    context = sentences.around(number)
+                    yield page.url, link.url, link.anchor, source, target, link.place, link.rel, context
 
-    return ["source_url", "target_url", "anchor", "source", "target", "place", "rel"], rows()
+    return ["source_url", "target_url", "anchor", "source", "target", "place", "rel", "context"], rows()
 
 
 def _skipped(study: Study, _: Selection) -> Export:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from topiccrawl.pages.links import NO_BLOCK
 from topiccrawl.study import Page
 from topiccrawl.text.passages import sentence
 
@@ -30,8 +29,7 @@ class LinkSentences:
     def around(self, number: int) -> str:
         """The sentence of `page.links[number]`. It is empty where the stored text does not tell which one it is."""
         anchor = self._page.links[number].anchor
-        block = self._blocks[number] if self._blocks else NO_BLOCK
-        if block == NO_BLOCK:
+        if not self._blocks or (block := self._blocks[number]) < 0:
             return self._outside_main_text(anchor)
         line = self._lines[block]
         if line in anchor:  # The link is a whole line, or a card of several.

@@ -36,9 +36,9 @@ class PageFilter:
         """A topic's verdicts are on pages of any site."""
         return has_corpus(study) and not self.among_all and self.relevant is None
 
-    def among(self, study: Study, links: bool = False) -> Iterator[Page]:
+    def among(self, study: Study, links: bool = False, text: bool = False) -> Iterator[Page]:
         """The pages to choose from."""
-        return Corpus(study).pages(links) if self.is_of_members(study) else study.pages(links=links)
+        return (Corpus(study) if self.is_of_members(study) else study).pages(links=links, text=text)
 
     def admits(self, page: Page) -> bool:
         return (

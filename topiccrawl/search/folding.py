@@ -37,7 +37,8 @@ def _is_accent(mark: str) -> bool:
 
 def _fold_character(character: str) -> str:
     category = unicodedata.category(character)
-    if category == "Cf" or character == "\N{ARABIC TATWEEL}":
+    # Of the invisible characters, only the operators of formulas part two words.
+    if (category == "Cf" and not "\u2061" <= character <= "\u2064") or character == "\N{ARABIC TATWEEL}":
         return ""
     if category[0] not in "LNM":
         return " "
@@ -70,10 +71,10 @@ def composed(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    if not text.isascii():
-        text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_FOLDED), text)
-        text = _BEFORE_GAP.sub(_EDGE + _GAP, text)
-    return text.lower()
+    if text.isascii():
+        return text.lower()
+    folded = _BEYOND_ASCII.sub(lambda run: run[0].translate(_FOLDED), text).lower()
+    return _BEFORE_GAP.sub(_EDGE + _GAP, folded)
 
 
 def words_of(text: str) -> list[str]:

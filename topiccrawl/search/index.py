@@ -26,7 +26,7 @@ from topiccrawl.study.rows import to_json
 
 ENDING = ".search-index"
 #: An index that was made under other rules is made anew. Raise the first part with any change to this package's.
-_RULES = f"1 {__version__} {unicodedata.unidata_version}"
+_RULES = f"3 {__version__} {unicodedata.unidata_version}"
 # Another process may be indexing a large study.
 _WAIT_SECONDS = 3600
 # `pages` is narrow, since every count joins it. `words` keeps no text, so `texts` has it for contexts and removals.

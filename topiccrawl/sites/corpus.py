@@ -35,10 +35,10 @@ class Corpus:
         visits = self._view.store.get(VISITS, {"crawl": self._view.crawl}, keys, ["key", "skip"])
         return sorted(visit["key"] for visit in visits if not visit["skip"])
 
-    def pages(self, links: bool = False) -> Iterator[Page]:
+    def pages(self, links: bool = False, text: bool = False) -> Iterator[Page]:
         """All members' pages, in order of their keys."""
         keys = {key for site in self._view.members() for key in self.keys_of(site.site)}
-        return (page for page in self._study.pages(links=links) if page.key in keys)
+        return (page for page in self._study.pages(text=text, links=links) if page.key in keys)
 
     @cached_property
     def _index(self) -> SiteIndex:
