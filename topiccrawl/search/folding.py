@@ -92,4 +92,7 @@ def spans(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
     if text.isascii():
         return found
     ends = list(accumulate(map(len, map(_FOLDED.__getitem__, map(ord, text)))))
-    return ((bisect_right(ends, start), bisect_left(ends, end) + 1) for start, end in found)
+    # A match takes in all of its last character, and the accents after it.
+    return (
+        (bisect_right(ends, start), bisect_right(ends, ends[bisect_left(ends, end)])) for start, end in found
+    )

@@ -85,8 +85,7 @@ class Index:
             raise UserError(f"cannot use the search index {self.path}: {error}") from error
 
     def _follow(self, study: Study) -> None:
-        crawls = to_json(study.crawls())
-        revision = f"{_RULES}\n{study.revision(['judged', 'captured'])} {study.count_visits('skip')} {crawls}"
+        revision = f"{_RULES}\n{study.revision(['judged', 'captured'])} {to_json(study.crawls())}"
         with self._opened() as db:
             if _revision_of(db) == revision:
                 return

@@ -104,7 +104,7 @@ def search(study: Study, query: str) -> SearchResult:
         raise UserError(f"{study.name} is a copy without text, so it cannot be searched. Search the original")
     index = Index(study)
     pages, hits = index.pages_by_site(), index.hits_by_site(parsed.expression)
-    states = dict.fromkeys(pages, "") | {site.site: site.crawl_state for site in study.members()}
+    states = dict.fromkeys(pages, "") | {site.site: site.crawl_state for site in study.shown.members()}
     counts = []
     for site, state in states.items():
         # The pages of a site that scripts draw are empty shells, whose silence says nothing.
