@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from topiccrawl.reports.link_sentences import LinkSentences
 from topiccrawl.sites.tally import AllVisits, Outlink, Tally, link_strength, stored_tally
-from topiccrawl.study import Page, Study
+from topiccrawl.study import Page, Site, Study
 from topiccrawl.study.study import index_of, others_index
 from topiccrawl.urls.links import Place
 from topiccrawl.urls.redirectors import is_short_link
@@ -62,10 +62,7 @@ def links_between(study: Study, source: str, target: str, limit: int | None = 10
         sites = list(view.get_sites([link.target for link in view.links(source=source)]).values())
     else:
         tally, sites = AllVisits(view, index_of([site])).tally(site), view.members()
-    members, others = index_of(one for one in sites if one.is_member), others_index(sites)
-    owned = tally.links_to(members, others)
-    taken = {link.url for links in owned.values() for link in links}
-    links = [*owned.get(target, ()), *(link for link in tally.outlinks(target) if link.url not in taken)]
+    links = list(_outlinks_to(target, tally, sites))
     by_page = _by_page(tally, links)
     keys = list(islice(by_page, limit and limit * _PAGES_A_PASSAGE))
     pages = view.get_pages(keys, text=True, links=True)
@@ -84,6 +81,16 @@ def links_to(study: Study, target: str, sources: int = 3, limit: int = 2) -> lis
     """The same for each of the members that link to `target` most strongly."""
     links = sorted(study.links(target=target), key=lambda link: -link.weight)
     return [links_between(study, link.source, target, limit) for link in links[:sources]]
+
+
+def _outlinks_to(target: str, tally: Tally, sites: list[Site]) -> Iterator[Outlink]:
+    """A link within `target` may belong to another of `sites`, such as a person's folder on its host."""
+    within = index_of(site for site in sites if site.site == target)
+    members, others = index_of(site for site in sites if site.is_member), others_index(sites)
+    for host in tally.targets:
+        for link in tally.outlinks(host) if host == target or within.may_hold(host) else ():
+            if (members.owner(link.url, host) or others.owner(link.url, host) or host) == target:
+                yield link
 
 
 def _by_page(tally: Tally, links: list[Outlink]) -> dict[str, list[Outlink]]:
