@@ -10,7 +10,6 @@ from support.topics import RIVERS
 from support.web import crawl, is_about_server, page, serve
 from topiccrawl.crawl.frontier import BARREN_PAGES, Frontier
 from topiccrawl.crawl.paces import Paces, Remainder
-from topiccrawl.crawl.task import Task
 
 FACETS = [f"tag{number}=1" for number in range(12)]
 
@@ -71,16 +70,16 @@ PATHS = st.lists(st.from_regex(r"(/[ab1]){0,3}(/|\.pdf|/index\.html|\?[pq]=1)?",
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(PATHS, st.integers(1, 8), st.randoms(use_true_random=False))
 def test_every_url_is_handed_out_once_whatever_the_pages_bring(paths, size, dice):
-    frontier, urls = Frontier(ends_early=False), [f"http://a.org/x{path}" for path in paths]
+    frontier, urls = Frontier("a.org", ends_early=False), [f"http://a.org/x{path}" for path in paths]
     for url in urls:
-        frontier.add(Task(url, "", dice.randrange(3)))
+        frontier.add(url, dice.randrange(3))
     taken = []
     while frontier.is_open():
         batch = frontier.take(size, of_a_host=3)
         assert 0 < len(batch) <= min(size, 3)
         for task in batch:
             frontier.note(task, dice.random(), is_page=True)
-            frontier.add(Task(task.url, ""))
+            frontier.add(task.url)
         taken += (task.url for task in batch)
     assert sorted(taken) == sorted(set(urls))
 

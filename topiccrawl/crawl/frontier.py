@@ -2,8 +2,10 @@
 
 import heapq
 import re
+import sys
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from topiccrawl.crawl.task import Kind, Task
 from topiccrawl.urls.addresses import page_key, without_index_page
@@ -18,6 +20,8 @@ _LATEST_SHARE = 0.3
 #: Ends the name of a folder's files, which wait apart from its pages.
 _FILES = " files"
 _NUMBER = re.compile(r"\d+")
+#: Nearly every URL is one of these and then its key.
+_STARTS = frozenset({"http://", "https://", "http://www.", "https://www."})
 
 
 def folder_of(key: str) -> str:
@@ -35,59 +39,75 @@ def folder_of(key: str) -> str:
     return host + slash + _NUMBER.sub("#", path)
 
 
+class _Waiting(NamedTuple):
+    """A URL that waits. There are dozens for each page that is read, so this holds no text twice."""
+
+    depth: int
+    #: Its place in the order of discovery.
+    place: int
+    key: str
+    #: One of the `_STARTS`, or else the whole URL.
+    start: str
+    kind: str
+    folder: str
+
+
 @dataclass(slots=True)
 class _Folder:
     host: str
     expected_yield: float
     barren_pages: int = 0
-    #: A heap of its URLs: their depth, their place in the order of discovery, and their key.
-    waiting: list[tuple[int, int, str]] = field(default_factory=list)
+    #: A heap.
+    waiting: list[_Waiting] = field(default_factory=list)
 
 
 class Frontier:
     """The known URLs of a site that have not been read. With `ends_early`, exhausted folders are left unread."""
 
-    def __init__(self, ends_early: bool) -> None:
+    def __init__(self, site: str, ends_early: bool) -> None:
+        self._site = site
         self._ends_early = ends_early
         self._folders: dict[str, _Folder] = {}
-        self._tasks: dict[str, Task] = {}
+        self._waiting: dict[str, _Waiting] = {}
         self._entries: list[str] = []
-        #: The folder of each page that has not been noted yet.
+        #: The folder of each page that has been taken and not noted yet.
         self._names: dict[str, str] = {}
         self._taken: set[str] = set()
         self._discovered = 0
 
     def __len__(self) -> int:
-        return len(self._tasks)
+        return len(self._waiting)
 
     def knows(self, key: str) -> bool:
-        return key in self._tasks or key in self._taken
+        return key in self._waiting or key in self._taken
 
-    def add(self, task: Task) -> bool:
-        """Queue a task, and say whether its page is new. Of several ways to one page, the shortest counts."""
-        key = page_key(task.url)
-        known = self._tasks.get(key)
-        if key in self._taken or (known and known.depth <= task.depth):
+    def add(self, url: str, depth: int = 0, kind: str = Kind.PAGE) -> bool:
+        """Queue a URL, and say whether its page is new. Of several ways to one page, the shortest counts."""
+        key = page_key(url)
+        known = self._waiting.get(key)
+        if key in self._taken or (known and known.depth <= depth):
             return False
-        self._tasks[key] = task
-        if task.kind in (Kind.ENTRY, Kind.BARE):
+        start = sys.intern(start) if (start := url.removesuffix(key)) in _STARTS else url
+        if kind in (Kind.ENTRY, Kind.BARE):
+            self._waiting[key] = _Waiting(depth, 0, key, start, kind, "")
             self._entries.append(key)
             return not known
         # Where a folder's own address is known, its index page is most likely a copy of that.
         is_likely_copy = (bare := without_index_page(key)) != key and self.knows(bare)
-        name = self._names[key] = folder_of(key) + _FILES * is_likely_copy
+        name = sys.intern(folder_of(key) + _FILES * is_likely_copy)
         if (folder := self._folders.get(name)) is None:
             untried = _UNTRIED_FILES_YIELD if name.endswith(_FILES) else _UNTRIED_YIELD
-            folder = self._folders[name] = _Folder(key.partition("/")[0], untried)
+            folder = self._folders[name] = _Folder(sys.intern(key.partition("/")[0]), untried)
         self._discovered += 1
-        heapq.heappush(folder.waiting, (task.depth, self._discovered, key))
+        self._waiting[key] = waiting = _Waiting(depth, self._discovered, key, start, kind, name)
+        heapq.heappush(folder.waiting, waiting)
         return not known
 
     def claim(self, key: str, source: str) -> bool:
         """Take the target of a redirect in the place of its `source`. False if it has been taken already."""
         if name := self._names.pop(source, None):
             self._names[key] = name
-        self._tasks.pop(key, None)
+        self._waiting.pop(key, None)
         is_new = key not in self._taken
         self._taken.add(key)
         return is_new
@@ -101,14 +121,14 @@ class Frontier:
         )
 
     def is_open(self) -> bool:
-        return any(key in self._tasks for key in self._entries) or any(
+        return any(key in self._waiting for key in self._entries) or any(
             map(self._room, self._folders.values())
         )
 
     def take(self, most: int, of_a_host: int) -> list[Task]:
         """The next tasks: entry pages, or else those of each host's most promising folders."""
         entries, self._entries = self._entries[:most], self._entries[most:]
-        if batch := [self._pop(key) for key in dict.fromkeys(entries) if key in self._tasks]:
+        if batch := [self._pop(key) for key in dict.fromkeys(entries) if key in self._waiting]:
             return batch
         if entries:
             return self.take(most, of_a_host)
@@ -124,7 +144,7 @@ class Frontier:
             _, _, count, name = heapq.heappop(turns)
             folder = self._folders[name]
             if taken[folder.host] < of_a_host:
-                batch.append(self._pop(heapq.heappop(folder.waiting)[2]))
+                batch.append(self._pop(heapq.heappop(folder.waiting).key))
                 taken[folder.host] += 1
                 if self._room(folder) > count + 1:
                     heapq.heappush(
@@ -141,11 +161,12 @@ class Frontier:
 
     def _pop(self, key: str) -> Task:
         self._taken.add(key)
-        return self._tasks.pop(key)
+        depth, _, _, start, kind, self._names[key] = self._waiting.pop(key)
+        return Task(start + key if start in _STARTS else start, self._site, depth, kind, follows=False)
 
     def _room(self, folder: _Folder) -> float:
         """How many pages the folder may give before it has to prove itself again, or 0 if it has none waiting."""
-        while folder.waiting and folder.waiting[0][2] not in self._tasks:
+        while folder.waiting and folder.waiting[0].key not in self._waiting:
             heapq.heappop(folder.waiting)
         if not folder.waiting:
             return 0

@@ -15,20 +15,17 @@ _NEW_CHARACTERS, _NEW_SHARE = 100, 0.2
 
 class Novelty:
     def __init__(self) -> None:
-        self._urls: set[str] = set()
         self._hosts: set[str] = set()
         self._lines: set[int] = set()
 
-    def of(self, page: Page, outside: Iterable[Link]) -> float:
-        """The page's worth in new hosts. It is 0 if the page has no new link to the `outside` and no new text."""
-        links = [link for link in outside if link.url not in self._urls]
-        hosts = {link.site for link in links} - self._hosts
-        self._urls.update(link.url for link in links)
+    def of(self, page: Page, new_links: Collection[Link]) -> float:
+        """The page's worth in new hosts. It is 0 if the page has no `new_links` to other sites and no new text."""
+        hosts = {link.site for link in new_links} - self._hosts
         self._hosts |= hosts
         lines = dict(enumerate(page.text.split("\n")))
         new = {number: line for number, line in lines.items() if hash(line) not in self._lines}
         self._lines.update(map(hash, new.values()))
-        has_news = bool(links) or _is_much(page, new.keys(), new.values())
+        has_news = bool(new_links) or _is_much(page, new.keys(), new.values())
         return min(len(hosts), _MOST_HOSTS) + _SMALL_NEWS * has_news
 
 

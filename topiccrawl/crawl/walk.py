@@ -81,26 +81,25 @@ class Walk:
         self.itinerary = itinerary
         self._study = study
         self._wave = wave
-        borders = itinerary.borders
+        self._start()
+
+    def _start(self) -> None:
+        itinerary, borders = self.itinerary, self.itinerary.borders
         self.site = borders.site
         site = Site(
             borders.site, "", url=borders.url, subhosts=borders.subhosts, aliases=list(borders.aliases)
         )
         self._index = index_of([site, *(Site(name, "", subhosts=takes) for name, takes in borders.others)])
-        self._counter = TallyCounter(site, itinerary.counting)
-        self._frontier = Frontier(itinerary.ends_early)
-        self._novelty = Novelty()
+        self._forget_links()
+        self._is_resting = False
         self._budget = Budget.of(itinerary.limit)
         self._documents_left = math.ceil(itinerary.limit / PAGES_PER_DOCUMENT)
         self._legs_begun = 0
         self._leg = Budget(0, 0)
         self._batch: list[Task] = []
-        #: The least depth at which each URL of the site has been seen.
-        self._depths: dict[str, int] = {}
         self._entered_hosts: set[str] = set()
         self._chapters: set[str] = set()
         self._next_of_front = page_key(borders.url)
-        self._tally: Tally | None = None
         #: Where the tally's short links were known to lead when it was made.
         self._resolved: list[str | None] = []
         self._discovery_rate = 1.0
@@ -114,27 +113,61 @@ class Walk:
         #: The failures on the way, which the next run tries again.
         self.retries: list[Task] = []
 
+    def _forget_links(self) -> None:
+        itinerary = self.itinerary
+        self._counter = TallyCounter(Site(self.site, "", url=itinerary.borders.url), itinerary.counting)
+        self._frontier = Frontier(self.site, itinerary.ends_early)
+        self._novelty = Novelty()
+        self._tally: Tally | None = None
+
+    def rest(self) -> None:
+        """Free the memory of its links, if it has come to the end of its legs. Most candidates never go on."""
+        if not (self._is_resting or self._is_under_way):
+            self._forget_links()
+            self._is_resting = True
+
+    def _wake(self) -> None:
+        """A walk that has rested is made again from the study."""
+        if self._is_resting:
+            self._start()
+            self.advance()
+
+    def extend(self, itinerary: Itinerary) -> None:
+        """Go on by an itinerary that begins as the present one does."""
+        self._wake()
+        self.itinerary = itinerary
+
     def holds(self, url: str, site: str) -> bool:
         return site not in self._chapters and self._index.owner(url, site) == self.site
 
     def knows(self, url: str) -> bool:
+        self._wake()
         return self._frontier.knows(page_key(url))
+
+    @property
+    def pages(self) -> int:
+        return self.itinerary.limit - self._budget.pages
 
     @property
     def has_room(self) -> bool:
         return bool(self._budget.room)
 
     @property
+    def _is_under_way(self) -> bool:
+        return bool(self._batch) or self._legs_begun < len(self.itinerary.legs)
+
+    @property
     def is_open(self) -> bool:
         """Whether another leg would read more."""
-        is_under_way = bool(self._batch) or self._legs_begun < len(self.itinerary.legs)
-        return self.has_room and (is_under_way or self._frontier.is_open() or self._sitemap() is not None)
+        self._wake()
+        return self.has_room and (self._is_under_way or self._frontier.is_open() or bool(self._sitemap()))
 
     def advance(self, past_gaps: bool = False) -> list[Task]:
         """Go on as far as the study has the pages, and give those that it lacks for its legs.
 
         `past_gaps` is for the end of a run that was cut short: the fetched pages of an unfinished batch count too.
         """
+        self._wake()
         while self._batch or self._next_batch():
             keys = [page_key(task.url) for task in self._batch]
             visits = self._study.get_pages(keys, text=True, links=True)
@@ -154,7 +187,7 @@ class Walk:
         while self.has_room:
             if self._leg.room:
                 if not self._frontier.is_open() and (sitemap := self._sitemap()):
-                    self._frontier.add(sitemap)
+                    self._frontier.add(sitemap, kind=Kind.SITEMAP)
                 size = min(1 + self._counter.pages // _PAGES_PER_BATCH_PAGE, _LARGEST_BATCH)
                 in_leg = min(math.ceil(self._leg.pages / self._page_cost), self._leg.failures)
                 if taken := self._frontier.take(min(in_leg, self._budget.room), of_a_host=size):
@@ -178,7 +211,7 @@ class Walk:
         for url, kind in leg.entries:
             if kind:  # A subhost that is given as an entry page is a part of the site, and no chapter.
                 self._entered_hosts.add(site_of(url))
-            self._frontier.add(Task(url, self.site, kind=kind, follows=False))
+            self._frontier.add(url, kind=kind)
         self._chapters -= self._entered_hosts
 
     def _may_try(self, task: Task) -> bool:
@@ -190,13 +223,13 @@ class Walk:
         self._documents_left -= 1
         return self._documents_left >= 0
 
-    def _sitemap(self) -> Task | None:
+    def _sitemap(self) -> str | None:
         """A site whose pages showed no way on, as when scripts draw the links, may have a sitemap."""
         counter = self._counter
         if not counter.pages or "/" in self.site or (counter.has_links and not counter.is_script_only):
             return None
         url = f"{origin_of(counter.first_url)}/sitemap.xml"
-        return None if self.knows(url) else Task(url, self.site, kind=Kind.SITEMAP, follows=False)
+        return None if self.knows(url) else url
 
     def _count(self, task: Task, visit: Page) -> None:
         self._tally, visit.depth = None, task.depth
@@ -222,7 +255,7 @@ class Walk:
         outside: list[Link] = []
         for link in visit.links:
             (inner if self.holds(link.url, link.site) else outside).append(link)
-        self._counter.add(visit, outside)
+        new_links = self._counter.add(visit, outside)
         if visit.key == self._next_of_front:
             self._note_move(visit)
         if visit.skip == Skip.REDIRECT:
@@ -231,9 +264,9 @@ class Walk:
                 kind = Kind.SITEMAP if task.kind == Kind.SITEMAP else Kind.PAGE
                 self._batch.append(replace(task, url=inner[0].url, kind=kind))
             elif outside:
-                self._frontier.note(task, self._novelty.of(visit, outside), not visit.skip)
+                self._frontier.note(task, self._novelty.of(visit, new_links), not visit.skip)
         elif visit.skip not in FREE_SKIPS:
-            self._frontier.note(task, brought := self._novelty.of(visit, outside), not visit.skip)
+            self._frontier.note(task, brought := self._novelty.of(visit, new_links), not visit.skip)
             followed = [] if "nofollow" in visit.robots else inner
             found = sum(self._discover(link, task.depth + 1) for link in followed)
             # What a page of nothing new leads to is likely to be left unread.
@@ -241,11 +274,8 @@ class Walk:
             self._discovery_rate += _LATEST_SHARE * (found - self._discovery_rate)
 
     def _discover(self, link: Link, depth: int) -> bool:
-        if self._depths.get(link.url, depth + 1) <= depth:
-            return False
-        self._depths[link.url] = depth
         kind = Kind.SITEMAP if link.anchor == SITEMAP_ANCHOR else Kind.PAGE
-        return self._frontier.add(Task(link.url, self.site, depth, kind, follows=False))
+        return self._frontier.add(link.url, depth, kind)
 
     def _note_move(self, visit: Page) -> None:
         if target := next_url(visit):
@@ -260,6 +290,7 @@ class Walk:
         def resolved() -> list[str | None]:
             return list(map(short_links.get, self._tally.short_links if self._tally else ()))
 
+        self._wake()
         if not self._tally or resolved() != self._resolved:
             self._tally = self._counter.total(short_links, self.holds)
             self._resolved = resolved()

@@ -1,6 +1,6 @@
 """The portraits of the sites that have been read, each made of its first pages."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -45,8 +45,7 @@ class Reading:
 
     keys: list[str]
     portrait: Portrait
-    #: The marks of its lines, and the links of its front page's template.
-    marks: set[int]
+    #: The links of its front page's template.
     template: set[str]
     #: The encoder's vector of its text.
     meaning: list[float] = field(default_factory=list)
@@ -60,7 +59,7 @@ class Portraits:
         self._topic_words = frozenset(words(topic))
         self._encoder = encoder
         self.readings: dict[str, Reading] = {}
-        self._sites_with: dict[int, set[str]] = defaultdict(set)
+        self._sites_with: dict[int, tuple[str, ...]] = {}
         self._themes: set[int] = set()
 
     def update(self, walks: Mapping[str, Walk]) -> None:
@@ -74,15 +73,17 @@ class Portraits:
         while due:
             themes = set()
             for name, keys in due.items():
-                self.readings[name] = reading = self._read(walks[name], keys, self.readings.get(name))
-                for mark in reading.marks:
-                    self._sites_with[mark].add(name)
-                themes |= {mark for mark in reading.marks if len(self._sites_with[mark]) >= _SITES_OF_A_THEME}
+                self.readings[name], marks = self._read(walks[name], keys, self.readings.get(name))
+                for mark in marks:
+                    if name not in (others := self._sites_with.get(mark, ())):
+                        self._sites_with[mark] = (*others, name)
+                themes |= {mark for mark in marks if len(self._sites_with[mark]) >= _SITES_OF_A_THEME}
             self._themes |= themes
             stale = sorted({name for mark in themes for name in self._sites_with.pop(mark)} & walks.keys())
             due = {name: self.readings[name].keys for name in stale}
 
-    def _read(self, walk: Walk, keys: list[str], earlier: Reading | None) -> Reading:
+    def _read(self, walk: Walk, keys: list[str], earlier: Reading | None) -> tuple[Reading, set[int]]:
+        """The reading, and the marks of its lines that are not known to be a theme's."""
         found = self._study.get_pages(keys, text=True, links=True)
         pages = [found[key] for key in keys]
         lines = own_lines([page.text[:_CHARACTERS_READ].split("\n") for page in pages], self._themes)
@@ -105,12 +106,10 @@ class Portraits:
             stated_kind(pages[0].schema_types),
             len(links) >= _LINKS_OF_A_LIST and _linked_share(pages) >= _LINKED_SHARE,
         )
-        reading = Reading(
-            keys, portrait, lines.keys() - self._themes, template_of(pages[0].site, pages[0].links)
-        )
+        reading = Reading(keys, portrait, template_of(pages[0].site, pages[0].links))
         if self._encoder:
             reading.meaning = earlier.meaning if earlier and earlier.keys == keys else self._meaning(pages)
-        return reading
+        return reading, lines.keys() - self._themes
 
     def _meaning(self, pages: Sequence[Page]) -> list[float]:
         texts = [f"{page.title}. {page.text[:_CHARACTERS_ENCODED]}" for page in pages]

@@ -34,7 +34,8 @@ class Results:
         """Whether stages that have begun anew have yet to come as far as the study shows."""
         if stages is self._caught_up or not stages.steps:
             return False
-        walked = sum(stages.walks.tally(name).pages for name in stages.steps.members.admitted)
+        walks = stages.walks.by_site
+        walked = sum(walks[name].pages for name in walks.keys() & stages.steps.members.admitted)
         return walked < sum(site.pages for site in self._study.members())
 
     async def store(self, stages: Stages, goes_on: bool) -> None:

@@ -175,6 +175,7 @@ class Stages:
         await steps.take()
         self._keep_names(members)
         self.steps = steps
+        self.walks.rest(but=self.rule.crawled())
 
     def _keep_names(self, members: Members) -> None:
         """A site never gives up a name that its walk has had. Its own links to that name no longer bring it up."""

@@ -1,7 +1,7 @@
 """The walks of all sites of a crawl, and the single pages that it looks up beside them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 
 from topiccrawl.crawl.task import Kind, Task, Wave
@@ -34,7 +34,7 @@ class Walks:
         name = itinerary.borders.site
         walk = self.by_site.get(name)
         if walk and _continues(itinerary, walk.itinerary):
-            walk.itinerary = itinerary
+            walk.extend(itinerary)
         else:
             walk = self.by_site[name] = Walk(self._study, self._wave, itinerary)
         self._under_way[name] = walk
@@ -66,6 +66,11 @@ class Walks:
     def drop(self, name: str) -> None:
         """Fetch no more for the site."""
         self._under_way.pop(name, None)
+
+    def rest(self, but: Container[str]) -> None:
+        for name, walk in self.by_site.items():
+            if name not in but:
+                walk.rest()
 
     def tally(self, name: str) -> Tally:
         walk = self.by_site.get(name)

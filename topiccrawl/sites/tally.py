@@ -216,8 +216,8 @@ class TallyCounter:
         """Whether its front page, or most of its pages, need scripts that could not draw them."""
         return self._front_is_scripted or 2 * self._scripted > self.pages
 
-    def add(self, visit: Page, outside: Sequence[Link]) -> None:
-        """Count one visit, with its text. `outside` are its links to other sites."""
+    def add(self, visit: Page, outside: Sequence[Link]) -> list[Link]:
+        """Count one visit, with its text. `outside` are its links to other sites. Returns those that are new."""
         tally = self._tally
         if visit.skip:
             self._skips[visit.skip] += 1
@@ -225,7 +225,8 @@ class TallyCounter:
         else:
             self._add_page(visit)
         if visit.skip not in ("", Skip.REDIRECT) or visit.relevant is False:
-            return
+            return list(outside)
+        new = []
         source = self._original_of(visit, outside)
         is_copy = source < len(tally.keys)
         tally.keys.append(visit.key)
@@ -234,11 +235,13 @@ class TallyCounter:
             if (known := self._outlinks.get(link.url)) is None:
                 site, place, rel = sys.intern(link.site), sys.intern(str(link.place)), sys.intern(link.rel)
                 self._outlinks[link.url] = Outlink(link.url, site, [source], link.anchor, place, rel)
+                new.append(link)
                 continue
             if not (is_copy and source in known.sources):
                 known.sources.append(source)
             if link.place != known.place or link.rel != known.rel or not known.anchor:
                 known.prefer(link)
+        return new
 
     def _original_of(self, visit: Page, outside: Sequence[Link]) -> int:
         """The position of the first page that this one is a copy of, or else its own."""
