@@ -129,6 +129,12 @@ def test_a_bad_query_is_told_its_cause(languages, query, cause):
         languages.search(query)
 
 
+def test_a_query_that_may_be_meant_otherwise_gets_a_note(languages):
+    said = languages.search("C++ or cafe").describe()
+    assert said.endswith("so C++ finds c. 'or' was looked for as a word. The operator is OR.")
+    assert languages.search('cafe OR "or"').describe() == "Found on 2 of 7 pages, on 1 of 1 site read."
+
+
 def test_the_largest_queries_are_answered(languages):
     assert languages.search(" OR ".join(["cafe", *(f"w{n}" for n in range(600))])).total.hits == 2
     assert languages.search("cafe -x OR y -z -(" * 10 + "cafe -x OR y" + ")" * 10).total.hits == 2

@@ -12,6 +12,7 @@ MAX_DEPTH = 10
 _OPERATORS = ("AND", "OR", "NOT")
 # Word processors and other keyboards type these for the signs of a query.
 _PLAIN_SIGNS = str.maketrans("“”„«»「」『』＂（）＊", '""""""""""()*')
+_TELLING_SIGN = re.compile(r"[+#@$€£%]|^\.")
 _TOKEN = re.compile(r'"[^"]*"\*?|["()]|-(?=[^\s)-])|[^\s"()]+')
 
 
@@ -20,6 +21,8 @@ class Query(NamedTuple):
     expression: str
     #: Finds in folded text the words and phrases that are looked for, and not those that are ruled out.
     pattern: re.Pattern[str]
+    #: What was read otherwise than its writer may have meant.
+    notes: tuple[str, ...]
 
 
 class _Part(NamedTuple):
@@ -62,6 +65,7 @@ class _Parser:
         self._tokens: list[str] = _TOKEN.findall(written.translate(_PLAIN_SIGNS))
         self._place = 0
         self._patterns: list[str] = []
+        self._notes: dict[str, None] = {}
 
     def query(self) -> Query:
         if not self._tokens:
@@ -72,7 +76,8 @@ class _Parser:
         if whole.is_negated:
             self._refuse("would find pages by what they lack. Add a word that they must have: reef NOT shop")
         longest_first = sorted(set(self._patterns), key=lambda pattern: (-len(pattern), pattern))
-        return Query(whole.expression, re.compile(f"(?<!{LETTER})(?:{'|'.join(longest_first)})(?!{LETTER})"))
+        pattern = re.compile(f"(?<!{LETTER})(?:{'|'.join(longest_first)})(?!{LETTER})")
+        return Query(whole.expression, pattern, tuple(self._notes))
 
     @property
     def _next(self) -> str:
@@ -141,6 +146,10 @@ class _Parser:
             self._refuse(
                 f"has {token}, which holds no letter or digit. Signs are not searched, and join nothing"
             )
+        if token.upper() in _OPERATORS:
+            self._notes[f"{token!r} was looked for as a word. The operator is {token.upper()}."] = None
+        if _TELLING_SIGN.search(text):
+            self._notes[f"Signs are not searched, so {text} finds {' '.join(words)}."] = None
         is_prefix = text.endswith("*")
         if is_wanted:
             self._patterns.append(f"{SEPARATOR}+".join(words) + (f"{LETTER}*" if is_prefix else ""))

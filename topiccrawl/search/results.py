@@ -94,7 +94,8 @@ class SearchResult:
     def describe(self) -> str:
         _, hits, pages, sites, read, unread = self.total
         line = f"Found on {hits or 0:,} of {counted(pages, 'page')}, on {sites or 0:,} of {counted(read, 'site')} read."
-        return f"{line} Unknown for {counted(unread, 'site')} not read." if unread else line
+        unknown = [f"Unknown for {counted(unread, 'site')} not read."] if unread else []
+        return " ".join([line, *unknown, *self._parsed.notes])
 
 
 def search(study: Study, query: str) -> SearchResult:
