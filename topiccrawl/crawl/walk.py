@@ -122,7 +122,7 @@ class Walk:
 
     def rest(self) -> None:
         """Free the memory of its links, if it has come to the end of its legs. Most candidates never go on."""
-        if not (self._is_resting or self._is_under_way):
+        if self.first_pages and not (self._is_resting or self._is_under_way):
             self._forget_links()
             self._is_resting = True
 
