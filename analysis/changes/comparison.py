@@ -23,13 +23,15 @@ from .communities import CommunityChange, Fate, compare_communities
 from .links import Link, LinkChange, compare_links, why_not_read
 from .maps import Maps, make_maps, members_of, share_colours
 from .pictures import flow_picture, map_pictures, print_figure
+from .queries import QueryChange, compare_queries
 from .sides import Side, read_sides
 from .sites import Change, SiteChange, compare_sites
 from .words import WordChange, compare_words
 
-TABLES = ("sites", "links", "communities", "words")
+TABLES = ("sites", "links", "communities", "words", "queries")
 _FIGURES = ("old.svg", "new.svg", "changes.svg", "flow.svg")
-_LINKS_SHOWN = 1000
+#: Of the links and the words. The page lists every site and community.
+_ROWS_SHOWN = 500
 _DEFAULTS = MapOptions()
 
 
@@ -46,6 +48,7 @@ class StudyComparison:
     links: pd.DataFrame
     communities: pd.DataFrame
     words: pd.DataFrame
+    queries: pd.DataFrame
     #: Both are None unless each study has links among its members.
     maps: Maps | None
     flow: str | None
@@ -56,7 +59,7 @@ class StudyComparison:
         return (
             Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
             .from_string(template)
-            .render(comparison=self, pictures=self._pictures, most_links=_LINKS_SHOWN, is_missing=pd.isna)
+            .render(comparison=self, pictures=self._pictures, most_rows=_ROWS_SHOWN, is_missing=pd.isna)
         )
 
     def svg(self) -> str | None:
@@ -95,20 +98,23 @@ def compare_studies(
     options: MapOptions = _DEFAULTS,
     progress: Progress = lambda _: None,
     *,
+    queries: Iterable[str] = (),
     old_name: str = "",
     new_name: str = "",
 ) -> StudyComparison:
     """What changed from the study `old` to the study `new`. Neither is written to.
 
-    `options` shape both maps. Studies that have no member in common are refused.
+    `options` shape both maps. Studies that have no member in common are refused. `queries` are searched in both.
     `old_name` and `new_name` are what the report and its errors call the studies, in place of their paths.
     """
     with open_study(str(old)) as earlier, open_study(str(new)) as later:
         progress("Reading")
-        return _compare(*read_sides(earlier, later, old_name, new_name), options, progress)
+        return _compare(*read_sides(earlier, later, old_name, new_name), options, queries, progress)
 
 
-def _compare(old: Side, new: Side, options: MapOptions, progress: Progress) -> StudyComparison:
+def _compare(
+    old: Side, new: Side, options: MapOptions, queries: Iterable[str], progress: Progress
+) -> StudyComparison:
     for side in (old, new):
         if not side.members:
             raise UserError(f"{side.name} has no member sites to compare: crawl it first.")
@@ -118,6 +124,7 @@ def _compare(old: Side, new: Side, options: MapOptions, progress: Progress) -> S
             f"times: the first has {listed(sorted(old.seeds or old.members), 2)}, "
             f"and the second {listed(sorted(new.seeds or new.members), 2)}."
         )
+    searched = list(compare_queries(old, new, queries))
     links = compare_links(old, new)
     sites = compare_sites(old, new, links)
     told = [*findings.site_findings(old, new, sites), *findings.link_findings(links, sites)]
@@ -130,16 +137,17 @@ def _compare(old: Side, new: Side, options: MapOptions, progress: Progress) -> S
         flow = flow_picture(maps, *members, sites)
         told += findings.community_findings(maps, communities)
     progress("Comparing words")
-    words = compare_words(old, new, [site for site in sites if not why_not_read(site, old, new)])
+    words, telling = compare_words(old, new, [site for site in sites if not why_not_read(site, old, new)])
     return StudyComparison(
         old.label,
         new.label,
         list(findings.cautions(old, new)),
-        [*told, *findings.word_findings(words)],
+        [*told, *findings.word_findings(telling), *findings.query_findings(old, new, searched)],
         _site_table(sites, old, new),
         _link_table(links),
         _community_table(communities, maps),
         pd.DataFrame(words, columns=WordChange._fields),
+        pd.DataFrame(searched, columns=QueryChange._fields),
         maps,
         flow,
     )

@@ -9,9 +9,9 @@ from topiccrawl.text.wording import counted, listed
 from .communities import CommunityChange, Fate
 from .links import Link, LinkChange
 from .maps import Maps
+from .queries import BOTH, QueryChange
 from .sides import Side
 from .sites import Change, SiteChange
-from .words import WordChange
 
 _NAMED = 5
 #: The changes of a smaller community stand only in the table.
@@ -80,7 +80,7 @@ def link_findings(links: list[Link], sites: Mapping[str, SiteChange]) -> Iterato
     yield (
         (known if gained or lost else "No link is known to have been gained or lost")
         + f"; {counts[LinkChange.STAYED]:,} stayed."
-        + f" Unknown: {unknown:,}, where the linking site was not read on both sides." * bool(unknown)
+        + f" Unknown: {unknown:,}, where the linking page was not read on both sides." * bool(unknown)
     )
     rises = {
         site: row.links_gained - row.links_lost
@@ -129,7 +129,17 @@ def community_findings(maps: Maps, changes: Sequence[CommunityChange]) -> Iterat
         yield "No community is known to have grown, shrunk, split, merged, formed or dissolved."
 
 
-def word_findings(words: Sequence[WordChange]) -> Iterator[str]:
-    for change in ("came", "went"):
-        if terms := [word.word for word in words if word.change == change]:
-            yield f"Words that {change}: {', '.join(terms[: 2 * _NAMED])}."
+def word_findings(telling: Mapping[str, list[str]]) -> Iterator[str]:
+    return (f"Words that {change}: {', '.join(words)}." for change, words in telling.items() if words)
+
+
+def query_findings(old: Side, new: Side, rows: Sequence[QueryChange]) -> Iterator[str]:
+    if rows and old.kind_of_text != new.kind_of_text:
+        yield "One study stores each page's whole text and the other its main text, so their hits differ for that too."
+    for row in rows:
+        if row.among == BOTH:
+            yield (
+                f"Search for {row.query}: of the {counted(row.old_sites_read, 'site')} read in both, "
+                f"{row.old_sites:,} had a hit in {old.label} ({row.old_hits:,} of {counted(row.old_pages, 'page')}), "
+                f"and {row.new_sites:,} in {new.label} ({row.new_hits:,} of {row.new_pages:,})."
+            )

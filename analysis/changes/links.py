@@ -49,12 +49,22 @@ def _links_from(source: str, scopes: Mapping[str, Scope], old: Side, new: Side) 
     unread = why_not_read(source, old, new)
     for target in targets:
         weights, doubt = {old: before.get(target, 0), new: after.get(target, 0)}, unread
-        if not doubt and weights[old] != weights[new]:
-            other, seen = sorted(weights, key=weights.__getitem__)
+        other, seen = sorted(weights, key=weights.__getitem__)
+        # However much else is unread, a page that both studies read shows whether it has the link.
+        is_shown = bool(
+            unread
+            and not weights[other]
+            and source in old.members
+            and source in new.members
+            and other.has_read(source, seen.links_into(source, scopes[target])[1])
+        )
+        if is_shown or (not unread and weights[old] != weights[new]):
             # One study may count a link for a folder or an alias, and the other the same link for its host.
             found, _ = other.links_into(source, scopes[target])
             weights[other] = max(weights[other], min(found, weights[seen]))
-            if weights[other] < weights[seen]:
+            if is_shown:
+                doubt = unread if weights[other] else ""
+            elif weights[other] < weights[seen]:
                 doubt = _why_hidden(source, scopes[target], seen, other)
         yield Link(source, target, weights[old], weights[new], doubt)
 

@@ -36,13 +36,15 @@ def make_maps(old: Side, new: Side, sites: Mapping[str, SiteChange], options: Ma
     """There are no maps unless both studies have links among their members."""
     if not (old.network.size() and new.network.size()):
         return None
-    union = _union(nx.relabel_nodes(old.network, old.renames), new.network, sites)
+    union = _union(
+        nx.relabel_nodes(old.network, old.renames), nx.relabel_nodes(new.network, new.renames), sites
+    )
     colours = {str(change): colour for change, colour in COLOURS.items()}
     both = make_map(union, replace(options, title="What changed", color="change", colors=colours, runs=1))
     both.marks = {}  # Its own communities belong to neither study, so they get no headings.
 
     def placed(side: Side) -> NetworkMap:
-        names = {later: earlier for earlier, later in side.renames.items()}
+        names = {name: side.sites[name].site for name in side.members}
         layout = replace(both, nodes=both.nodes.rename(index=names))
         return make_map(
             side.network, replace(options, title=side.label), texts=side.vocabulary, earlier=layout

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import PurePath
 from statistics import median_low
@@ -25,8 +25,8 @@ from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host
 from topiccrawl.urls.skips import PASSING_SKIPS, SETTING_SKIPS
 
-from ..communities.keywords import SiteTerms, Vocabulary
 from ..graphs.studies import study_network, study_texts
+from ..terms.vocabulary import Vocabulary
 
 #: The skips of a URL that may be a page with links.
 _GAPS = PASSING_SKIPS | SETTING_SKIPS | {Skip.DROPPED}
@@ -63,7 +63,9 @@ class Side:
         self.study = study = study.shown
         self.renames = renames
         self.name = self.label = name or study.name
-        self.sites = {self.latest(site.site): site for site in sorted(sites, key=lambda s: s.site in renames)}
+        # Where a study has a site under both names, it is the member that was read.
+        ranked = sorted(sites, key=lambda site: (site.is_member, site.pages > 0, site.site in renames))
+        self.sites = {self.latest(site.site): site for site in ranked}
         self.members = {name for name, site in self.sites.items() if site.is_member}
         self.seeds = {name for name, site in self.sites.items() if site.status == "seed"}
         decisions = Decisions(study)
@@ -83,8 +85,7 @@ class Side:
             if source != target:
                 self.links[source][target] = self.links[source].get(target, 0) + weight
         self.network = study_network(study)
-        self._texts = cache(study_texts(study))
-        self.vocabulary = Vocabulary(self._texts)
+        self.vocabulary = Vocabulary(study_texts(study))
         self._fronts: dict[str, Page | None] = {}
         self._captures: dict[str, Captures] = {}
         self._tally = lru_cache(maxsize=1)(self._read_tally)
@@ -160,6 +161,12 @@ class Side:
         pages = {tally.keys[number] for link in links for number in link.sources}
         return link_strength(links, tally.keys, tally.size, tally.counting) if links else 0, pages
 
+    def has_read(self, site: str, keys: set[str]) -> bool:
+        """Whether the links of any of these pages of a member were counted."""
+        if self.sites[site].crawl_state == "script-only":
+            return False
+        return not (keys & self.captures(site).read).isdisjoint(self._tally(site)[0].keys)
+
     def _read_tally(self, site: str) -> tuple[Tally, dict[str, list[str]]]:
         member = self.sites[site]
         tally = stored_tally(self.study, member.site) or self._all_visits.tally(member)
@@ -167,12 +174,6 @@ class Side:
         for host in tally.targets:
             by_domain[_domain(host)].append(host)
         return tally, by_domain
-
-    def texts(self, site: str) -> Iterable[str]:
-        return self._texts(self.sites[site].site)
-
-    def terms(self, site: str) -> SiteTerms:
-        return self.vocabulary.site(self.sites[site].site)
 
     @cached_property
     def _index(self) -> SiteIndex:
@@ -229,7 +230,16 @@ def read_sides(old: Study, new: Study, old_name: str = "", new_name: str = "") -
     before, after = list(old.sites()), list(new.sites())
     members = {site.site for site in before if site.is_member}
     renames = {alias: site.site for site in after for alias in site.aliases if alias in members}
-    sides = Side(old, before, renames, old_name), Side(new, after, {}, new_name)
+    # The earlier study may have seen an address lead to another, and the site has since gone back to the first.
+    read = {site.site for site in after if site.is_member and site.pages} - Decisions(old.shown).merges.keys()
+    returned = {
+        site.site: alias
+        for site in before
+        for alias in site.aliases
+        if site.is_member and alias in read and site.site not in read
+    }
+    renames = returned | renames
+    sides = Side(old, before, renames, old_name), Side(new, after, returned, new_name)
     # A side without a given name is called by its month where that tells the two apart, and else by its file.
     choices = (
         [old_name, new_name],

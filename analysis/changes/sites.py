@@ -53,7 +53,7 @@ def compare_sites(old: Side, new: Side, links: list[Link]) -> dict[str, SiteChan
             and old.was_read(site)
             and old.decided.get(site) == new.decided.get(site)
         ):
-            verdict = Change.MOVED, f"it leads to {moved_to} in {new.label}"
+            verdict = Change.MOVED, f"it is at {moved_to} in {new.label}"
         elif site in old.members and site in new.members:
             verdict = _in_both(site, old, new)
         elif site in new.members:

@@ -19,6 +19,10 @@ def compare(
         float, typer.Option(help="Higher gives smaller communities.")
     ] = MapOptions.resolution,
     seed: Annotated[int, typer.Option(help="Seed of the communities and the layout.")] = MapOptions.seed,
+    search: Annotated[
+        list[str] | None,
+        typer.Option(metavar="QUERY", help="Count this query's hits in both studies. Repeat it for several."),
+    ] = None,
 ) -> None:
     """Tell how a community changed between two studies: its sites, links, communities and words."""
     from ..changes.comparison import TABLES, compare_studies
@@ -26,7 +30,11 @@ def compare(
 
     check_folder(out, [f"{name}.csv" for name in TABLES], main_file="compare.html")
     comparison = compare_studies(
-        old, new, MapOptions(method=method, resolution=resolution, seed=seed), show_status
+        old,
+        new,
+        MapOptions(method=method, resolution=resolution, seed=seed),
+        show_status,
+        queries=search or (),
     )
     page = comparison.write(out)
     show_status("")

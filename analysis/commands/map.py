@@ -53,6 +53,9 @@ def map_command(
         str,
         typer.Option(metavar="FIELD", help="Colour by a tag, kind, class, topic or any column of nodes.csv."),
     ] = MapOptions.color,
+    search: Annotated[
+        str | None, typer.Option(metavar="QUERY", help="Colour the sites by their hits for this query.")
+    ] = None,
     title: Annotated[str, typer.Option(help="A title for the pictures.")] = "",
     formats: Annotated[
         list[str] | None, typer.Option("--format", metavar="png,pdf", help="Also write png or pdf.")
@@ -86,6 +89,7 @@ def map_command(
         layer=layer,
         topic=topic,
         select=_selection(select or []),
+        search=search,
         labels=read_labels(labels) if labels else None,
         progress=say,
     )
@@ -129,6 +133,8 @@ def _report(network_map: "NetworkMap") -> None:
     say(f"\n{caption(network_map)}")
     for number, row in network_map.communities.head(_COMMUNITIES_LISTED).iterrows():
         say(f"  {number:>2}  {' '.join(row['name'].split())[:100]} ({row['size']:,})")
+    if "search" in summary:
+        say(summary["search"]["found"])
     for kind, figures in summary.get("consistency", {}).items():
         if figures["labelled"]:
             say(

@@ -12,8 +12,10 @@ from topiccrawl.files.tables import read_table
 from topiccrawl.study import Study
 from topiccrawl.study.log import Done, collection_of
 
+from ..graphs.attributes import is_unread
 from ..graphs.studies import NAMES, Texts
-from .keywords import Vocabulary, community_keywords
+from ..terms.keywords import community_keywords
+from ..terms.vocabulary import Vocabulary
 from .quality import follow
 
 _MEMBERS_READ = 30
@@ -21,11 +23,17 @@ _WORDS_IN_NAME = 3
 _LONGEST_NAME = 200
 
 
-def name_communities(nodes: pd.DataFrame, texts: Texts | Vocabulary | None = None) -> pd.DataFrame:
-    """`name`, `keywords` and `top_members` of each community. `nodes` has the strongest members first."""
-    members = _strongest(nodes)
-    has_text = nodes[nodes.pages.ne(0).fillna(True)] if "pages" in nodes else nodes
-    keywords = community_keywords(_strongest(has_text), texts) if texts else {}
+def name_communities(
+    nodes: pd.DataFrame, texts: Texts | Vocabulary | None, kept: Mapping[str, list[str]]
+) -> pd.DataFrame:
+    """`name`, `keywords` and `top_members` of each community. `nodes` has the strongest members first.
+
+    `kept` has the keywords of earlier communities with their members, for a study that has lost its text.
+    """
+    members, keywords = _strongest(nodes), _inherited(kept, nodes.community)
+    if texts:
+        vocabulary = texts if isinstance(texts, Vocabulary) else Vocabulary(texts)
+        keywords |= community_keywords(_strongest(nodes[~is_unread(nodes)]), vocabulary)
     return pd.DataFrame(
         {
             "name": [
@@ -36,6 +44,15 @@ def name_communities(nodes: pd.DataFrame, texts: Texts | Vocabulary | None = Non
         },
         index=pd.Index(members, name="community"),
     )
+
+
+def _inherited(kept: Mapping[str, list[str]], community: pd.Series) -> dict[int, list[str]]:
+    """Keywords pass to a community that has most of their sites, if those are most of its own."""
+    sizes, keywords = community.value_counts(), {}
+    for words, number in follow(kept, community).items():
+        if 2 * (community.reindex(kept[words]) == number).sum() > max(len(kept[words]), sizes[number]):
+            keywords[number] = words.split("; ")
+    return keywords
 
 
 def _strongest(nodes: pd.DataFrame) -> dict[int, list[str]]:

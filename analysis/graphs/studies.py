@@ -8,6 +8,7 @@ import networkx as nx
 from topiccrawl.sites.corpus import Corpus, has_corpus
 from topiccrawl.sites.tags import stored_tags, tag_fields, tags_of
 from topiccrawl.study import Study
+from topiccrawl.study.without_text import NO_TEXT
 
 Texts = Callable[[str], Iterable[str]]
 
@@ -15,6 +16,8 @@ Texts = Callable[[str], Iterable[str]]
 PAGE_FIELDS = ("class", "topic")
 #: The kind of decision that holds the user's name for a community, with the members that it had then.
 NAMES = "names"
+#: In a copy without text: the keywords that each community had in the original, with its members.
+KEYWORDS = "keywords"
 _ATTRIBUTES = ("title", "url", "status", "step", "layer", "reason", "pages", "crawl_state")
 #: A node has these only in a study where some member has a value.
 _IF_ANY = ("kind", "probability", "topic_score")
@@ -25,6 +28,7 @@ _OTHER_PAGES = 7
 def study_network(study: Study, fields: Collection[str] = ()) -> nx.DiGraph:
     """The seeds and included sites, each with what the study knows of it, its tags, and the page `fields` named."""
     graph = nx.DiGraph(community_names=dict(study.decisions(NAMES).items()))
+    graph.graph["community_keywords"] = dict(study.own(KEYWORDS).items())
     members, tags = study.members(), stored_tags(study)
     untagged = dict.fromkeys(tag_fields(tags), "")
     judged = (name for name in _IF_ANY if any(getattr(site, name) not in (None, "") for site in members))
@@ -61,6 +65,8 @@ def _commonest(study: Study, field: str) -> dict[str, str]:
 
 def study_texts(study: Study) -> Texts:
     """A function from a member to the texts of its first pages, and of some taken evenly from the others."""
+    if study.documents("meta").get(NO_TEXT):
+        return lambda _: ()
     corpus = Corpus(study)
 
     def texts(site: str) -> list[str]:

@@ -12,9 +12,9 @@ import pandas as pd
 from topiccrawl import __version__
 from topiccrawl.errors import UserError
 from topiccrawl.files.text import FilePath
+from topiccrawl.study import is_study, open_study
 
 from ..communities.detection import best_communities, unread_rows
-from ..communities.keywords import Vocabulary
 from ..communities.names import name_communities
 from ..communities.quality import follow, membership_modularity
 from ..graphs.attributes import node_attributes
@@ -26,6 +26,7 @@ from ..measures.labels import consistency, consistency_figures, match_labels
 from ..measures.rankings import rank_nodes
 from ..measures.summary import summary_figures
 from ..options import MapOptions, Network, Progress
+from ..terms.vocabulary import Vocabulary
 from .layout import check_layout, lay_out
 from .legend import colour_field
 from .network_map import NetworkMap
@@ -74,7 +75,8 @@ def make_map(
         ["community", "weighted_degree", "id"], ascending=[True, False, True]
     )
     progress("Naming communities")
-    communities = name_communities(nodes, texts).join(_community_figures(matrix, found))
+    communities = name_communities(nodes, texts, graph.graph.get("community_keywords", {}))
+    communities = communities.join(_community_figures(matrix, found))
     isolated = attributes.drop(index=matrix.names)
     summary |= _provenance(graph, matrix, options) | {
         "drawn": int((nodes.radius > 0).sum()),
@@ -97,6 +99,7 @@ def map_source(
     layer: int | None = None,
     topic: str | None = None,
     select: Mapping[str, Collection[str]] | None = None,
+    search: str | None = None,
     labels: pd.DataFrame | None = None,
     earlier: NetworkMap | None = None,
     progress: Progress = lambda _: None,
@@ -106,9 +109,18 @@ def map_source(
     `layer` cuts a study to its seeds (0), or to layer 1 or 2. `network` is `direct`, `co-inlink`,
     `co-outlink`, or the `moves` of a study's scholars between institutions.
     `topic` maps the sites of one of a study's topics, and `select` keeps those with certain values, as in
-    `{"class": ["sport"]}`. A study's communities are named from its pages.
+    `{"class": ["sport"]}`. A study's communities are named from its pages, and `search` colours its sites by
+    their hits for a query.
     """
     progress("Reading")
+    result = None
+    if search is not None:
+        if network == "moves" or not is_study(str(source)):
+            raise UserError("--search needs the sites of a study, whose pages it searches.")
+        if options.color != _DEFAULTS.color:
+            raise UserError("--search gives the colours, so it cannot go with --color.")
+        with open_study(str(source)) as study:
+            result = (study.topic(topic) if topic else study).search(search)
     if network == "moves":
         if layer is not None:
             raise UserError("A network of moves has no layers: leave out --layer.")
@@ -122,7 +134,8 @@ def map_source(
             graph = cut_to_layer(graph, layer)
         if network != "direct":
             graph = colink_network(graph, network)
-        return make_map(graph, options, labels=labels, texts=texts, earlier=earlier, progress=progress)
+        made = make_map(graph, options, labels=labels, texts=texts, earlier=earlier, progress=progress)
+    return made.with_hits(result) if result else made
 
 
 def _kept_marks(earlier: NetworkMap, community: pd.Series) -> dict[int, Mark]:

@@ -13,12 +13,24 @@ from ..measures.relevance import relevance, relevance_sheet
 from ..output import notebook_frame
 from .figure import arrange_figure
 from .page import render_page
+from .palette import MUTED
 from .picture import compose
 from .svg import figure_svg
 from .tables import MapTables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from topiccrawl.search import SearchResult
+
+#: From how many pages with a hit a site has which key and colour.
+_HIT_KEYS = (
+    (10, "Hits on 10 or more pages", "#7f2704"),
+    (2, "Hits on 2 to 9 pages", "#e6550d"),
+    (1, "A hit on 1 page", "#fdae6b"),
+    (0, "No hits", "#9ecae1"),
+)
+_UNKNOWN = "Unknown: not read"
 
 
 class NetworkMap(MapTables):
@@ -48,6 +60,22 @@ class NetworkMap(MapTables):
     def styled(self, color: str, title: str) -> Self:
         """The same map, with other colours and another title."""
         return replace(self, options=replace(self.options, color=color, title=title))
+
+    def with_hits(self, result: "SearchResult") -> Self:
+        """The same map, coloured by how many pages of each site match a search."""
+        counts = pd.DataFrame(result.sites.values(), columns=["site", "hits", "pages", "state"])
+        counts = counts.set_index("site")[["hits", "pages"]].astype("Int64").reindex(self.nodes.index)
+        keys = [
+            _UNKNOWN if pd.isna(hits) else next(key for least, key, _ in _HIT_KEYS if hits >= least)
+            for hits in counts.hits
+        ]
+        colours = {key: colour for _, key, colour in _HIT_KEYS} | {_UNKNOWN: MUTED}
+        return replace(
+            self,
+            nodes=self.nodes.assign(search=keys, search_hits=counts.hits, search_pages=counts.pages),
+            options=replace(self.options, color="search", colors=colours),
+            summary=self.summary | {"search": {"query": result.query, "found": result.describe()}},
+        )
 
     def figure(self) -> "Figure":
         """The still picture, as a matplotlib figure."""

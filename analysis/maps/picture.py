@@ -56,7 +56,9 @@ def compose(tables: MapTables) -> Picture:
     nodes = nodes.iloc[_label_order(nodes)]
     links, all_links = _links(tables, nodes)
     notes = [caption(tables), "Size shows weighted degree."]
-    if field != "community":
+    if field == "search" and field in tables.summary:
+        notes.append("Colour shows the hits for: {query}. {found}".format_map(tables.summary[field]))
+    elif field != "community":
         notes.append(f"Colour shows {field}.")
     if len(links) < all_links:
         notes.append(f"Lines show each {noun}'s strongest links ({len(links):,} of {all_links:,}).")
@@ -86,11 +88,11 @@ def _fewer_keywords(heading: str, ems: float) -> str:
 
 
 def _label_order(nodes: pd.DataFrame) -> np.ndarray:
-    """Seeds first, then the strongest, with a share for every community in the legend."""
+    """The hits of a search and the seeds first, then the strongest, with a share for every community in the legend."""
     place = nodes.groupby("entry").weighted_degree.rank(method="first", ascending=False)
     share = nodes.groupby("entry").radius.transform("size") / len(nodes)
     claim = nodes.radius * (1 + 0.1 / (place * np.sqrt(share)))
-    return np.lexsort((-claim, ~nodes.seed))
+    return np.lexsort((-claim, ~nodes.seed, column(nodes, "search_hits").isin(("", "0"))))
 
 
 def _links(tables: MapTables, nodes: pd.DataFrame) -> tuple[pd.DataFrame, int]:

@@ -4,8 +4,8 @@ from threading import Lock
 
 from topiccrawl.study import Study
 
-from ..communities.keywords import Vocabulary
 from ..graphs.studies import PAGE_FIELDS, study_network, study_texts
+from ..terms.vocabulary import Vocabulary
 from .making import make_map
 from .network_map import NetworkMap
 

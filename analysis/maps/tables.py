@@ -51,6 +51,11 @@ class MapTables:
         table.insert(1, "community_name", table.community.map(self.communities.name))
         return table
 
+    def groups(self) -> dict[str, str]:
+        """Each node's community, by its number and name."""
+        names = {number: f"{number} · {name}" for number, name in self.communities.name.items()}
+        return self.nodes.community.map(names).to_dict()
+
     def members(self) -> dict[int, list[str]]:
         """The names of each community's nodes, the strongest first."""
         members: dict[int, list[str]] = {}

@@ -75,9 +75,20 @@ def test_exactly_the_planted_communities_change_and_keep_their_colours(compariso
 
 
 def test_a_word_that_came_is_found(comparison):
-    assert comparison.words.to_numpy().tolist() == [
-        [word, "came", 0, 5] for word in ("comet", "dust", "tail")
-    ]
+    came = comparison.words.query("change == 'came'")
+    assert {word for term in came.word for word in term.split()} >= {"comet", "dust", "tail"}
+    assert set(zip(came.old_sites, came.new_sites, strict=True)) == {(0, 5)}
+    assert came.sites_read.min() > 30 and came.keyness.min() > 6
+    assert "comet" in comparison.findings[-1]
+
+
+def test_queries_are_followed_on_the_sites_read_in_both_and_on_all(studies, tmp_path):
+    searched = compare_studies(*studies, queries=["comet", "nowhere"])
+    both, everyone, nowhere, _ = searched.queries.itertuples()
+    assert (both.old_sites, both.new_sites, both.old_sites_read) == (0, 5, both.new_sites_read)
+    assert everyone.new_sites_read > both.new_sites_read and nowhere.new_hits == 0 < nowhere.new_pages
+    assert "0 had a hit in old.sqlite" in searched.write(tmp_path).read_text("utf-8")
+    assert (tmp_path / "queries.csv").read_text("utf-8").count("\n") == 5
 
 
 def test_the_page_lists_every_site_and_calls_the_studies_by_their_given_names(studies):
@@ -143,6 +154,46 @@ def test_what_an_archive_lacks_is_no_change(tmp_path, studies):
     assert "backwards" in compare_studies(later, earlier).cautions[-1]
     with pytest.raises(UserError, match="no site in common"):
         compare_studies(earlier, studies[0])
+
+
+def test_a_page_that_both_studies_read_shows_the_change_of_a_capped_site(tmp_path):
+    same = {"a.org/1": page(text="one"), "a.org/2": page(text="two"), "b.org/": page()}
+    old = same | {"a.org/": page("/1", "/2", "http://b.org/", "http://gone.org/")}
+    new = same | {"a.org/": page("/0", "/1", "/2", "http://b.org/", "http://fresh.org/")}
+    new["a.org/0"] = page("http://deep.org/")
+    earlier = archived_study(tmp_path / "old.sqlite", 2010, old, pages_per_site=2)
+    later = archived_study(tmp_path / "new.sqlite", 2020, new, pages_per_site=2)
+    comparison = compare_studies(earlier, later)
+    assert comparison.sites.set_index("site").old_state["a.org"] == "capped"
+    assert dict(zip(comparison.links.target, comparison.links.change, strict=True)) == {
+        "fresh.org": "gained",
+        "gone.org": "lost",
+        "deep.org": "unknown",
+        "b.org": "stayed",
+    }
+
+
+@pytest.mark.parametrize("also", ["", ",http://uni.edu/~ada/"])
+def test_a_seed_that_went_back_to_the_address_that_led_to_it_has_moved(tmp_path, also):
+    old = {
+        "a.org/": '<meta http-equiv="refresh" content="0; URL=http://uni.edu/~ada/">',
+        "uni.edu/~ada/": page("http://b.org/"),
+        "b.org/": page("http://uni.edu/~ada/"),
+    }
+    new = {"a.org/": page("http://b.org/"), "b.org/": page("http://a.org/")}
+    earlier = archived_study(tmp_path / "old.sqlite", 2010, old)
+    later = archived_study(tmp_path / "new.sqlite", 2020, new, f"http://a.org/,http://b.org/{also}")
+    comparison = compare_studies(earlier, later)
+    assert changed(comparison) == {"uni.edu/~ada": "moved"}
+    assert set(comparison.links.change) == {"stayed"} and not comparison.cautions
+
+
+def test_a_refresh_into_the_past_names_the_earlier_study_first(tmp_path):
+    later = archived_study(tmp_path / "2020.sqlite", 2020, {"a.org/": page(), "b.org/": page()})
+    past, earlier = tmp_path / "past.warc.gz", tmp_path / "2010.sqlite"
+    past.write_bytes(warc(("http://a.org/", 2010, 200, HTML, page().encode())))
+    said = topiccrawl("refresh", later, "--study", earlier, "-s", f"WARC_REPLAY={past}").stderr
+    assert f"topiccrawl compare {earlier} {later}" in said
 
 
 def test_a_link_that_only_the_naming_of_sites_changes_is_no_change(tmp_path):

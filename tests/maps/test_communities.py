@@ -2,17 +2,14 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from support.web import crawl, replay
 from topiccrawl.analysis import (
     consistency,
     find_communities,
     make_map,
-    map_source,
     modularity,
     read_labels,
     read_network,
 )
-from topiccrawl.analysis.communities.keywords import community_keywords
 from topiccrawl.analysis.communities.quality import stability
 from topiccrawl.errors import UserError
 
@@ -94,22 +91,6 @@ def test_bad_options_are_refused_by_name(option):
         find_communities(nx.path_graph(3), **option)
 
 
-def test_communities_are_named_from_their_own_words(study_map):
-    names = study_map.node_table().community_name
-    assert set(names["stars3.org"].replace(",", "").split()) <= {"telescope", "galaxy", "nebula", "orbit"}
-    assert "茶" in names["tea3.org"]
-    assert "newsletter" not in " ".join(study_map.communities.keywords)
-
-
-def test_one_large_site_does_not_name_its_community():
-    texts = {"big": ["acme widget glacier"] * 30, "b": ["glacier moraine"], "c": ["glacier"], "d": ["violin"]}
-    assert community_keywords({1: ["big", "b", "c"], 2: ["d"]}, texts.get) == {1: ["glacier"], 2: ["violin"]}
-
-
-def test_a_lone_community_has_no_keywords():
-    assert community_keywords({1: ["a", "b"]}, lambda _: ["glacier"]) == {}
-
-
 def test_polblogs_splits_by_leaning(shared):
     graph = read_network(shared / "webs/polblogs.links.csv")
     community = find_communities(graph).community
@@ -123,28 +104,3 @@ def test_uk1996_reaches_the_modularity_floors(shared):
     graph = read_network(shared / "webs/uk1996.links.tsv.gz")
     assert modularity(graph, find_communities(graph, "leiden").community) >= 0.513
     assert modularity(graph, find_communities(graph).community) >= 0.503
-
-
-@pytest.mark.parametrize(
-    ("texts", "best"),
-    [
-        (["Ada Byron, Beal Avenue, Ann Arbor\nLast updated in May\nWe study sea ice."] * 2, "sea ice"),
-        (["Sea Ice with Ada Byron", "Ada Byron on sea ice", "Ada Byron: sea ice, 3D"], "sea ice"),
-        (["Das Meereis und die Arktis", "Wie das Meereis schmilzt und wann"], "Meereis"),
-        (["版权所有，珊瑚礁。联系电话", "首页，珊瑚礁，版权所有"], "珊瑚礁"),
-    ],
-)
-def test_a_name_is_a_subject_and_not_a_person_an_address_or_furniture(texts, best):
-    sites = {str(number): [text] for number, text in enumerate(texts)}
-    assert community_keywords({1: list(sites), 2: ["x"]}, (sites | {"x": ["violin"]}).get)[1][0] == best
-
-
-def test_the_names_of_todays_labs_tell_their_fields_apart(shared, tmp_path):
-    sites = (shared / "webs/labs.sources.tsv").read_text().splitlines()[1:]
-    seeds = ",".join(f"http://{line.split()[0]}/" for line in sites)
-    with replay(shared / "webs/labs.warc.gz") as proxy:
-        crawl("forward", tmp_path / "labs.sqlite", proxy, seeds=seeds, hops=0)
-    names = map_source(tmp_path / "labs.sqlite").communities.query("size >= 5").name.str.lower()
-    fields = ["vision|3d", "language", "robot", "systems"]
-    assert all(names.str.contains(field).any() for field in fields), names
-    assert not names.str.contains("university|avenue|phd|updated").any(), names

@@ -24,11 +24,18 @@ def copy(
         copied = copy_study(
             study, target, lambda table, rows: show_status(f"Copying {table}: {rows:,}"), text
         )
+        if not text:
+            from topiccrawl.analysis.maps.publishing import copy_keywords
+
+            show_status("Naming the communities")
+            with open_study(target) as published:
+                copy_keywords(study, published)
     pages, sites, links = (copied[table] for table in ("pages", "verdicts", "site_links"))
     say(f"Copied {pages:,} pages and skipped URLs, {sites:,} sites and {links:,} links.")
     if not text:
         say(
-            "The copy has no page text or profiles. It keeps URLs, titles, the reasons of verdicts, and your notes."
+            "The copy has no page text or profiles. It keeps URLs, titles, the reasons of verdicts, your notes, "
+            "and the keywords of the communities."
         )
     elif unfinished:
         say("The study's crawl has not finished. The same crawl command, given the copy, goes on from there.")

@@ -4,13 +4,17 @@ import sys
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from topiccrawl.cli.options import StudyArgument, TopicOption
-from topiccrawl.console import printable, say
+from topiccrawl.console import printable, say, show_status
 from topiccrawl.errors import UserError
+
+if TYPE_CHECKING:
+    from topiccrawl.reports.exports import Export
+    from topiccrawl.study import Study
 
 
 class Format(StrEnum):
@@ -30,7 +34,7 @@ def export(
         str,
         typer.Argument(
             help="sites, links, pages, page-links, skipped, samples, near-misses, thresholds, backlinks; "
-            "tags, merges; scholars, education, work, publications or moves."
+            "terms, tags, merges; scholars, education, work, publications or moves."
         ),
     ],
     output_format: Annotated[
@@ -73,6 +77,12 @@ def export(
     external: Annotated[
         bool, typer.Option("--external", help="page-links: only links between sites.")
     ] = False,
+    by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="community|FIELD", help="terms: the groups to compare.", show_default="community"
+        ),
+    ] = None,
     topic: TopicOption = None,
 ) -> None:
     """Print a table of a study as CSV or JSON lines, or write its pages as Markdown files."""
@@ -82,8 +92,10 @@ def export(
     from topiccrawl.text.times import parse_moment
 
     table = table.lower().replace("_", "-")
-    if table not in EXPORTS:
-        raise UserError(f"there is no table {table}; the tables are {', '.join(EXPORTS)}")
+    if table not in (*EXPORTS, "terms"):
+        raise UserError(f"there is no table {table}; the tables are {', '.join(EXPORTS)}, terms")
+    if by and table != "terms":
+        raise UserError("--by applies to the table terms")
     wanted = PageFilter(
         among_all=among_all,
         since=parse_moment(since) if since else "",
@@ -117,7 +129,7 @@ def export(
             hits = replace(selection.pages, keys=opened.search(search).keys())
             selection = replace(selection, pages=hits)
         of_members = table in ("pages", "page-links") and wanted.is_of_members(opened)
-        if (table in ("sites", "links") or of_members) and opened.shown.is_unfinished():
+        if (table in ("sites", "links", "terms") or of_members) and opened.shown.is_unfinished():
             say("Note: a crawl of this study is running or was stopped; this table is as of its last step.")
         if output_format is Format.BIBTEX:
             from topiccrawl.scholar.exports import bibtex
@@ -129,4 +141,20 @@ def export(
 
             say(write_markdown(out or Path("pages"), page_table(opened, selection)))
         else:
-            write_table(sys.stdout, EXPORTS[table](opened, selection), output_format is not Format.CSV)
+            made = (
+                _terms(opened, by or "community") if table == "terms" else EXPORTS[table](opened, selection)
+            )
+            write_table(sys.stdout, made, output_format is not Format.CSV)
+
+
+def _terms(study: "Study", by: str) -> "Export":
+    from topiccrawl.analysis import term_table
+    from topiccrawl.analysis.output import plain_rows
+
+    terms = term_table(study, by, progress=show_status)
+    show_status("")
+    if terms.empty:
+        say(
+            f"No term sets a group apart. It takes at least two groups by {by}, each with a few sites that were read."
+        )
+    return [by, *terms.columns[1:]], plain_rows(terms)

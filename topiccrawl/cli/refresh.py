@@ -45,6 +45,15 @@ def refresh(
         run_spider(
             question.spider, [f"study={study}", *arguments], [f"EARLIER_STUDY={old}", *(settings or ())]
         )
-    say(
-        f"To see what changed:\n  topiccrawl compare {quoted(*map(without_passwords, (old, study)))} --out compare"
-    )
+    names = map(without_passwords, _earlier_first(old, study))
+    say(f"To see what changed:\n  topiccrawl compare {quoted(*names)} --out compare")
+
+
+def _earlier_first(old: str, new: str) -> tuple[str, str]:
+    """A refresh from an archive may show an earlier time than the study that it repeats."""
+    from topiccrawl.analysis.changes.sides import read_sides
+    from topiccrawl.study import open_study
+
+    with open_study(old) as first, open_study(new) as second:
+        old_date, new_date = (side.date for side in read_sides(first, second))
+    return (new, old) if "" < new_date < old_date else (old, new)

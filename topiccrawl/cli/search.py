@@ -103,27 +103,9 @@ def _counts(study: "Study", result: "SearchResult", by: str) -> "Export":
 
     if by.strip().casefold() == "site":
         return SiteCount._fields, result.sites.values()
-    return (by, *GroupCount._fields[1:]), result.by(_groups(study, by.strip().casefold()))
+    from topiccrawl.analysis.maps.groups import site_groups  # Only this needs pandas and networkx.
 
-
-def _groups(study: "Study", field: str) -> dict[str, str]:
-    """Each member's community on the default map, or its value of a field."""
-    from topiccrawl.analysis import make_map  # Only this needs pandas and networkx.
-    from topiccrawl.analysis.graphs.studies import study_network, study_texts
-
-    graph = study_network(study, [field])
-    if field == "community":
-        made = make_map(graph, texts=study_texts(study))
-        return {
-            site: f"{number} · {made.communities.name[number]}"
-            for site, number in made.nodes.community.items()
-        }
-    names = {name.casefold(): name for _, values in graph.nodes(data=True) for name in values}
-    if field not in names:
-        raise UserError(
-            f"there is no field {field!r} to count by; there are site, community, {', '.join(names.values())}"
-        )
-    return {site: str(value) for site, value in graph.nodes(data=names[field]) if value is not None}
+    return (by, *GroupCount._fields[1:]), result.by(site_groups(study, by))
 
 
 def _print_hits(hits: Iterable["Hit"]) -> None:

@@ -1,0 +1,101 @@
+"""The terms of each site: the words by which the judge knows it, and those of them that stand side by side."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate, filterfalse, pairwise
+from typing import NamedTuple
+
+from topiccrawl.judge.wording import count_words, is_code, line_mark, own_lines, without_stop_words
+from topiccrawl.pages.language import language_of
+from topiccrawl.text.chinese import HAN
+from topiccrawl.text.words import fold, words
+
+from ..graphs.studies import Texts
+
+_CHARACTERS_A_PAGE, _CHARACTERS_A_SITE = 4000, 20_000
+_SITES_OF_A_THEME = 3
+#: A site with fewer terms of its own says nothing but what it repeats, such as its motto.
+_FEWEST_TERMS = 5
+_SITES_KEPT = 1500
+_WORD = re.compile(r"\w+")
+_GAP_IN_CHINESE = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
+
+
+class SiteTerms(NamedTuple):
+    counts: dict[str, int]
+    #: How the site spells the words that it does not write as names: in lower case or, like `3D`, with a digit.
+    ordinary: dict[str, str]
+
+
+class Vocabulary:
+    """It keeps the terms of the latest sites, so that a second map of one study need not read them again."""
+
+    def __init__(self, texts: Texts) -> None:
+        self._texts = texts
+        self._marks: dict[str, frozenset[int]] = {}
+        self._terms = lru_cache(_SITES_KEPT)(self._read)
+
+    def renew(self, texts: Texts, changed: Iterable[str]) -> None:
+        """Read from `texts` from now on, and read the `changed` sites again."""
+        self._texts = texts
+        for name in changed:
+            self._marks.pop(name, None)
+
+    def of(self, names: Iterable[str]) -> Iterator[tuple[str, SiteTerms]]:
+        """Each of these sites that has any words, with its terms. Lines that several of them have are a theme's."""
+        names = list(names)
+        for name in set(names) - self._marks.keys():
+            self._marks[name] = frozenset(line_mark(line) for page in self._pages(name) for line in page)
+        users = Counter(mark for name in names for mark in self._marks[name])
+        for name in names:
+            marks = self._marks[name]
+            terms = self._terms(name, marks, frozenset(m for m in marks if users[m] >= _SITES_OF_A_THEME))
+            if terms.counts:
+                yield name, terms
+
+    def with_repeats(self, name: str) -> SiteTerms:
+        """A site's terms with the lines that it or others repeat, each counted once."""
+        pages = self._pages(name)
+        lines = {line_mark(line): line for page in pages for line in page}
+        return _site_terms(pages, list(filterfalse(is_code, lines.values())))
+
+    def _pages(self, name: str) -> list[list[str]]:
+        texts = [text[:_CHARACTERS_A_PAGE] for text in self._texts(name)]
+        starts = accumulate(map(len, texts), initial=0)
+        return [text.split("\n") for text, at in zip(texts, starts, strict=False) if at < _CHARACTERS_A_SITE]
+
+    def _read(self, name: str, _marks: frozenset[int], of_themes: frozenset[int]) -> SiteTerms:
+        """The marks are only part of the cache's key, which so changes with the site's text."""
+        pages = self._pages(name)
+        terms = _site_terms(pages, list(own_lines(pages, of_themes).values()))
+        return terms if len(terms.counts) >= _FEWEST_TERMS else self.with_repeats(name)
+
+
+def _site_terms(pages: list[list[str]], lines: list[str]) -> SiteTerms:
+    """The terms of some `lines` of the `pages`, whose languages say which words are stop words."""
+    languages = {language_of("\n".join(page), "") for page in pages}
+    counts = without_stop_words(count_words(lines), languages)
+    spellings = {fold(word): word for word in sorted(set(_WORD.findall(" ".join(lines))))}
+    # German writes every noun with a capital, so there a capital does not mark a name.
+    ordinary = {
+        word: spelling
+        for word in counts
+        if not (spelling := spellings.get(word, word))[0].isupper() or "de" in languages
+    }
+    return SiteTerms(counts | Counter(pair for line in lines for pair in _pairs(line, counts)), ordinary)
+
+
+def written(term: str) -> str:
+    """A term as its language writes it, which in Chinese is without a space."""
+    return _GAP_IN_CHINESE.sub("", term)
+
+
+def _pairs(line: str, counts: dict[str, int]) -> Iterator[str]:
+    """Each two of the counted words with nothing but a space or a hyphen between them."""
+    text = fold(line).replace("-", " ")
+    for first, second in pairwise(words(line)):
+        is_pair = first in counts and second in counts and first != second
+        if is_pair and (f"{first} {second}" in text or first + second in text):
+            yield f"{first} {second}"
