@@ -172,8 +172,13 @@ def explain_links(study: Study, one: str, other: str) -> list[str]:
 
 
 def _passage_lines(passage: LinkPassage) -> Iterator[str]:
-    others = passage.pages > 1 and f"and on {counted(passage.pages - 1, 'more page')}"
-    facts = [f'"{passage.anchor}"', passage.place != Place.CONTENT and passage.place, passage.rel, others]
+    others = f"and on {counted(passage.pages - 1, 'more page')}" if passage.pages > 1 else ""
+    facts = [
+        f'"{passage.anchor}"',
+        "" if passage.place == Place.CONTENT else passage.place,
+        passage.rel,
+        others,
+    ]
     yield f"{passage.page} -> {passage.url} ({', '.join(filter(None, facts))})"
     if passage.is_sentence:
         yield f"  {passage.context}"
