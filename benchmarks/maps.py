@@ -75,7 +75,12 @@ def compare_steps(table: Path) -> None:
         ),
         "rankings": (
             lambda: rank_nodes(graph, community),
-            lambda: (nx.pagerank(graph), nx.hits(graph), list(map(nx.closeness_centrality, groups))),
+            lambda: (
+                nx.pagerank(graph),
+                nx.hits(graph),
+                nx.betweenness_centrality(graph),
+                list(map(nx.closeness_centrality, groups)),
+            ),
         ),
         "summary figures": (
             lambda: summary_figures(graph),

@@ -26,7 +26,8 @@ _NO_TAG = "-"
 OWN_COLUMNS = frozenset(
     """id site status step layer reason pages crawl_state url title kind topic_score accounts decision closeness
     linked_from anchors community community_name stability x y radius degree in_degree out_degree weighted_degree
-    pagerank hub authority inner_inlinks inlink_rank mean_path path_rank probability merged""".split()
+    pagerank hub authority inner_inlinks inlink_rank mean_path path_rank betweenness participation
+    probability merged""".split()
 )
 _SITE_COLUMN = {"site": ("id", "url", "website", "homepage", "host", "domain", "网站", "网址", "name")}
 _ASSIGNMENT = re.compile(r"([^=/?]*)=(.*)", re.DOTALL)
