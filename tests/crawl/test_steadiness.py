@@ -309,3 +309,15 @@ def test_a_page_that_was_too_large_is_fetched_once_the_limit_allows_it(study):
         assert [row["reason"] for row in export(study, "skipped")] == ["too large"]
         crawl("forward", study, web.url)
     assert len(export(study, "pages")) == 2
+
+
+def test_judging_again_after_max_pages_keeps_what_was_read_past_a_failure(study):
+    pages = site("cs.a.edu", 3, {"http://cs.b.edu/": 3, "http://cs.down.edu/": 3})
+    pages |= site("cs.b.edu", 3, {"http://cs.c.edu/": 3}) | site("cs.c.edu", 9)
+    with serve(pages) as web:
+        arguments = {"seeds": "http://cs.a.edu/", "min_links": 3, "hops": 2, "max_pages": 10}
+        crawl("forward", study, web.url, {"RETRY_TIMES": 0}, **arguments)
+        before = web_of(study)
+        crawl("forward", study, web.url, max_sites=50)
+    assert {name: count for name, _, _, count, _ in before[0]}["cs.c.edu"] == 4
+    assert web_of(study) == before

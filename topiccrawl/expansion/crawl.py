@@ -119,7 +119,9 @@ class MemberCrawl(Crawl):
         stages = self._stages
         if stages is None or (stages.is_finished and decided != self._decided_at_start):
             decisions = Decisions(self.study)
-            stages = Stages(self.study, self._wave, self.criteria, decisions, self.filter, self._ask)
+            # Where no request is left to try them again, the failures of earlier runs stand.
+            wave = self._wave if goes_on else Wave(self._wave.number, first=0)
+            stages = Stages(self.study, wave, self.criteria, decisions, self.filter, self._ask)
             self._stages, self._decided_at_start, self._decided = stages, decided, decided
         elif decided != self._decided:
             self._decided = decided
