@@ -222,6 +222,8 @@ def test_hits_become_a_tag_counts_and_a_corpus(study):
     assert {row["url"] for row in corpus} == {row["url"] for row in rows("search", study, FAR)}
     assert len(corpus) == 4 and all(FAR in row["text"] for row in corpus)
     assert rows("export", study, "pages", "--search", "nothing") == []
+    with pytest.raises(UserError, match="looks in the members' pages"):
+        run("export", study, "pages", "--search", "tyre", "--all")
     with pytest.raises(UserError, match=r"no field 'sector'.* links"):
         run("search", study, FAR, "--by", "sector")
 

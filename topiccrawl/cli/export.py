@@ -88,6 +88,7 @@ def export(
     """Print a table of a study as CSV or JSON lines, or write its pages as Markdown files."""
     from topiccrawl.reports.exports import EXPORTS, Selection, page_table, write_table
     from topiccrawl.reports.selection import PageFilter, language_codes, period
+    from topiccrawl.sites.corpus import has_corpus
     from topiccrawl.study import open_study
     from topiccrawl.text.times import parse_moment
 
@@ -110,8 +111,6 @@ def export(
         raise UserError("--all, --since and the other filters apply to the tables pages and page-links")
     if (as_files or no_copies) and table != "pages":
         raise UserError(f"{'--format markdown' if as_files else '--no-copies'} applies to the table pages")
-    if search is not None and among_all:
-        raise UserError("--search looks in the members' pages, so it cannot go with --all")
     if out and not as_files:
         raise UserError(f"--out applies to --format markdown; to save a table, write > {out}")
     if output_format is Format.BIBTEX and table != "publications":
@@ -126,6 +125,10 @@ def export(
     with open_study(study) as whole:
         opened = whole.topic(topic) if topic else whole
         if search is not None:
+            if has_corpus(opened) and not wanted.is_of_members(opened):
+                raise UserError(
+                    "--search looks in the members' pages. With --all or a verdict, it needs --topic"
+                )
             hits = replace(selection.pages, keys=opened.search(search).keys())
             selection = replace(selection, pages=hits)
         of_members = table in ("pages", "page-links") and wanted.is_of_members(opened)
