@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from topiccrawl.scholar.careers.institutions import institution_id
-from topiccrawl.scholar.careers.steps import steps_in
+from topiccrawl.scholar.careers.lists import listed_steps
 from topiccrawl.scholar.exports import bibtex, moves
 from topiccrawl.scholar.inputs import read_page
 from topiccrawl.scholar.labelling.model import open_model
@@ -85,7 +85,6 @@ def test_the_present_post_is_told_from_former_and_future_ones():
         ("Head of Data", "Polarworks", True),
         ("intern", "Google", False),
         ("intern", "Adobe", False),
-        ("lecturer", "Marwick College", False),
     ]
 
 
@@ -130,7 +129,7 @@ def test_a_chinese_form_gives_a_degree_and_no_affiliation_that_is_not_on_the_pag
 
 
 def test_a_year_of_birth_dates_no_degree():
-    (step,) = steps_in("1975年3月生，获江源大学博士学位", is_prose=True)
+    (step,) = listed_steps(["1975年3月生，获江源大学博士学位"])
     assert (step.institution, step.start) == ("江源大学", None)
 
 

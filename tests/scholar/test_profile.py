@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topiccrawl.scholar.careers.posts import post_of
 from topiccrawl.scholar.contact import email_of
 from topiccrawl.scholar.entries import entries_of
 from topiccrawl.scholar.inputs import read_page
@@ -187,7 +186,10 @@ def test_a_course_number_is_no_year():
 
 
 def test_a_post_in_one_case_is_capitalised():
-    posts = [post_of([line]) for line in ("I am a master's student.", "PHD CANDIDATE", "a ph.d. student")]
+    posts = [
+        profile_of("Ann Reed", line)["title"]
+        for line in ("I am a master's student.", "PHD CANDIDATE", "a ph.d. student")
+    ]
     assert posts == ["Master's Student", "PhD Candidate", "Ph.D. Student"]
 
 

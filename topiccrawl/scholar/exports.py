@@ -3,14 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
-from topiccrawl.scholar.careers.history import level_of
 from topiccrawl.scholar.careers.institutions import full_name
+from topiccrawl.scholar.careers.moves import moves_of
 from topiccrawl.scholar.names import name_words
 from topiccrawl.scholar.papers.authors import authors_at
-from topiccrawl.scholar.profile import DATED_LISTS, FIELDS, LISTS, Profile
+from topiccrawl.scholar.profile import DATED_LISTS, FIELDS, LISTS
 
 #: A person's `url`, `profile` and `pages`.
 Scholar = dict[str, Any]
@@ -24,11 +23,6 @@ ENTRY_COLUMNS = {
 }
 # The columns of the first release keep their places.
 _PERSON_COLUMNS = ("url", *FIELDS[:4], *LISTS[:-1], "pages", *FIELDS[4:], LISTS[-1])
-_STAGES = {"bachelor": 0, "master": 1, "doctorate": 2}
-_OTHER_DEGREE, _FORMER_POST = 1, 3
-_PASSING_STAY = re.compile(
-    r"intern\b|visit|guest|adjunct|affiliate|student|assistant$|访问|客座|兼职", re.IGNORECASE
-)
 _JOURNAL = re.compile(r"\b(?:Journal|Trans|Transactions|Letters|Annals|Magazine|Review|J\.)|学报|杂志|期刊")
 _MEETING = re.compile(r"\b(?:Proc|Conf|Symp|Workshop|Meeting|Findings|Congress)|会议|论文集")
 _TEX = str.maketrans(
@@ -56,39 +50,19 @@ def entry_table(scholars: Iterable[Scholar], label: str) -> Table:
     return ("url", "name", *columns), rows
 
 
-def _is_passing_stay(job: dict[str, Any]) -> bool:
-    return "interned" in job["text"] or bool(_PASSING_STAY.search(job["position"] or job["text"]))
-
-
-def _career(profile: Profile) -> list[dict[str, Any]]:
-    """The degrees and lasting posts that name an institution, earliest first.
-
-    Where some have no dates, degrees go by level, then come former posts, and last the present one.
-    """
-    staged = [
-        (_STAGES.get(level_of(entry["degree"]), _OTHER_DEGREE), entry) for entry in profile["education"]
-    ]
-    # A biography goes back in time, so the last post that it tells is the earliest.
-    staged += [(_FORMER_POST, job) for job in reversed(profile["work"]) if not _is_passing_stay(job)]
-    former = [(stage, entry) for stage, entry in staged if entry["institution"] and not entry["current"]]
-    if all(entry["start"] for _, entry in former):
-        former.sort(key=lambda each: (each[1]["end"] or each[1]["start"], each[1]["start"]))
-    else:
-        former.sort(key=lambda each: each[0])
-    return [entry for _, entry in former] + [profile] * bool(profile["institution"])
-
-
 def moves(scholars: Iterable[Scholar]) -> Table:
     """An edge table: how many people went straight from one institution to another, and who."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     movers: dict[tuple[str, str], list[str]] = defaultdict(list)
     for scholar in scholars:
-        career = _career(scholar["profile"])
-        for step in career:
-            spellings[step["institution_id"]][full_name(step["institution"])] += 1
-        for move in dict.fromkeys(pairwise(step["institution_id"] for step in career)):
-            if move[0] != move[1]:
-                movers[move].append(scholar["profile"]["name"])
+        made = {
+            (left["institution_id"], joined["institution_id"]): (left, joined)
+            for left, joined in moves_of(scholar["profile"])
+        }
+        for move, steps in made.items():
+            movers[move].append(scholar["profile"]["name"])
+            for step in steps:
+                spellings[step["institution_id"]][full_name(step["institution"])] += 1
     names = {key: max(used, key=lambda name: (used[name], len(name))) for key, used in spellings.items()}
     rows = [
         (names[source], names[target], len(people), people, source, target)

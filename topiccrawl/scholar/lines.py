@@ -23,7 +23,10 @@ LABELS = (
 LONGEST_LINE = 1000
 MOST_LINES = 20_000
 # Not after an initial or a short form such as `Prof.` and `Ph.D.`.
-_SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[a-z\d)]{4}[.!?]) (?=[A-Z])")
+_SENTENCE_END = re.compile(
+    r"(?<=[。！？])|(?<=[a-z\d)]{4}[.!?]) (?=[A-Z])|(?<=[A-Z]{2}[A-Z)]\.) (?=[A-Z])"
+    r"|(?<=[.!]) (?=(?:I(?!\.)|My|Before|Previously|Prior|During|After|Currently|From|Since|In \d+)\b)"
+)
 _NARROWEST_PAGE = 60
 _ENTRY_START = re.compile(r"[•·●▪◦*–-] |\[\w{1,4}\]|\d{1,3}[.)] |(?:19|20)\d\d ?[-–—]")
 _ENTRY_END = re.compile(r"(?:(?:19|20)\d\d\W{0,2}|[Pp]resent|\w{3}[.。\]])$")

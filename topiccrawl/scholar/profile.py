@@ -8,8 +8,7 @@ from typing import Any
 
 from topiccrawl.scholar.careers import history
 from topiccrawl.scholar.careers.institutions import institution_id
-from topiccrawl.scholar.careers.posts import present_post
-from topiccrawl.scholar.careers.steps import Step
+from topiccrawl.scholar.careers.posts import card_steps, present_card, present_post
 from topiccrawl.scholar.contact import ACCOUNTS, accounts_of, email_of
 from topiccrawl.scholar.entries import entries_of
 from topiccrawl.scholar.interests import interests_of
@@ -17,7 +16,7 @@ from topiccrawl.scholar.labelling.model import LineModel
 from topiccrawl.scholar.lines import LabelledPage, sentences
 from topiccrawl.scholar.names import names_in, owner_name, same_person, spells_name
 from topiccrawl.scholar.papers.publications import publications_of
-from topiccrawl.scholar.wording import POST, STUDENT, own_parts
+from topiccrawl.scholar.wording import POST, own_parts
 from topiccrawl.text.names import leading_name
 
 #: These describe one post, so they are taken from one page together.
@@ -117,29 +116,20 @@ def _card(page: LabelledPage, name: str) -> list[str]:
     return card
 
 
-def _with_present_post(steps: list[Step], title: str, institution: str, card: Sequence[str]) -> list[Step]:
-    """The steps, with the post that only the lines below the name state."""
-    text = next((line for line in card if title and title.casefold() in line.casefold()), "")
-    if not text or STUDENT.search(title):
-        return steps
-    position = text[(start := text.casefold().index(title.casefold())) : start + len(title)]
-    return [*steps, Step(text.strip(), False, position, institution, is_current=True)]
-
-
 def _build_profile(labelled: LabelledPage, model: LineModel, clues: Clues) -> Profile:
     page = _by_sentence(labelled, model)
     own = LabelledPage(own_parts(*page), page.labels)
     name = _name(own, clues)
-    steps = history.steps_of(labelled, name or clues.owner)
-    card = _card(own, name)
+    told = list(history.steps_of(labelled, name or clues.owner))
+    card = present_card(_card(own, name), told)
+    presented = card_steps(card, told)
     marked = [clues.markup.get(key, "") for key in ("title", "affiliation")]
     openings = [
         line for line, label in zip(*own, strict=True) if name and line.startswith(name) and label != "other"
     ]
     fallback = [*marked, *own.lines[:1], *(line for line in openings if not line.isascii())]
-    title, affiliation = present_post(card, steps, fallback, page.lines, clues.url)
+    title, affiliation = present_post([*presented, *told], card, fallback, page.lines)
     institution = affiliation.institution or marked[1]
-    steps = _with_present_post(steps, title, institution, card)
     publications, outputs = publications_of(labelled, name or clues.owner)
     links = [*((url, "") for url in clues.markup.get("links", ())), *clues.links]
     links += [(line, "") for line in card if "orcid.org/" in line]
@@ -153,8 +143,7 @@ def _build_profile(labelled: LabelledPage, model: LineModel, clues: Clues) -> Pr
         "department": affiliation.department,
         **accounts_of(links, name or clues.owner),
         **{label: [] for label in LISTS},
-        "education": [history.as_entry(step) for step in steps if step.is_education],
-        "work": [history.as_entry(step) for step in steps if not step.is_education],
+        **history.entries_in([*told, *presented], page.lines),
         "publications": publications,
         "outputs": entries_of(outputs, "outputs"),
     }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 _RANK = r"""(?:acting|adjunct|affiliate|applied|assistant|associate|asst\.|assoc\.|chair|chief|clinical|distinguished
-    |emerit(?:us|a)|founding|full|graduate|guest|honorary|junior|lead|managing|principal|research|senior|sr\.|staff
+    |emerit(?:us|a)|faculty|founding|full|graduate|guest|honorary|junior|lead|managing|principal|research|senior|sr\.|staff
     |teaching|tenure-track|tenured|university|visiting)"""
 _STUDENT = r"""(?:ph\.?\ ?d\.?|d\.?phil\.?|doctoral|grad(?:uate)?|master(?:['’]?s)?|m\.?sc?\.?|m\.?eng\.?
     |undergrad(?:uate)?)
@@ -35,7 +35,7 @@ DEGREE = re.compile(
            |(?:[BM]SE?|BA|BE|MBA|AB|SB)\b
            |M[AD](?=\ (?:in|from|degree)\b)|(?:(?<![^\n])|(?<=\bmy\ )|(?<=\ban\ ))M[AD]\b(?!\ \d{{5}})
            |S\.[BM]\.|Sc\.[BM]\b\.?|A\.[BM]\.|M\.D\.|Diplom(?:a|e)?\b|Laurea|Habilitation
-           |undergrad(?:uate)?(?=\ (?:degree|stud|at|in|from|work|education)))
+           |[Uu]ndergrad(?:uate)?(?=,|\ (?i:degree|stud|at\b|in\b|from|work|education)))
        | (?:[工理文法农医]学|[管经教哲历][理济育史]?学)?(?:(?P<chinese_doctorate>博士)|硕士|学士|本科)
            (?![后点]|(?:研究)?生?导师|论文|生)""",
     re.VERBOSE,

@@ -12,10 +12,10 @@ _PAGES = re.compile(
 )
 _SPAN = re.compile(
     rf"""({_YEAR})(?:[./年-]\ ?\d{{1,2}}(?:[./月-]\d{{1,2}}日?)?月?|年)?\ ?
-         (?:(?:[-–—－~～至到]+|to\b|until\b)\ ?(?:[a-z]{{3,9}}\.?\ |\d{{1,2}}/)?(?P<end>{_YEAR})
+         (?:(?:[-–—－~～至到]+|to\b|until\b)\ ?(?:[a-z]{{3,9}}\.?,?\ ?|\d{{1,2}}/)?(?P<end>{_YEAR})
            |[-–](?<=\d{{4}}.)(?P<short>\d\d)(?![\d./-])
-           |[-–—－~～]*\ ?(?:to\ )?(?P<open>至今|今|现在|起(?![草止])|以来|present|now\b|date\b|current)
-           |(?P<dash>[-–—])(?=$|[,:)]))""",
+           |[-–—－~～]*\ ?(?:to\ |till\ )?(?P<open>至今|至?现在|今|起(?![草止])|以来|present|now\b|date\b|current)
+           |(?P<dash>[-–—])(?=\ ?(?:$|[,:)])))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SINCE = re.compile(rf"\bsince (?:\w+ )?({_YEAR})", re.IGNORECASE)

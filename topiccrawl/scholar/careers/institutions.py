@@ -1,11 +1,12 @@
 """Finding the institutions that a line names, and the key that joins their spellings."""
 
 import re
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from topiccrawl.scholar.wording import DEGREE, POST
 from topiccrawl.scholar.years import MONTH
@@ -31,6 +32,7 @@ class Named(NamedTuple):
 
 _NOT_IN_A_NAME = rf"""(?:Home|Phone|Office|Tel(?![\ -]Aviv)|Fax|Room|E-?mail|Prof(?:essor)?|Dr|The|All|In|At
     |From|I|He|She|My|And
+    |Computer(?=\ Sci)|(?<=Computer\ )Sciences?|Electrical(?=\ Eng)|(?<=Electrical\ )Engineering
     |Department|Dept|Assistant|Associate|Lecturer|Student|Copyright|Since|Present|(?i:{MONTH})|Ph\.?D|[BM]\.?Sc?)\b"""
 _WORD = rf"(?!{_NOT_IN_A_NAME})(?:St\.|[A-ZÀ-ÖØ-Þ](?:[\w&/-]|['’](?!s\ [A-Z]\w+\ [A-Z])|\.(?=\w))*+)"
 _WORDS = rf"{_WORD}(?:\ {_WORD}){{0,3}}"
@@ -39,9 +41,10 @@ _SUBJECT = (
 )
 _NAME_AFTER = rf"{_WORDS}(?:\ (?:and|&)\ (?={_SUBJECT}){_WORDS})?(?:\ (?:of|in)\ China)?"
 # These towns name one campus of a system of universities.
-_CAMPUS = r"""(?:,\ |\ ?[-–]\ ?|\ at\ |\ )(?:Berkeley|Los\ Angeles|San\ Diego|San\ Francisco|Santa\ Barbara
-    |Santa\ Cruz|Davis
-    |Irvine|Riverside|Merced|Urbana(?:.{1,3}Champaign)?|Austin|Madison|Amherst|Chapel\ Hill|College\ Park|Boulder)"""
+_CAMPUS = r"""(?:\ \(\w+\))?(?:,\ |\ ?[-–]\ ?|\ at\ |\ in\ |\ )(?:Berkeley|Los\ Angeles|San\ Diego|San\ Francisco
+    |Santa\ Barbara|Santa\ Cruz|Davis|Irvine|Riverside|Merced|Urbana(?:.{1,3}Champaign)?|Austin|Madison|Amherst
+    |Chapel\ Hill|College\ Park|Boulder|(?<=Kong,\ )Shenzhen|Lausanne|Bombay|Delhi|Kanpur|Madras|Kharagpur|Roorkee
+    |Guwahati|Hyderabad)"""
 _NO_STREET = r"(?!\ (?:Ave|St\b|Street|Park|Road|Drive|Press|Station|Prof|Fellowship|Award))"
 _SPELT_UNIVERSITY = r"Un[eirsv]{4,7}ty"  # Typing errors in this word are common.
 _UNIVERSITY = re.compile(
@@ -49,18 +52,18 @@ _UNIVERSITY = re.compile(
            (?:{_CAMPUS}|\ at\ {_WORDS})?
        | (?:Technische\ |Freie\ |Vrije\ )?(?:Universi(?:t[éäàae]|dad)\w*|Politecnico|[ÉE]cole)
            (?:\ (?:(?:de|di|del|della|degli|des|zu|of|la)\ )*{_WORD}){{1,4}}(?:\ [a-z]\w+(?=\ \([A-Z]))?
-       | University\ College\ {_WORD}
-       | (?:{_WORD}\ (?:&\ )?){{1,4}}(?:{_SPELT_UNIVERSITY}|Univ\b
+       | University\ (?:College|at)\ {_WORD} | (?:College\ of\ )?William\ (?:&|and)\ Mary
+       | (?:{_WORD}\ (?:&\ )?){{1,4}}(?<!&\ )(?:{_SPELT_UNIVERSITY}|Univ\b
            |College(?!\ of\ (?!London|New))|Polytechnic(?:\ Institute)?
-           |Institute\ of\ (?:Science\ and\ )?Technology(?:,?\ (?:Bombay|Delhi|Kanpur|Madras|Kharagpur))?
-           |Academy\ of\ (?:\w+\ )?Sciences?){_NO_STREET}(?:\ London)?
-       | (?:UC|TU|IIT|SUNY)[\ -]{_WORD})""",
+           |Institute\ of\ (?:Science\ and\ )?Technology(?:\ and\ Science|{_CAMPUS})?
+           |Academy\ of\ (?:\w+\ )?Sciences?){_NO_STREET}(?:\ London|\ Dublin)?
+       | UC{_CAMPUS} | (?:UC|TU|IIT|SUNY)[\ -]{_WORD})""",
     re.VERBOSE,
 )
 _INSTITUTE = re.compile(
     rf"""\b(?:{_WORD}[\ -]){{1,5}}(?:Institut[eo]?|Laborator(?:y|ies)|Labs|Hospital|Foundation|Museum|Survey
         |Corporation
-           |Technologies|Company|Academy|Inc|Corp|Ltd|LLC|GmbH)\b(?:\ (?:of|for)\ {_NAME_AFTER})?
+           |Technologies|Company|Academy|Inc|Corp|Ltd|LLC|GmbH)\b(?:(?:\ \(\w+\))?\ (?:of|for)\ {_NAME_AFTER})?
        | \b(?:Institute|MPI)\ (?:of|for)\ {_NAME_AFTER}""",
     re.VERBOSE,
 )
@@ -69,7 +72,8 @@ _HAS_INSTITUTE = re.compile(
     r"Institut|Lab|Hospital|Foundation|Museum|Survey|Co[rm]p|Technologies|Acad|Inc|Ltd|LLC|GmbH|MPI"
 )
 _INTRODUCED = re.compile(
-    rf"(?:\b(?:at|from|joined|for|with)\ |@\ ?)(?:the\ )?({_WORD}(?:\ (?:(?:of|for|&)\ )?{_WORD}){{0,6}})",
+    rf"(?:\b(?:at|from|joined|(?:[Ff]ounder|CEO|CTO)\ of)\ |@\ ?)(?:the\ )?"
+    rf"({_WORD}(?:\ (?:(?:of|for|&)\ )?{_WORD}){{0,6}})",
     re.VERBOSE,
 )
 _UNIT = re.compile(
@@ -81,36 +85,40 @@ _UNIT = re.compile(
 )
 _HAS_UNIT = re.compile("Dep|School|Faculty|College|Division|[院部所系]")
 _PART_OF_ONE = re.compile(
-    r"\b(?:Group|Team|Department|Dept|Division|Faculty|School of|Cent(?:er|re)|Lab|Program)\b"
+    r"\b(?:Group|Team|Department|Dept|Division|Faculty|School of|College of|Cent(?:er|re)|Lab|Program)\b"
 )
 _CHINESE_LEAD_IN = re.compile(
     r"""(?:毕业|就读|[任就供]职|任教|工作|受聘)于|毕业(?:院校|学校)|[现曾历担][任为在]|加入|进入|调入|入[职选]
-        |[赴在于从是获]|至?今
+        |取得|获得|担任|[赴在于从是获]|至?今
         |(?<=\d)[年月日]起?(?:至|到|任|为)?|[和与及](?=[^大]{2,8}大学)(?<!协和)|分别|先后|本科|[博硕学]士后?
         |所[在属](?:单位|院系|系所|学院|部门)|工作单位|版权所有|(?:通[讯信])?地址""",
     re.VERBOSE,
 )
 _CHINESE_UNIVERSITY = re.compile(
     rf"""中(?:国(?:社会|农业|医学)?科学|科)院(?:大学|[{HAN}]{{2,12}}?研究[所院])?
-       | [{HAN}]{{2,12}}?(?:大学(?![生本])(?:[{HAN}]{{2,4}}分校)?|(?:理工|师范|职业技术)学院)""",
+       | [{HAN}]{{2,12}}?(?:大学(?![生本路])(?:[{HAN}]{{2,4}}分校)?|(?:理工|师范|职业技术)学院)""",
     re.VERBOSE,
 )
-_CHINESE_INSTITUTE = re.compile(rf"[{HAN}]{{2,18}}?(?:公司|研究[所院]|实验室|医院|集团|设计院|学院)")
+_CHINESE_INSTITUTE = re.compile(rf"[{HAN}]{{2,18}}?(?:公司|研究[所院]|医院|集团|设计院)")
+# A common theme comes with a CV from this university, which many leave in place.
+_PLACEHOLDER = re.compile("Git[Hh]ub University")
 _WORD_OF_TEXT = re.compile(r"[A-Z][\w&]*")
 
 
-@cache
-def _full_names() -> dict[str, str]:
-    """The full name for each name in `data/short_names.txt`."""
-    lines = files("topiccrawl.scholar").joinpath("data", "short_names.txt").read_text("utf-8").splitlines()
-    rows = [line.split("; ") for line in lines if line and not line.startswith("#")]
-    return {name: row[0] for row in rows for name in row}
+_SHORT_NAMES = files("topiccrawl.scholar").joinpath("data", "short_names.txt").read_text("utf-8")
+_LISTED = [line.split("; ") for line in _SHORT_NAMES.splitlines() if line and line[0] != "#"]
+_FULL_NAMES = {name: names[0] for names in _LISTED for name in names if name != "[companies]"}
+_COMPANIES = {names[0] for names in _LISTED[_LISTED.index(["[companies]"]) :]}
+#: What a company's name may end in or not, as the writer likes.
+_COMPANY_ENDING = re.compile(
+    r"(?:,? (?:Research|AI|Labs?|Technologies|Inc|Corp|Corporation|Ltd|LLC|GmbH|L\.?L?\.?P)\b\.?)+$"
+)
 
 
 @cache
 def _known_by_first_word() -> dict[str, list[str]]:
     by_word: dict[str, list[str]] = {}
-    for name in sorted(_full_names(), key=len, reverse=True):
+    for name in sorted(_FULL_NAMES, key=len, reverse=True):
         by_word.setdefault(_WORD_OF_TEXT.findall(name)[0], []).append(name)
     return by_word
 
@@ -118,7 +126,7 @@ def _known_by_first_word() -> dict[str, list[str]]:
 @lru_cache(maxsize=4096)
 def full_name(name: str) -> str:
     """The name of a well-known institution for a short one, such as `UIUC` or `Toronto`. Otherwise `name`."""
-    listed = (full for short, full in _full_names().items() if short.casefold() == name.casefold())
+    listed = (full for short, full in _FULL_NAMES.items() if short.casefold() == name.casefold())
     guesses = (f"University of {name}", f"{name} University") if name.isalpha() and name.isascii() else ()
     known = (guess for guess in guesses if institution_key(guess) in known_institutions().by_key)
     return next(chain(listed, known), name)
@@ -127,7 +135,37 @@ def full_name(name: str) -> str:
 @lru_cache(maxsize=4096)
 def institution_id(name: str) -> str:
     """The key by which `topiccrawl institutions` knows the institution."""
-    return institution_key(full_name(name)) if name else ""
+    return institution_key(full_name(_COMPANY_ENDING.sub("", full_name(name)))) if name else ""
+
+
+def is_company(name: str) -> bool:
+    return full_name(name) in _COMPANIES or bool(_COMPANY_ENDING.search(name))
+
+
+def are_one(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Whether two entries of one career are at one institution, which one may name by initials or without its town."""
+    short, long = sorted((f"{full_name(each['institution'])} " for each in (one, other)), key=len)
+    return (
+        one["institution_id"] == other["institution_id"]
+        or long.startswith(short)
+        or _spells(long, short.strip())
+    )
+
+
+def with_own_acronyms(name: str, lines: Sequence[str]) -> str:
+    """What `name` stands for on a page that spells it out in front of brackets, and else `name`.
+
+    That is nothing if it is no institution there, as in `Master of Science in Robotics (MSR)`.
+    """
+    spelling = next((line for line in lines if f" ({name})" in line), "") if name.isupper() else ""
+    before = spelling.partition(f" ({name})")[0]
+    if spelt := next((each for each in institutions_in(before) if each.end == len(before)), None):
+        return spelt.text if spelt.rank is Rank.SURE or name not in _FULL_NAMES else name
+    return "" if _spells(before, name) else name
+
+
+def _spells(text: str, acronym: str) -> bool:
+    return "".join(re.findall(r"\b[A-Z]", text)).endswith(acronym)
 
 
 def _chinese_names(text: str) -> list[Named]:
@@ -153,17 +191,18 @@ def _latin_names(text: str) -> list[Named]:
             if (
                 text.startswith(name, start)
                 and is_whole
-                and not re.match(r", [A-Z]{2} +\d| Press| Scholar", text[end:])
+                and not re.match(r", [A-Z]{2}\b| Press| Scholar| (?:Ph\.?D\.? )?Fellowship", text[end:])
+                and not (text[start - 1 : start] == "(" and _spells(text[:start], name))
             ):
                 names.append(Named(name, start, end, Rank.SURE))
                 break
     if _HAS_INSTITUTE.search(text):
         names += [Named(found[0], *found.span(), Rank.INSTITUTE) for found in _INSTITUTE.finditer(text)]
     for found in _INTRODUCED.finditer(text):
-        # One also works with people and in towns, but is seldom at them.
-        is_place = found[0].startswith(("at", "from", "joined", "@"))
-        if is_place and not (_PART_OF_ONE.search(found[1]) or POST.match(found[1]) or DEGREE.match(found[1])):
-            names.append(Named(found[1], *found.span(1), Rank.GUESSED))
+        is_unit = re.match(r" (?:[Dd]ep|group|lab|team|program)", text[found.end() :])
+        name = re.sub(r"(?<=Research) (?:Group|Team)$", "", found[1])
+        if not is_unit and may_be_institution(name):
+            names.append(Named(name, found.start(1), found.start(1) + len(name), Rank.GUESSED))
     return names
 
 
@@ -174,7 +213,7 @@ def institutions_in(text: str) -> list[Named]:
     for name in sorted(names, key=lambda name: (-name.rank, name.start - name.end)):
         if all(name.end <= other.start or other.end <= name.start for other in kept):
             kept.append(name)
-    return sorted(kept, key=lambda name: name.start)
+    return sorted((name for name in kept if not _PLACEHOLDER.match(name.text)), key=lambda name: name.start)
 
 
 def unit_in(text: str, institution: Named | None = None) -> Named | None:
@@ -191,6 +230,6 @@ def unit_in(text: str, institution: Named | None = None) -> Named | None:
 def may_be_institution(text: str) -> bool:
     """Whether a line or cell, where an institution is due, is a name and no part of one."""
     is_name = re.fullmatch(rf"{_WORD}(?:\ (?:(?:of|for|&|and)\ )?{_WORD}){{0,5}}", text, re.VERBOSE)
-    if not is_name or all(map(is_plain_word, text.lower().split())):
+    if not is_name or (all(map(is_plain_word, text.lower().split())) and not text.endswith(" AI")):
         return False
     return not (_PART_OF_ONE.search(text) or POST.search(text) or DEGREE.search(text))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from topiccrawl.scholar.careers.institutions import (
@@ -9,10 +10,12 @@ from topiccrawl.scholar.careers.institutions import (
     Rank,
     institution_id,
     institutions_in,
-    may_be_institution,
+    is_company,
     unit_in,
 )
-from topiccrawl.scholar.careers.steps import Step
+from topiccrawl.scholar.careers.lists import listed_steps
+from topiccrawl.scholar.careers.prose import workplace_in
+from topiccrawl.scholar.careers.roles import Step
 from topiccrawl.scholar.wording import DEGREE, POST, STUDENT, is_doctorate
 
 _PAST = re.compile(
@@ -21,11 +24,9 @@ _PAST = re.compile(
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[。；，]|(?<=\w{4})\. ")
-_ACADEMIC_DOMAIN = re.compile(r"^[^/]*//[^/]*?([a-z]{2,20})\.(?:edu|ac)(?:\.[a-z]{2})?(?:[:/]|$)")
-_JOINED = re.compile("joined|加入|进入|入职|调入")
 _COPYRIGHT = re.compile(r"©|copyright|版权所有", re.IGNORECASE)
 _JOINT = re.compile(r"[\s,，|/-]*(?:(?:at|of|in) (?:[Tt]he )?)?(?:The )?")
-_CELL_END = re.compile(r" ?[,|@·] ?| at | [-–] ")
+_OPENING_LINES, _FOOTER_LINES = 30, 12
 
 
 class Affiliation(NamedTuple):
@@ -42,10 +43,6 @@ def present_parts(lines: Sequence[str]) -> list[str]:
         if not (len(before) < 7 and _PAST.match(before)):
             kept += [present for part in _CLAUSE_END.split(line) if (present := _PAST.split(part)[0])]
     return kept
-
-
-def post_of(lines: Sequence[str]) -> str:
-    return _capitalised(next((found[0] for line in lines if (found := POST.search(line))), ""))
 
 
 def _capitalised(post: str) -> str:
@@ -72,114 +69,74 @@ def _with_unit(lines: Sequence[str], place: int, institution: Named) -> Affiliat
     return Affiliation(institution.text, institution.text)
 
 
-def _named_in(lines: Sequence[str], lowest: Rank) -> Affiliation | None:
-    """The first institution in lines that state no degree."""
+def _affiliation(lines: Sequence[str], wanted: str = "") -> Affiliation | None:
+    """The first institution in lines that state no degree, or the fullest mention of the `wanted` one."""
+    found = []
     for place, line in enumerate(lines):
-        names = [name for name in institutions_in(line) if name.rank >= lowest]
-        is_degree = (
-            names
-            and DEGREE.search(line)
-            and not (POST.search(line) or re.search(r" at |[博硕]士生?导", line))
-        )
-        if names and not is_degree:
-            return _with_unit(lines, place, max(names, key=lambda name: name.rank))
-    return None
-
-
-def _beside_post(card: Sequence[str]) -> Affiliation | None:
-    """A name of no known form, such as a company's, after the post or on the next line."""
-    for line, below in zip(card, [*card[1:], ""], strict=False):
-        if post := POST.search(line):
-            rest = line[post.end() :]
-            cells = _CELL_END.split(rest)[1:] if rest.strip(" ,") else _CELL_END.split(below)[:1]
-            name = next(filter(may_be_institution, cells), "")
-            is_subject = name and re.search(
-                "Science|Engineering|Math|Physics|Comput|Learning|Biology|Contact", name
-            )
-            return Affiliation(name, name) if name and not is_subject else None
-    return None
-
-
-def _of_step(step: Step) -> Affiliation:
-    start = step.text.index(step.institution) if step.institution in step.text else -1
-    if start < 0:
-        return Affiliation(step.institution, step.institution)
-    return _with_unit(
-        [step.text], 0, Named(step.institution, start, start + len(step.institution), Rank.SURE)
+        for name in institutions_in(line):
+            if institution_id(name.text) == institution_id(wanted):
+                found.append(_with_unit(lines, place, name))
+            elif not wanted and name.rank is Rank.SURE and (POST.search(line) or not DEGREE.search(line)):
+                return _with_unit(lines, place, name)
+    return max(
+        found,
+        key=lambda each: (len(each.department), each.institution == wanted),
+        default=Affiliation(wanted, wanted) if wanted else None,
     )
 
 
-def _is_finished_doctorate(step: Step) -> bool:
-    return step.is_current is False and is_doctorate(step.role)
+def present_card(card: Sequence[str], told: Sequence[Step]) -> list[str]:
+    """What the lines below the name say of the present. The biography may have been updated when they were not."""
+    is_doctor = any(is_doctorate(step.role.text) and not (step.is_current or step.role.post) for step in told)
+    is_student = any(step.is_current and step.role.is_degree for step in told)
+    return [line for line in present_parts(card) if is_student or not (is_doctor and STUDENT.search(line))]
 
 
-def _of_host(lines: Sequence[str], url: str) -> Affiliation | None:
-    """An institution, named anywhere on the page, whose name the page's academic domain shortens."""
-    if not (domain := _ACADEMIC_DOMAIN.search(url.lower())):
-        return None
-    letters = re.compile(r"(?:u.*)?" + ".*".join(domain[1]))
-    for line in lines:
-        if len(line) < 300 and (domain[1] in line.lower() or "Univ" in line):
-            for name in institutions_in(line):
-                if name.rank is Rank.SURE and letters.match(name.text.lower()):
-                    return Affiliation(name.text, name.text)
-    return None
-
-
-def _last_joined(steps: Sequence[Step]) -> Affiliation | None:
-    """Who joined an institution, and tells of nothing later, is still there."""
-    dated = [step for step in steps if step.start and step.institution]
-    last = max(dated, key=lambda step: step.end or 0, default=None)
-    return _of_step(last) if last and last.start == last.end and _JOINED.search(last.text) else None
+def card_steps(card: Sequence[str], told: Sequence[Step]) -> list[Step]:
+    """The posts on a `present_card`, but for those that are `told` elsewhere with their institution."""
+    first = next((place for place, line in enumerate(card) if POST.search(line)), len(card))
+    steps = [step for step in listed_steps(card[first:]) if step.role.post and not step.end]
+    named = [name.text for line in card for name in institutions_in(line) if name.rank is Rank.SURE]
+    # A card that names one university is about that, wherever the name stands, unless a degree is from there.
+    is_about_one = len(set(map(institution_id, named))) == 1 and not any(map(DEGREE.search, card[:first]))
+    if steps and is_about_one and not (steps[0].institution in named or is_company(steps[0].institution)):
+        steps[0].institution = named[0]
+    current = [step for step in told if step.is_current and step.institution]
+    steps = [
+        step
+        for step in steps
+        if not any(step.role.post.casefold() in each.role.post.casefold() for each in current)
+    ]
+    return [replace(step, is_current=True) for step in steps]
 
 
 def present_post(
-    card: Sequence[str], steps: Sequence[Step], fallback: Sequence[str], lines: Sequence[str], url: str
+    steps: Sequence[Step], card: Sequence[str], fallback: Sequence[str], lines: Sequence[str]
 ) -> tuple[str, Affiliation]:
-    """The post and where it is held.
+    """The post and where it is held: the first of the `steps` that is not over.
 
-    `card` is the lines that present the owner, which come first. Then come the `steps` that are not over, the
-    `fallback` lines such as the page's title, and last what all the `lines` say of the site at `url`.
+    Where that names no institution, it is looked for on the `card`, in the biography, in `fallback` lines such as the
+    page's title, and in the footer of all the `lines`.
     """
-    card, fallback = present_parts(card), present_parts(fallback)
+    fallback = present_parts(fallback)
     current = [step for step in steps if step.is_current]
-    with_post = [step for step in current if step.post]
-    told_post = _capitalised(with_post[0].post) if with_post else ""
-    if told_post and not STUDENT.search(told_post) and any(_is_finished_doctorate(step) for step in steps):
-        # The biography was updated and the card was not.
-        card = [line for line in card if not STUDENT.search(line)]
-    # Of two posts on the card, the main one is that with which the biography opens.
-    stated = post_of([line for line in card if told_post and told_post.casefold() in line.casefold()] + card)
-    title = stated or told_post or post_of(fallback)
-    placed = [step for step in with_post or current if step.institution]
-    # Of two present posts, the one on the card is the main one.
-    placed.sort(key=lambda step: step.post.casefold()[-6:] != title.casefold()[-6:])
-    told = _of_step(placed[0]) if placed else None
-    if told and (not stated or any(told.institution in line for line in card)):
-        on_card = _named_in([line for line in card if told.institution in line or unit_in(line)], Rank.SURE)
-        found = (
-            on_card if on_card and on_card.institution == told.institution and on_card.department else told
+    main = next((step for step in current if step.institution), None)
+    posts = [step.role.post for step in ([main] if main else []) + current]
+    title = next(filter(None, posts), "") or next(
+        (post[0] for line in (*card, *fallback) if (post := POST.search(line))), ""
+    )
+    found = (
+        (main and _affiliation([*card, "", main.text], main.institution))
+        or _affiliation(card)
+        or next(
+            (Affiliation(name, name) for line in lines[:_OPENING_LINES] if (name := workplace_in(line))), None
         )
-    else:
-        found = (
-            _named_in(card, Rank.SURE)
-            or told
-            or _named_in(fallback, Rank.SURE)
-            or _named_in([line for line in lines[-12:] if _COPYRIGHT.search(line)], Rank.SURE)
-            or _of_host(lines, url)
-            or _last_joined(steps)
-            or _named_in([line for line in card if line.isascii()], Rank.INSTITUTE)
-            or _beside_post(card)
-            or Affiliation()
-        )
-    if (
-        told
-        and len(told.text) > len(found.text)
-        and institution_id(told.institution) == institution_id(found.institution)
-    ):
-        found = told
+        or _affiliation(fallback)
+        or _affiliation([line for line in lines[-_FOOTER_LINES:] if _COPYRIGHT.search(line)])
+        or Affiliation()
+    )
     if not found.department:
         units = (unit_in(line) for line in card if not DEGREE.search(line))
         department = next((unit.text for unit in units if unit and unit.text not in found.text), "")
         found = Affiliation(found.text or department, found.institution, department)
-    return title, found
+    return _capitalised(title), found
