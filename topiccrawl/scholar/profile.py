@@ -26,6 +26,7 @@ _PLAIN_LISTS = ("projects", "awards", "teaching", "service", "students")
 DATED_LISTS = ("education", "work", "publications", *_PLAIN_LISTS, "outputs")
 LISTS = ("interests", *DATED_LISTS)
 #: Text under each of `FIELDS`, a list of text under `interests`, and a list of entries under the rest.
+#: `gaps` has the steps that lack a role or an institution. No table shows them, but no move leads across one.
 Profile = dict[str, Any]
 
 _BIOGRAPHY = ("basic", "education", "work")
@@ -186,6 +187,7 @@ def merge_profiles(profiles: Sequence[Profile]) -> Profile:
     merged: Profile = {key: next(filter(None, (each[key] for each in profiles)), "") for key in FIELDS}
     placed = max(profiles, key=lambda each: (bool(each["institution"]), bool(each["affiliation"])))
     merged |= {key: placed[key] for key in POST_FIELDS}
+    merged["gaps"] = profiles[0]["gaps"]
     for label in LISTS:
         lists = [each[label] for each in profiles]
         if label == "publications":

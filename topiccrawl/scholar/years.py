@@ -18,7 +18,7 @@ _SPAN = re.compile(
            |(?P<dash>[-–—])(?=\ ?(?:$|[,:)])))""",
     re.IGNORECASE | re.VERBOSE,
 )
-_SINCE = re.compile(rf"\bsince (?:\w+ )?({_YEAR})", re.IGNORECASE)
+_SINCE = re.compile(rf"\b(?:since|starting) (?:[\w.]+ ){{0,2}}({_YEAR})", re.IGNORECASE)
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ry|ber)|ch|il|e|y|ust|t)?\b"
 ONLY_DATE = re.compile(
     rf"""(?:[\d\s.,/年月日至今~～–—－()-]|present|now|to\b|spring|summer|fall|autumn|winter

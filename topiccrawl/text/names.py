@@ -34,7 +34,7 @@ _NOT_NAMES = {
 # These are plain words in English, and parts of Chinese, Korean and Vietnamese names.
 _SYLLABLES = frozenset({"An", "Ai", "Do", "To", "You"})
 _PLAIN_ENDING = re.compile(
-    r"..(?:[st]ions?|[^e]ments?|ology|ility|ities|ical(?:ly)?|ating|izing|[et]ering|[tn]ics|ional|ships?|ware|.[st]ive"
+    r"..(?:[st]ions?|[^e]ments?|ology|ility|ities|ical(?:ly)?|ating|izing|[et]ering|[tn]ics|ional|ships?|.[st]ive"
     r"|-based|-line)$"
 )
 _DECORATION = re.compile(

@@ -27,7 +27,7 @@ _NEWS = re.compile(
 )
 _ABOUT_OTHERS = re.compile(
     r"\b(?:[Ii]f you|[Yy]our|wife|husband|partner|son|daughter|father|mother"
-    r"|looking for|hiring|recruiting|[Cc]ongrat\w+)\b|欢迎|招"
+    r"|looking for|openings|hiring|recruiting|[Cc]ongrat\w+)\b|欢迎|招"
 )
 _CHINESE_CLAUSE = re.compile(r"[；;。]|[，,](?=(?:并|后|随后)?于?\d{4}年|现[任为]|曾|同年|目前|于)")
 _POSTDOC = re.compile(r"post\W*doc.*")
@@ -104,7 +104,7 @@ def _heading(line: str, label: str, is_past_menu: bool) -> str:
 
 
 def steps_of(page: LabelledPage, name: str) -> Iterator[Step]:
-    """The owner's degrees and posts, in the page's order. Some have no institution, and so make no entry."""
+    """The owner's degrees and posts, in the page's order. Some lack a role or an institution."""
     listed: list[str] = []
     section, is_past_menu = "", False
     for place, (line, label) in enumerate(zip(*page, strict=True)):
@@ -139,22 +139,24 @@ def steps_of(page: LabelledPage, name: str) -> Iterator[Step]:
 
 
 def entries_in(steps: Sequence[Step], lines: Sequence[str]) -> dict[str, list[Entry]]:
-    """The `education` and `work` of a page with these `lines`. `place` keeps the page's order across the two."""
-    entries: dict[str, list[Entry]] = {label: [] for label in _LISTED}
+    """The `education` and `work` of a page with these `lines`, and as `gaps` the steps that lack a part.
+
+    `place` keeps the page's order across the three.
+    """
+    entries: dict[str, list[Entry]] = {label: [] for label in (*_LISTED, "gaps")}
     for place, step in enumerate(steps):
-        if institution := with_own_acronyms(step.institution, lines):
-            entry: Entry = {"text": step.text, "start": step.start, "end": step.end}
-            entry |= {"institution": step.institution, "institution_id": institution_id(institution)}
-            if step.role.is_degree:
-                entry |= {
-                    "degree": step.role.text,
-                    "field": step.field,
-                    "doctorate": is_doctorate(step.role.text),
-                }
-            else:
-                entry["position"] = step.role.text
-            label = "education" if step.role.is_degree else "work"
-            entries[label].append(entry | {"current": step.is_current, "place": place})
+        role, institution = step.role, with_own_acronyms(step.institution, lines)
+        entry: Entry = {"text": step.text, "start": step.start, "end": step.end}
+        entry |= {
+            "institution": institution and step.institution,
+            "institution_id": institution_id(institution),
+        }
+        if role.is_degree:
+            entry |= {"degree": role.text, "field": step.field, "doctorate": is_doctorate(role.text)}
+        else:
+            entry["position"] = role.text
+        label = "gaps" if not (role.text and institution) else "education" if role.is_degree else "work"
+        entries[label].append(entry | {"current": step.is_current, "place": place})
     return entries
 
 

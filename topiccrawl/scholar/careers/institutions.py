@@ -165,7 +165,7 @@ def with_own_acronyms(name: str, lines: Sequence[str]) -> str:
 
 
 def _spells(text: str, acronym: str) -> bool:
-    return "".join(re.findall(r"\b[A-Z]", text)).endswith(acronym)
+    return bool(acronym) and "".join(re.findall(r"\b[A-Z]", text)).endswith(acronym)
 
 
 def _chinese_names(text: str) -> list[Named]:

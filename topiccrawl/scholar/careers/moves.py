@@ -14,6 +14,8 @@ _NEEDS_DOCTORATE = re.compile(r"post\W?doc|professor|lecturer|research scientist
 _PASSING_STAY = re.compile(
     r"intern|visit|guest|adjunct|affiliate|student|assistant$|consultant|访问|客座|兼职", re.IGNORECASE
 )
+_SHORT_STAY = re.compile(r"summer|month|semester|visit|exchange|during|while", re.IGNORECASE)
+_TELLS_ORDER = re.compile(r"previous|before|prior|former|earlier|past|after|then", re.IGNORECASE)
 _BEFORE_DOCTORATE = re.compile(r"(?:Before|Prior to) (?!th[ai])(?:\w+ ){0,2}(?:Ph\.? ?D|doctora|grad)")
 _MOST_STEPS = 30
 
@@ -39,7 +41,7 @@ def _is_earlier(one: Entry, other: Entry) -> bool:
 
 def _is_on_the_side(job: Entry, others: list[Entry]) -> bool:
     """Whether a post was held during another step, or only for a short while."""
-    if _PASSING_STAY.search(job["position"]) or not job["position"]:
+    if _PASSING_STAY.search(job["position"]) or (not job["position"] and _SHORT_STAY.search(job["text"])):
         return True
     spans = (
         (other["start"], other["end"] or 9999) for other in others if other["start"] and other is not job
@@ -52,6 +54,16 @@ def _is_on_the_side(job: Entry, others: list[Entry]) -> bool:
 def _career(profile: Mapping[str, Any]) -> list[Entry]:
     """The degrees and lasting posts that are over, and the present institution, in the page's order."""
     steps = [step for step in profile["education"] + profile["work"] if step["institution"]][:_MOST_STEPS]
+    # A gap is filled by an entry of its level, or at its institution.
+    steps += [
+        gap
+        for gap in profile.get("gaps", [])[:_MOST_STEPS]
+        if not gap["current"]
+        and not any(
+            are_one(gap, step) if gap["institution"] else _level(gap) in (None, _level(step))
+            for step in steps
+        )
+    ]
     lasting = [step for step in steps if "degree" in step or not _is_on_the_side(step, steps)]
     # Of two present posts, the one that the page presents its owner by counts.
     present = [step for step in lasting if step["current"] and are_one(step, profile)]
@@ -61,6 +73,10 @@ def _career(profile: Mapping[str, Any]) -> list[Entry]:
     )
 
 
+def _has_time(step: Entry) -> bool:
+    return bool(step["start"] or step["current"]) or _level(step) is not None
+
+
 def _order(career: list[Entry]) -> set[tuple[int, int]]:
     """Each pair of places in `career` whose first step is known to be the earlier."""
     places = range(len(career))
@@ -68,14 +84,21 @@ def _order(career: list[Entry]) -> set[tuple[int, int]]:
         (one, other) for one, other in permutations(places, 2) if _is_earlier(career[one], career[other])
     }
     # A biography goes steadily back or forward in time, so the steps that it tells between two lie between them.
+    in_story = [n for n in places if _has_time(career[n]) or _TELLS_ORDER.search(career[n]["text"])]
     for first, last in sorted(order):
-        told = range(first, last + 1) if first < last else range(first, last - 1, -1)
-        is_anchored = career[first]["start"] or _level(career[first]) is not None
-        if is_anchored and not any((later, earlier) in order for earlier, later in combinations(told, 2)):
+        told = [n for n in in_story if min(first, last) <= n <= max(first, last)][
+            :: 1 if first < last else -1
+        ]
+        pairs = list(combinations(told, 2))
+        if _has_time(career[first]) and not any((later, earlier) in order for earlier, later in pairs):
             order |= {
-                pair for pair in combinations(told, 2) if not _are_listed_together(*(career[n] for n in pair))
+                (one, other) for one, other in pairs if not _are_listed_together(career[one], career[other])
             }
     return order
+
+
+def _is_whole(step: Entry) -> bool:
+    return bool(step["institution"] and step.get("position", "degree"))
 
 
 def _are_listed_together(one: Entry, other: Entry) -> bool:
@@ -89,11 +112,12 @@ def moves_of(profile: Mapping[str, Any]) -> Iterator[tuple[Entry, Entry]]:
     order = _order(career)
     for one, other in sorted(order):
         left, joined = career[one], career[other]
-        between = [
+        is_next = not any({(one, place), (place, other)} <= order for place in range(len(career)))
+        may_be_between = (
             step
             for place, step in enumerate(career)
             if not ({(place, one), (other, place)} & order or are_one(step, left) or are_one(step, joined))
-            or {(one, place), (place, other)} <= order
-        ]
-        if not (between or are_one(left, joined)):
+        )
+        is_move = _is_whole(left) and _is_whole(joined) and not are_one(left, joined)
+        if is_move and is_next and not any(map(_is_whole, may_be_between)):
             yield left, joined

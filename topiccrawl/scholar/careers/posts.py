@@ -14,7 +14,6 @@ from topiccrawl.scholar.careers.institutions import (
     unit_in,
 )
 from topiccrawl.scholar.careers.lists import listed_steps
-from topiccrawl.scholar.careers.prose import workplace_in
 from topiccrawl.scholar.careers.roles import Step
 from topiccrawl.scholar.wording import DEGREE, POST, STUDENT, is_doctorate
 
@@ -26,7 +25,7 @@ _PAST = re.compile(
 _CLAUSE_END = re.compile(r"[。；，]|(?<=\w{4})\. ")
 _COPYRIGHT = re.compile(r"©|copyright|版权所有", re.IGNORECASE)
 _JOINT = re.compile(r"[\s,，|/-]*(?:(?:at|of|in) (?:[Tt]he )?)?(?:The )?")
-_OPENING_LINES, _FOOTER_LINES = 30, 12
+_FOOTER_LINES = 12
 
 
 class Affiliation(NamedTuple):
@@ -120,7 +119,7 @@ def present_post(
     """
     fallback = present_parts(fallback)
     current = [step for step in steps if step.is_current]
-    main = next((step for step in current if step.institution), None)
+    main = next((step for step in current if step.institution and step.role.text), None)
     posts = [step.role.post for step in ([main] if main else []) + current]
     title = next(filter(None, posts), "") or next(
         (post[0] for line in (*card, *fallback) if (post := POST.search(line))), ""
@@ -129,7 +128,7 @@ def present_post(
         (main and _affiliation([*card, "", main.text], main.institution))
         or _affiliation(card)
         or next(
-            (Affiliation(name, name) for line in lines[:_OPENING_LINES] if (name := workplace_in(line))), None
+            (Affiliation(step.institution, step.institution) for step in current if step.institution), None
         )
         or _affiliation(fallback)
         or _affiliation([line for line in lines[-_FOOTER_LINES:] if _COPYRIGHT.search(line)])

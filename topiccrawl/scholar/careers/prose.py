@@ -16,15 +16,16 @@ from topiccrawl.scholar.careers.roles import Role, Step, field_of, roles_in, wit
 from topiccrawl.scholar.years import YEAR, years_of
 
 _TENSE = re.compile(
-    r"""(?P<now>\b(?:am|is|currently|now|work|serves?|been(?=.*\bsince\b))\b|['’]m\b|\b(?:since|from)\b.{5,20}\bbeen\b)
+    r"""(?P<now>\b(?:am|is|currently|now|(?<!to\ )works?|(?<=I\ )lead|serves?|been(?=.*\bsince\b))\b|['’]m\b
+            |\b(?:since|from)\b.{5,20}\bbeen\b)
       | (?P<later>\b(?:will|incoming|upcoming)\b|['’]ll\b)
       | \b(?:was|were|been|had|previously|formerly|former|before|prior|after|received|obtained|earned|completed|finished
-            |got|did|graduated|worked|interned|spent|served|held|studied|ex)\b""",
+            |got|did|graduated|worked|interned|spent|served|held|studied|led|ex)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 #: What leads up to a post of the sentence's subject: `was a first-year`, but not `work with a`.
 _HOLDS_POST = re.compile(
-    r"""(?:\b(?:am|is|was|as|been|became|being|appointed|and|previously|formerly)\b,?|['’]m|,|\bpromoted\ to
+    r"""(?:\b(?:am|is|was|as|been|became|being|appointed|and|previously|formerly|currently)\b,?|['’]m|,|\bpromoted\ to
           |\b(?:did|done|completed|held|finished)\b)
         (?:\ (?!(?:with|by|for|to|our|your|from|at|not|no|have)\ )[\w&./’'()-]+){0,6}[\ /-]$""",
     re.IGNORECASE | re.VERBOSE,
@@ -36,7 +37,7 @@ _OF_ANOTHER = re.compile(
     re.VERBOSE,
 )
 _CLAUSE_END = re.compile(
-    r"""; | ,\ s?he\b | (?<=\d{4})[,.]\ (?!respectively)
+    r"""; | ,\ s?he\b | (?<=\d{4})[,.]\ (?!respectively) | (?<=\d{4}\)),\ (?=[A-Z]\w*\ [A-Z(])
       | \b(?:where|after|before|prior|while|when|during|which|who|then|previously|but|I)\b
       | \band\ (?:he|she|was|am|is|has|have|had|[a-z]+ed|spent|did|got|work|also|an?|one|my|his|her)\b""",
     re.VERBOSE,
@@ -70,8 +71,11 @@ _OPENS_WITH_DATE = re.compile(r"(?:In|From|Since|Between|During|For)\b[^,]{0,25}
 _STUDIES = re.compile(
     r"(?:\byear|\bin|pursuing|towards?|doing|getting|completing|\b(?:am|is|['’]m) an?) (?:[\w-]+ ){0,3}$"
 )
+#: What leads up to a workplace in a sentence that names no post.
 _WORKS_AT = re.compile(
-    r"\bI(?: am|['’]m| (?:currently )?work)\b(?:(?!\b(?:with|by|was|from)\b)[^.|])*? at (?:the )?$"
+    r"""\b(?:I|[Ss]?[Hh]e)(?:['’]m|(?:\ \w+ly|\ also)?\ (?:am|works?|lead|worked|led|spent))\b
+        (?:(?!\b(?:with|by|was|from)\b)[^.|])*?\ at\ (?:the\ )?$""",
+    re.VERBOSE,
 )
 
 
@@ -143,7 +147,11 @@ def _is_subjects(text: str, run: list[Role]) -> bool:
     start = run[0].start
     if run[-1].post and _OF_ANOTHER.search(text, max(0, start - 80), start):
         return False
-    return run[0].is_degree or text.startswith("interned", start) or bool(_HOLDS_POST.search(text, 0, start))
+    return (
+        run[0].is_degree
+        or text.startswith(("interned", "intern at"), start)
+        or bool(_HOLDS_POST.search(text, 0, start))
+    )
 
 
 def _places(text: str, run: list[Role], end: int, names: list[Named]) -> list[str]:
@@ -158,10 +166,17 @@ def _places(text: str, run: list[Role], end: int, names: list[Named]) -> list[st
 
 
 def told_steps(sentence: str) -> Iterator[Step]:
+    """The steps of a sentence. `I work on graphics at Polarworks` gives one that has no role."""
     text = without_other_people(sentence)
-    if not (roles := roles_in(text)):
+    roles, names = roles_in(text), institutions_in(text)
+    if not roles:
+        name = next((name for name in names if _WORKS_AT.search(text, 0, name.start)), None)
+        if name and (
+            step := _dated(Step(sentence, Role(name.start, name.start, "", False), name.text), text, text)
+        ):
+            yield step
         return
-    names, ends = institutions_in(text), _clause_ends(text, roles)
+    ends = _clause_ends(text, roles)
     for run in filter(partial(_is_subjects, text), _runs(text, roles, names)):
         last = run[-1]
         places, years = _places(text, run, ends[last], names), YEAR.findall(text, last.end, ends[last])
@@ -179,9 +194,3 @@ def told_steps(sentence: str) -> Iterator[Step]:
                 if step := _dated(Step(sentence, role, place, field), text, dates):
                     # The years of a list of places do not say which is whose.
                     yield replace(step, start=None, end=None) if len(own) > 1 else step
-
-
-def workplace_in(sentence: str) -> str:
-    """The institution of `I work on graphics at Polarworks`, which names no post."""
-    text = without_other_people(sentence)
-    return next((name.text for name in institutions_in(text) if _WORKS_AT.search(text, 0, name.start)), "")

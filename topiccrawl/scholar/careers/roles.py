@@ -128,6 +128,8 @@ def roles_in(text: str, is_list_of_work: bool = False) -> list[Role]:
             # Posts that followed each other at one place are often one entry: `讲师、副教授`.
             goes_on = roles and not roles[-1].is_degree and text[roles[-1].end : found.start()] == "、"
             start = roles.pop().start if goes_on else found.start()
+            if internship := re.search(r"interned as an? $", text[max(0, start - 20) : start]):
+                start -= len(internship[0])
             roles.append(Role(start, found.end(), text[start : found.end()], False, found[0]))
     for pattern in (
         (_STATED_POSITION, _LISTED_POSITION) if is_list_of_work and not roles else (_STATED_POSITION,)
