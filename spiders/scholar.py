@@ -110,7 +110,9 @@ class ScholarSpider(StudySpider):
         return self._within_seeds(page) if self._seed_of(page.url, page.site) else ()
 
     def summary(self) -> list[str]:
-        return [f"Scholars: {sum(1 for _ in self.study.documents('scholars').items()):,}."]
+        from topiccrawl.scholar.table import PROFILES  # The model is slow to import.
+
+        return [f"Scholars: {sum(1 for _ in self.study.documents(PROFILES).names()):,}."]
 
     def next_steps(self) -> list[str]:
         return ["topiccrawl export STUDY scholars", "topiccrawl scholar extract STUDY"]

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from topiccrawl.scholar.careers.institutions import institution_id
 from topiccrawl.scholar.careers.lists import listed_steps
-from topiccrawl.scholar.exports import bibtex, moves
+from topiccrawl.scholar.careers.moves import moves_of
+from topiccrawl.scholar.exports import bibtex, described, moves
 from topiccrawl.scholar.inputs import read_page
 from topiccrawl.scholar.labelling.model import open_model
 from topiccrawl.scholar.lines import LabelledPage, page_lines
@@ -288,6 +289,119 @@ def test_moves_follow_a_career_and_leave_out_internships():
     ]
 
 
+STUDENT = "I am a PhD student at Harlow University."
+ROBOTICS = ["Marwick College", "Master of Science in Robotics (MSR)", "2021 - 2023"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "stated"),
+    [
+        # An acronym means what the page spells out.
+        (
+            [STUDENT, "Education", *ROBOTICS, "Experience", "Research Assistant, MSR, 2022"],
+            "PhD, Harlow University, present; Master of Science in Robotics, Marwick College, 2021-2023",
+        ),
+        (["I was an intern at MSR."], "intern, MSR"),
+        # Hobbies, news, papers, service and other people give no step.
+        (
+            [
+                STUDENT,
+                "Hobbies",
+                "I was the founder of the league at Marwick College.",
+                "2015 UCL final: 3-1",
+            ],
+            "PhD, Harlow University, present",
+        ),
+        (["May 2020: I was a visiting student at MIT.", "I am an Area Chair at ICLR."], ""),
+        (["Publications", "Ann Reed. Why every engineer at Google sleeps. Journal of Seas, 2001."], ""),
+        (
+            [
+                "I work closely with Professor Bob Stone from MIT.",
+                "I work with Carl Voss, a lecturer at Yale.",
+            ],
+            "",
+        ),
+        (["My first PhD student, Mei Tanabe, is now a professor at Yale."], ""),
+        (["Education", "B.S. in GitHub, GitHub University, 2012"], ""),
+        # It takes a role and an institution, and both must be had already.
+        (["I graduated from Harlow University in 2014. I spent a year at Google. I hold a PhD."], ""),
+        (["I am an incoming professor at Yale. I am applying for a PhD at MIT."], ""),
+        (["I am an Engineering PhD at Google."], ""),
+        # Each degree has its own school and year.
+        (
+            [
+                "Before joining Yale as a Ph.D. student, I graduated with a BSc from Harlow University in 2014."
+            ],
+            "Ph.D., Yale; BSc, Harlow University, 2014",
+        ),
+        (
+            ["I received my MSc and BSc from Harlow University and Marwick College, respectively."],
+            "MSc, Harlow University; BSc, Marwick College",
+        ),
+        (
+            ["I completed a Masters in Optics with distinction, and a BSc at Marwick College."],
+            "BSc, Marwick College",
+        ),
+        (
+            ["I got my PhD from Yale in 2020, during which I often visited Marwick College in 2018."],
+            "PhD, Yale, 2020",
+        ),
+        # A list keeps to its layout, also where an institution has no known form.
+        (
+            [
+                *["Experience", "Research Scientist", "Polarworks", "2025 - Present"],
+                *["Student Researcher", "Google", "2023 - 2024", "Research Intern", "Adobe", "2022"],
+            ],
+            "Research Scientist, Polarworks, 2025-present; Student Researcher, Google, 2023-2024; "
+            "Research Intern, Adobe, 2022",
+        ),
+        (
+            [
+                *["Experience", "Google", "Senior Engineer", "2020 - 2022", "Engineer", "2018 - 2020"],
+                *["Adobe", "Research Intern", "2017", "- Built Tools for AWS"],
+            ],
+            "Senior Engineer, Google, 2020-2022; Engineer, Google, 2018-2020; Research Intern, Adobe, 2017",
+        ),
+    ],
+)
+def test_only_what_the_page_states_is_an_entry(lines, stated):
+    profile = profile_of("Ann Reed", *lines)
+    assert "; ".join(map(described, profile["education"] + profile["work"])) == stated
+
+
+@pytest.mark.parametrize(
+    ("lines", "made"),
+    [
+        (
+            [
+                "Experience",
+                "Engineer, Bloomberg L.P., 2015 - 2018",
+                "Senior Engineer, Bloomberg, 2018 - present",
+            ],
+            [],
+        ),
+        (["I am a lecturer at the University of Wessex. Before that, I was a postdoc at UW."], []),
+        (
+            ["I am a lecturer at Yale. I got my PhD from MIT. Prior to my PhD, I was an engineer at Apple."],
+            ["Apple > MIT", "MIT > Yale"],
+        ),
+        (
+            ["I am a lecturer at Yale. Previously, I was an engineer at Apple. I got my PhD from MIT."],
+            ["Apple > Yale", "MIT > Apple"],
+        ),
+        (["I am a lecturer at Yale. I got my PhD from MIT. I was an engineer at Apple."], []),
+        (["I am a lecturer at Yale. Previously, I led a team at Apple. I got my PhD from MIT."], []),
+        (
+            [STUDENT, "I interned as a Research Scientist at Apple. I got my BSc from MIT."],
+            ["MIT > Harlow University"],
+        ),
+    ],
+)
+def test_a_move_needs_two_institutions_in_an_order_that_the_page_shows(lines, made):
+    pairs = moves_of(profile_of("Ann Reed", *lines))
+    assert sorted(f"{left['institution']} > {joined['institution']}" for left, joined in pairs) == made
+
+
 def test_bibtex_is_read_back_and_a_pages_text_stays_text():
     import bibtexparser
 
@@ -357,6 +471,9 @@ PIECES = [
 def test_every_value_stands_on_the_page(text):
     lines = page_lines(text)
     profile, shown = profile_of(*lines), " ".join(lines)
+    for entry in profile["education"] + profile["work"]:
+        assert entry["institution"] and (entry.get("degree") or entry["position"])
+    assert all(left["institution_id"] != joined["institution_id"] for left, joined in moves_of(profile))
     for entry in profile["education"] + profile["work"] + profile["publications"]:
         for field in ("degree", "field", "position", "institution", "title", "authors", "venue"):
             assert entry.get(field, "") in shown

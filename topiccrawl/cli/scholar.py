@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from topiccrawl.console import say
+from topiccrawl.cli.options import CoderOption, NoteOption, StudyArgument
+from topiccrawl.console import printable, say
 from topiccrawl.errors import UserError
 from topiccrawl.shell import quoted
 from topiccrawl.text.wording import counted
@@ -108,6 +109,49 @@ def extract(
         say(f"Read {counted(read, 'page')}, and found the owner's name on {named:,}.")
     if read < len(files):
         raise UserError(f"{counted(len(files) - read, 'file')} could not be read")
+
+
+@app.command()
+def correct(
+    study: StudyArgument,
+    person: Annotated[str, typer.Argument(help="A name or url of the scholars table.")],
+    entry: Annotated[
+        int | None, typer.Argument(help="The entry's number. Without it, --set adds one.")
+    ] = None,
+    values: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="FIELD=VALUE",
+            help="degree, field, position, institution, start, end or current.",
+        ),
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Take the entry out.")] = False,
+    note: NoteOption = "",
+    coder: CoderOption = None,
+) -> None:
+    """List a person's degrees and posts, or correct, add or remove one. The tables and moves follow."""
+    from topiccrawl.scholar import corrections
+    from topiccrawl.scholar.exports import described
+    from topiccrawl.scholar.table import scholar_called
+    from topiccrawl.study import open_study
+
+    if not all("=" in value for value in values or ()):
+        raise UserError("--set takes the form FIELD=VALUE")
+    if (remove and (values or entry is None)) or (entry is not None and not (values or remove)):
+        raise UserError(
+            "give an entry's number with either --set or --remove, or --set alone to add an entry"
+        )
+    with open_study(study, coder=coder) as opened:
+        scholar = scholar_called(opened, person)
+        if values or remove:
+            fields = dict(value.split("=", 1) for value in values or ())
+            say(corrections.correct(opened, scholar, entry, fields, note).lines[0])
+        entries = corrections.entries_to_correct(opened, scholar).values()
+    for number, each in enumerate(entries, 1):
+        print(printable(f"{number}. {described(each) if each else '(removed)'}"))
+    if not any(entries):
+        say("There is no degree or post. Add one with --set degree=PhD --set institution=NAME")
 
 
 def _trainer(neural: bool, encoder: str | None, fine_tune: bool | None, *rest: Any) -> "Trainer":

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from topiccrawl.scholar.careers.history import Entry
 from topiccrawl.scholar.careers.institutions import full_name
 from topiccrawl.scholar.careers.moves import moves_of
 from topiccrawl.scholar.names import name_words
@@ -15,7 +16,7 @@ from topiccrawl.scholar.profile import DATED_LISTS, FIELDS, LISTS
 Scholar = dict[str, Any]
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
 
-_STEP = ("institution", "institution_id", "start", "end", "current", "text")
+_STEP = ("institution", "institution_id", "start", "end", "current", "text", "corrected")
 ENTRY_COLUMNS = {
     "education": ("degree", "field", "doctorate", *_STEP),
     "work": ("position", *_STEP),
@@ -23,6 +24,11 @@ ENTRY_COLUMNS = {
 }
 # The columns of the first release keep their places.
 _PERSON_COLUMNS = ("url", *FIELDS[:4], *LISTS[:-1], "pages", *FIELDS[4:], LISTS[-1])
+_OF_DOCTORATE = {
+    "institution": "doctorate_institution",
+    "institution_id": "doctorate_id",
+    "end": "doctorate_year",
+}
 _JOURNAL = re.compile(r"\b(?:Journal|Trans|Transactions|Letters|Annals|Magazine|Review|J\.)|学报|杂志|期刊")
 _MEETING = re.compile(r"\b(?:Proc|Conf|Symp|Workshop|Meeting|Findings|Congress)|会议|论文集")
 _TEX = str.maketrans(
@@ -31,19 +37,34 @@ _TEX = str.maketrans(
 )
 
 
+def described(entry: Entry) -> str:
+    """A degree or post in words, such as `PhD in Geology, Harlow University, 2007-2011`."""
+    role = " in ".join(filter(None, [entry.get("degree") or entry.get("position"), entry.get("field")]))
+    years = dict.fromkeys(filter(None, [entry["start"], entry["end"], entry["current"] and "present"]))
+    return ", ".join(filter(None, [role, entry["institution"], "-".join(map(str, years))]))
+
+
+def _text(entry: Entry) -> str:
+    return described(entry) if "corrected" in entry else entry["text"]
+
+
 def as_row(scholar: Scholar) -> dict[str, Any]:
     """A person's row, in which an entry is its text."""
     profile = scholar["profile"]
-    texts = {label: list(dict.fromkeys(entry["text"] for entry in profile[label])) for label in DATED_LISTS}
+    texts = {label: list(dict.fromkeys(map(_text, profile[label]))) for label in DATED_LISTS}
     row = {"url": scholar["url"], "pages": scholar["pages"], **profile, **texts}
-    return {column: row[column] for column in _PERSON_COLUMNS}
+    earned = (entry for entry in profile["education"] if entry["doctorate"] and not entry["current"])
+    doctorate = next(earned, {"institution": "", "institution_id": "", "end": None})
+    return {column: row[column] for column in _PERSON_COLUMNS} | {
+        column: doctorate[field] for field, column in _OF_DOCTORATE.items()
+    }
 
 
 def entry_table(scholars: Iterable[Scholar], label: str) -> Table:
     """One of the lists in `ENTRY_COLUMNS`. `url` and `name` say whose each entry is."""
     columns = ENTRY_COLUMNS[label]
     rows = (
-        [scholar["url"], scholar["profile"]["name"], *map(entry.get, columns)]
+        [scholar["url"], scholar["profile"]["name"], *map(({"corrected": False} | entry).get, columns)]
         for scholar in scholars
         for entry in scholar["profile"][label]
     )

@@ -22,9 +22,6 @@ _ANOTHER_KIND_OF_PAGE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _FIRST_PERSON = re.compile(r"\bI\b(?!\.)")
-_OFFICE = re.compile(
-    r"^(?:office|(?:tele)?phone|tel)\b[ .]?[:(+\d]|^(?:办公|所在|所属|职 ?称)", re.IGNORECASE | re.MULTILINE
-)
 _RESEARCH = re.compile("[Rr]esearch|RESEARCH|[Ii]nterests|研究")
 _CHINESE_PROFILE_WORD = re.compile("姓 ?名|个人简[介历]|教育(?:经历|背景)|工作经历|研究(?:方向|领域)")
 _CHINESE_AFTER_NAME = re.compile(
@@ -85,7 +82,6 @@ def _signs(page: Page, profile: Profile) -> dict[str, int]:
         ("its address spells the name", 2): home != folder and spells_name(last_part(page.url), name),
         ("it states a post", 2): profile["title"],
         ("it gives an e-mail address", 1): profile["email"],
-        ("it gives an office or a telephone", 1): _OFFICE.search(page.full_text),
         ("it has the fields of a Chinese profile", 1): len(set(_CHINESE_PROFILE_WORD.findall(page.full_text)))
         > 1,
         ("its writer tells of their degrees or posts", 1): tells_career,

@@ -17,7 +17,7 @@ from topiccrawl.scholar.lines import LabelledPage, sentences
 from topiccrawl.scholar.names import names_in, owner_name, same_person, spells_name
 from topiccrawl.scholar.papers.publications import publications_of
 from topiccrawl.scholar.wording import POST, own_parts
-from topiccrawl.text.names import leading_name
+from topiccrawl.text.names import is_personal_name
 
 #: These describe one post, so they are taken from one page together.
 POST_FIELDS = ("affiliation", "institution", "institution_id", "department")
@@ -81,7 +81,7 @@ def _name(page: LabelledPage, clues: Clues) -> str:
     read = owner_name(*page, spelt_in)
     written = clues.markup.get("name", "")
     # Markup also vouches for a surname that is a common word.
-    marked = next(names_in(written), written if leading_name(written, is_introduced=True) == written else "")
+    marked = next(names_in(written), written if is_personal_name(written, is_introduced=True) else "")
     # The markup of a theme may still hold its placeholder, so the page must show the name too.
     is_shown = marked and any(marked in line for line in page.lines[:_OPENING_LINES])
     return marked if is_shown and not same_person(marked, read) else read

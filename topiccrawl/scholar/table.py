@@ -9,6 +9,8 @@ from typing import Any
 
 from topiccrawl.console import progress, tracked
 from topiccrawl.cores import Cores
+from topiccrawl.errors import UserError
+from topiccrawl.scholar.corrections import CORRECTIONS, with_corrections
 from topiccrawl.scholar.exports import Scholar, as_row
 from topiccrawl.scholar.folders import home_of, lies_under, owners_home
 from topiccrawl.scholar.homepages import Homepage, as_homepage, content_key, read_profile
@@ -17,10 +19,10 @@ from topiccrawl.scholar.links import section_links
 from topiccrawl.scholar.names import name_words, same_given_name, same_person, spells_name
 from topiccrawl.scholar.profile import POST_FIELDS, Profile, merge_profiles
 from topiccrawl.study import Page, Site, Skip, Study
-from topiccrawl.urls.addresses import page_key
+from topiccrawl.urls.addresses import page_key, web_url
 
-#: The rows of the `scholars` table, and the same people with their whole entries.
-ROWS, PROFILES = "scholars", "scholar-profiles"
+#: The people with their entries, as the pages state them. The first release stored only their `_ROWS`.
+PROFILES, _ROWS = "scholar-profiles", "scholars"
 _SHORTEST_TELLING_ENTRY_BYTES = 40
 _MOST_REDIRECTS = 5
 _BATCH = 20
@@ -195,15 +197,10 @@ def _find_scholars(study: Study, model: LineModel, already_read: AlreadyRead) ->
 def fill_scholars(study: Study, model: LineModel, already_read: AlreadyRead | None = None) -> list[Scholar]:
     """Find the scholars among all the study's pages, store them in place of the earlier ones, and return them."""
     scholars = _find_scholars(study, model, already_read or {})
-    for collection, values in (
-        (PROFILES, scholars),
-        (ROWS, {key: as_row(each) for key, each in scholars.items()}),
-    ):
-        stored = study.documents(collection)
-        stored.put(values)
-        for key in [key for key, _ in stored.items() if key not in scholars]:
-            stored.delete(key)
-    return list(scholars.values())
+    stored = study.documents(PROFILES)
+    stored.update(dict.fromkeys(stored.names()) | scholars)
+    study.documents(_ROWS).clear()
+    return with_corrections(study, scholars.values())
 
 
 def _member_scholar(study: Study, site: Site, model: LineModel) -> Scholar | None:
@@ -218,7 +215,7 @@ def _member_scholar(study: Study, site: Site, model: LineModel) -> Scholar | Non
 def member_profile(study: Study, site: Site) -> Profile | None:
     """The profile of the person whose site this is, or None if its front page is no homepage. It only reads."""
     scholar = _member_scholar(study, site, open_model())
-    return scholar and scholar["profile"]
+    return scholar and with_corrections(study, [scholar])[0]["profile"]
 
 
 def _member_scholars(study: Study) -> Iterator[Scholar]:
@@ -230,14 +227,39 @@ def _member_scholars(study: Study) -> Iterator[Scholar]:
             yield scholar
 
 
-def scholars_of(study: Study) -> list[Scholar]:
-    """The stored scholars, or where none were looked for, the members that are people's sites. It only reads."""
+def _as_read(study: Study) -> list[Scholar]:
     scholars = [scholar for _, scholar in study.documents(PROFILES).items()]
-    if not scholars and any(study.documents(ROWS).items()):  # The first release stored only rows.
+    if not scholars and any(study.documents(_ROWS).items()):
         scholars = list(_find_scholars(study, open_model(), {}).values())
     return scholars or list(_member_scholars(study))
 
 
+def scholars_of(study: Study) -> list[Scholar]:
+    """The stored scholars, or where none were looked for, the members that are people's sites. It only reads."""
+    return with_corrections(study, _as_read(study))
+
+
 def scholar_rows(study: Study) -> list[dict[str, Any]]:
-    """The `scholars` table: the stored rows, or where no crawl has looked for scholars, those of the members."""
-    return [row for _, row in study.documents(ROWS).items()] or list(map(as_row, _member_scholars(study)))
+    """The `scholars` table. A study of the first release keeps its own rows until it is read again or corrected."""
+    is_as_stored = not (any(study.documents(PROFILES).items()) or any(study.decisions(CORRECTIONS).items()))
+    stored = [row for _, row in study.documents(_ROWS).items()] if is_as_stored else []
+    return stored or list(map(as_row, scholars_of(study)))
+
+
+def scholar_called(study: Study, person: str) -> Scholar:
+    """The uncorrected scholar who has this name, or a page at this address."""
+    url = web_url(person if "://" in person else f"http://{person}")
+    key = url and page_key(url).rstrip("/")
+    found = [
+        scholar
+        for scholar in _as_read(study)
+        if name_words(person) == name_words(scholar["profile"]["name"])
+        or key in (page_key(page).rstrip("/") for page in scholar["pages"])
+    ]
+    if len(found) > 1:
+        raise UserError(
+            f"several people are called {person}: give one of {', '.join(each['url'] for each in found)}"
+        )
+    if not found:
+        raise UserError(f"the study has no scholar {person}: give a name or url of its scholars table")
+    return found[0]

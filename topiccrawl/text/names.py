@@ -58,7 +58,7 @@ def _may_follow(word: str, before: Sequence[str], is_introduced: bool) -> bool:
     if len(word) == 1 or not is_plain_word(word.lower()):
         return True
     if word in _SYLLABLES:
-        return bool(before)
+        return bool(before) or is_introduced
     are_given = all(len(each) == 1 or each.lower() in _GIVEN_NAMES for each in before)
     is_surname_due = bool(before) and (are_given or (is_introduced and len(before) == 1))
     return is_surname_due and word.lower() in _WORDS_AS_SURNAMES
@@ -67,7 +67,7 @@ def _may_follow(word: str, before: Sequence[str], is_introduced: bool) -> bool:
 def leading_name(text: str, is_introduced: bool = False) -> str:
     """The start of `text` that has the shape of a person's name. A brand can have it too, so it proves no person.
 
-    A name that `is_introduced`, as after `Prof.`, may have a plain word for its surname.
+    A name that `is_introduced`, as after `Prof.` or in a list of authors, may hold a word such as Winter or An.
 
     >>> [leading_name(text) for text in ("Ann de Vries Home Page", "王小明教授", "Read More")]
     ['Ann de Vries', '王小明', '']
@@ -86,7 +86,7 @@ def leading_name(text: str, is_introduced: bool = False) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def is_personal_name(text: str) -> bool:
+def is_personal_name(text: str, is_introduced: bool = False) -> bool:
     """Whether `text` is a name and no more, but for titles, nicknames and footnote marks.
 
     >>> [is_personal_name(text) for text in ("Prof. Ann de Vries", "Wu, Bo*", "王小明", "Ann Reed wins")]
@@ -94,4 +94,4 @@ def is_personal_name(text: str) -> bool:
     """
     bare = " ".join(_DECORATION.sub(" ", text).split()).removesuffix(".")
     # With no sentence around it, a last word in capitals is more often an acronym than a surname.
-    return bool(bare) and leading_name(bare) == bare and not bare.split()[-1].isupper()
+    return bool(bare) and leading_name(bare, is_introduced) == bare and not bare.split()[-1].isupper()

@@ -38,7 +38,7 @@ _FORM_FIELD = re.compile(r"(?:毕业(?:院校|学校)|(?:最[高终])?学 ?位) 
 
 def is_english_story(line: str, name: str) -> bool:
     """Whether `line` is prose about the writer or the owner, as a biography is."""
-    if len(line) <= 25:
+    if len(line) <= 20:
         return False
     words = (word for word in name.split() if len(word) > 2)
     return bool(_PRONOUN.search(line) or (_TELLING_VERB.search(line) and any(word in line for word in words)))
@@ -138,6 +138,12 @@ def steps_of(page: LabelledPage, name: str) -> Iterator[Step]:
         yield from listed_steps([" ".join(" ".join(form).split())])
 
 
+def with_keys(entry: Entry) -> Entry:
+    """An entry with the fields that follow from its institution and degree."""
+    keys = {"doctorate": is_doctorate(entry["degree"])} if "degree" in entry else {}
+    return entry | keys | {"institution_id": institution_id(entry["institution"])}
+
+
 def entries_in(steps: Sequence[Step], lines: Sequence[str]) -> dict[str, list[Entry]]:
     """The `education` and `work` of a page with these `lines`, and as `gaps` the steps that lack a part.
 
@@ -146,16 +152,12 @@ def entries_in(steps: Sequence[Step], lines: Sequence[str]) -> dict[str, list[En
     entries: dict[str, list[Entry]] = {label: [] for label in (*_LISTED, "gaps")}
     for place, step in enumerate(steps):
         role, institution = step.role, with_own_acronyms(step.institution, lines)
-        entry: Entry = {"text": step.text, "start": step.start, "end": step.end}
-        entry |= {
-            "institution": institution and step.institution,
-            "institution_id": institution_id(institution),
-        }
-        if role.is_degree:
-            entry |= {"degree": role.text, "field": step.field, "doctorate": is_doctorate(role.text)}
-        else:
-            entry["position"] = role.text
+        entry: Entry = (
+            {"degree": role.text, "field": step.field} if role.is_degree else {"position": role.text}
+        )
+        entry |= {"text": step.text, "start": step.start, "end": step.end, "institution": institution}
         label = "gaps" if not (role.text and institution) else "education" if role.is_degree else "work"
+        entry = with_keys(entry) | {"institution": institution and step.institution}
         entries[label].append(entry | {"current": step.is_current, "place": place})
     return entries
 
@@ -179,7 +181,7 @@ def _are_one_role(one: Entry, other: Entry) -> bool:
     return short == long or (short in long and one["current"] and other["current"])
 
 
-def _are_one_step(one: Entry, other: Entry) -> bool:
+def are_one_step(one: Entry, other: Entry) -> bool:
     if not (_are_one_role(one, other) and are_one(one, other)):
         return False
     if one["start"] is None or other["start"] is None:
@@ -193,7 +195,7 @@ def without_repeats(entries: Iterable[Entry]) -> list[Entry]:
     """One entry for a step that both the biography and a list state, with all that either says of it."""
     kept: list[Entry] = []
     for entry in entries:
-        same = next((earlier for earlier in kept[-_MOST_COMPARED:] if _are_one_step(earlier, entry)), None)
+        same = next((earlier for earlier in kept[-_MOST_COMPARED:] if are_one_step(earlier, entry)), None)
         if same is None:
             kept.append(dict(entry))
             continue

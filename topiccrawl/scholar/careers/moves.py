@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import combinations, permutations
+from math import inf
 from typing import Any
 
 from topiccrawl.scholar.careers.history import Entry, level_of
@@ -69,7 +70,8 @@ def _career(profile: Mapping[str, Any]) -> list[Entry]:
     present = [step for step in lasting if step["current"] and are_one(step, profile)]
     present = present or [step for step in lasting if step["current"]]
     return sorted(
-        present[:1] + [step for step in lasting if not step["current"]], key=lambda step: step.get("place", 0)
+        present[:1] + [step for step in lasting if not step["current"]],
+        key=lambda step: step.get("place", inf),
     )
 
 

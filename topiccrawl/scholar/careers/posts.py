@@ -19,7 +19,7 @@ from topiccrawl.scholar.wording import DEGREE, POST, STUDENT, is_doctorate
 
 _PAST = re.compile(
     r"^.*(?:从事博士后|博士后(?:工作|研究)|访问(?:学者|交流))|毕业(?:院校|学校|于)|就读|曾[任在]"
-    r"|\b(?:formerly|previous(?:ly)?|received|graduated|incoming|ex(?=-))\b",
+    r"|\b(?:was|formerly|previous(?:ly)?|received|graduated|incoming|ex(?=-))\b",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[。；，]|(?<=\w{4})\. ")

@@ -57,7 +57,7 @@ class Authors(NamedTuple):
 
 def _is_name(text: str) -> bool:
     """Initials, as in `A. Page` and `Page AB`, vouch for a name."""
-    return "." in text or bool(_HAS_INITIAL.search(text)) or is_personal_name(text)
+    return "." in text or bool(_HAS_INITIAL.search(text)) or is_personal_name(text, is_introduced=True)
 
 
 def is_all_names(text: str) -> bool:

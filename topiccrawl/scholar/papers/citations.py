@@ -82,8 +82,6 @@ def plain_title(text: str) -> str:
     """A title without the quotation marks, tag and links around it."""
     if text[-1:] in "])】" or "|" in text or "]" in text:
         text = _LINKS_AT_END.sub("", text)
-    if tag := TAG.match(text):
-        text = text[tag.end() :]
     text = text.removeprefix("pdf ").strip(_PUNCTUATION)
     if (quoted := _QUOTED.fullmatch(text)) and not _QUOTED.search(text[1:-1]):
         text = quoted[1] or quoted[2]

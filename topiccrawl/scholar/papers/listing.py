@@ -10,7 +10,6 @@ from topiccrawl.scholar.headings import is_heading
 from topiccrawl.scholar.lines import LabelledPage
 from topiccrawl.scholar.papers.authors import authors_at, is_all_names
 from topiccrawl.scholar.papers.citations import LINKS, TAG, opens_with_venue
-from topiccrawl.scholar.wording import POST
 from topiccrawl.scholar.years import ONLY_DATE, YEAR
 
 
@@ -83,8 +82,6 @@ def _with_authors(text: str, label: str, owner: str) -> Line | None:
     authors = authors_at(text, start or (tag.end() if (tag := TAG.match(text)) else 0))
     if len(authors.names) < 2 and (is_all_names(text) or (len(text) < 80 and _TEAM.fullmatch(text))):
         return Line(text, label, LineForm.AUTHORS, len(text))
-    if len(authors.names) == 1 and POST.match(text, authors.end + 2):
-        return Line(text, label, LineForm.PROSE)
     if not (authors.are_sure(owner) or (start and authors.names)):
         return None
     rest = text[authors.end :].lstrip(" .,;:)")

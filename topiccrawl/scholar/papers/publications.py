@@ -89,7 +89,7 @@ def _title_before(lines: Sequence[Line], place: int, venue_between: bool = False
         or (near.kind is not LineForm.CITATION and _is_dated(near.text))
     )
     far = _free(lines, place - 2, LineForm.TITLE) if is_aside else None
-    if far and (near.kind is not LineForm.TITLE or " " in far.text) and not far.text.endswith("."):
+    if far and not far.text.endswith("."):
         return far
     is_title = near.kind is not LineForm.DATE and len(near.text) < LONGEST_TITLE
     return near if is_title and not (near.kind is LineForm.CITATION and YEAR.search(near.text)) else far
@@ -135,10 +135,7 @@ def _venue_at(lines: Sequence[Line], place: int, layout: _Layout) -> Line | None
     if line is None or line.kind is LineForm.DATE:
         return line if line and len(line.text) > 4 else None  # A bare year heads the next publications.
     may_be_title = layout is not _Layout.AUTHORS_TITLE and _free(lines, place + 1, LineForm.AUTHORS)
-    words = line.text.count(" ") + 1
-    if line.kind is LineForm.VENUE:
-        return line if not may_be_title or _is_dated(line.text) or words <= 3 else None
-    is_name = words <= 6 and line.text[:1].isupper()
+    is_name = line.text.count(" ") < 6 and line.text[:1].isupper()
     return line if not may_be_title and (is_name or _names_source(line.text)) else None
 
 
@@ -204,8 +201,6 @@ def _is_publication(entry: Publication, line: Line, is_among_citations: bool, ne
     """Whether a line says enough to be a publication, beside what the page says of its others."""
     if is_heading(entry["title"]) or line.text.startswith("In "):
         return False
-    if line.label != "publications":
-        return bool(entry["authors"] and entry["venue"] and entry["year"])
     if not is_among_citations and (entry["authors"] or not needs_authors):
         return True
     if entry["authors"]:
@@ -246,11 +241,10 @@ def publications_of(page: LabelledPage, owner: str = "") -> tuple[list[Publicati
         is_cited = any(place in found or lines[place].kind is LineForm.CITATION for place in section)
         for place in section:
             line = lines[place]
-            is_listed = line.label == "publications"
-            if line.is_taken or not (is_listed or line.kind is LineForm.CITATION):
+            if line.is_taken or line.label != "publications":
                 continue
             if is_other:
-                outputs += [line.text] * is_listed
+                outputs.append(line.text)
             elif line.kind in (LineForm.CITATION, LineForm.TITLE):
                 has_abstract = any(
                     below.text.startswith("Abstract:") for below in lines[place + 1 : place + 2]
