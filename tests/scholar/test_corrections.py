@@ -106,7 +106,7 @@ def test_corrections_outlast_a_new_reading_and_a_page_that_catches_up_adds_no_re
         (0, {}, "no entry 0"),
         (1, {"school": "MIT"}, "no field 'school'"),
         (1, {"end": "last year"}, "end is a year"),
-        (1, {"end": "1999"}, "before its start"),
+        (1, {"start": "2015"}, "before its start"),
         (1, {"current": "maybe"}, "yes or no"),
         (1, {"institution": " "}, "needs an institution"),
         (1, {"position": "Dean"}, "either a degree or a position"),

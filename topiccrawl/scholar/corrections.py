@@ -95,13 +95,13 @@ def _value(field: str, written: str) -> Any:
 
 def _with_values(entry: Entry, written: Mapping[str, str]) -> Entry:
     given = {field: _value(field, " ".join(text.split())) for field, text in written.items()}
-    fields = {"start": None, "end": None, "current": False} | {
-        key: entry[key] for key in _FIELDS if key in entry
-    }
-    fields |= {"current": False} if given.get("end") else {"end": None} if given.get("current") else {}
-    fields = {
-        key: value for key, value in (fields | given).items() if value or key not in ("degree", "position")
-    }
+    fields: Entry = {"start": None, "end": None, "current": False}
+    fields |= {key: entry[key] for key in _FIELDS if key in entry}
+    if given.get("end"):  # One year gives both the start and the end.
+        fields |= {"current": False, "start": None if fields["start"] == fields["end"] else fields["start"]}
+    elif given.get("current"):
+        fields["end"] = None
+    fields = {key: value for key, value in (fields | given).items() if value or key not in ("degree", "position")}
     if not fields.get("institution") or ("degree" in fields) == ("position" in fields):
         raise UserError("an entry needs an institution, and either a degree or a position")
     fields["start"] = fields["start"] or fields["end"]

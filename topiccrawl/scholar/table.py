@@ -249,7 +249,7 @@ def scholar_rows(study: Study) -> list[dict[str, Any]]:
 def scholar_called(study: Study, person: str) -> Scholar:
     """The uncorrected scholar who has this name, or a page at this address."""
     url = web_url(person if "://" in person else f"http://{person}")
-    key = url and page_key(url).rstrip("/")
+    key = page_key(url).rstrip("/") if url else ""
     found = [
         scholar
         for scholar in _as_read(study)

@@ -43,7 +43,7 @@ def _read(line: str, is_work: bool) -> _Line:
     text = without_other_people(line)
     roles, names = roles_in(text, is_work), institutions_in(text)
     roles = [role for role in roles if not any(name.start <= role.start < name.end for name in names)]
-    first = min((each.start for each in (*roles, *names)), default=len(text))
+    first = min([len(text), *(role.start for role in roles), *(name.start for name in names)])
     # An entry opens with its parts. A line that takes some words to get to them only describes the work.
     if len(text) > _LONGEST_LINE or _REMARK.match(text) or len(_PLAIN_WORD.findall(text, 0, first)) > 1:
         return _Line("", [], [])
