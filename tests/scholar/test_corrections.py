@@ -58,7 +58,7 @@ def test_the_command_lists_corrects_and_is_undone(study, tmp_path):
     entry = study.log.entry(1)
     assert (entry.coder, entry.act, entry.note) == ("bo", "correct", "See her CV")
     assert route(study) == ["California > Yale", "Marwick > California"]
-    topiccrawl("undo", path, "--coder", "bo")
+    undo(study, 1)
     assert route(study) == ["Marwick > Massachusetts", "Massachusetts > Yale"]
 
 

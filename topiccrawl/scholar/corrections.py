@@ -101,7 +101,9 @@ def _with_values(entry: Entry, written: Mapping[str, str]) -> Entry:
         fields |= {"current": False, "start": None if fields["start"] == fields["end"] else fields["start"]}
     elif given.get("current"):
         fields["end"] = None
-    fields = {key: value for key, value in (fields | given).items() if value or key not in ("degree", "position")}
+    fields = {
+        key: value for key, value in (fields | given).items() if value or key not in ("degree", "position")
+    }
     if not fields.get("institution") or ("degree" in fields) == ("position" in fields):
         raise UserError("an entry needs an institution, and either a degree or a position")
     fields["start"] = fields["start"] or fields["end"]
