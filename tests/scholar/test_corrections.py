@@ -80,6 +80,14 @@ def test_one_table_has_the_doctorate_and_the_present_institution_and_follows(stu
     assert row()[0] == "MIT"
 
 
+def test_an_added_post_takes_its_place_from_the_page_or_else_is_not_guessed(study):
+    store(study, "I am a lecturer at Yale. Previously, I led a team at Apple. I got my PhD from MIT.")
+    change(study, None, position="Team Lead", institution="Apple")
+    assert route(study) == ["Apple > Yale", "Massachusetts > Apple"]
+    change(study, None, position="Engineer", institution="Intel", start="2010", end="2012")
+    assert route(study) == []
+
+
 def test_removing_twice_removes_one_entry(study):
     assert change(study, 1).number == change(study, 1).number
     assert [

@@ -390,6 +390,10 @@ def test_only_what_the_page_states_is_an_entry(lines, stated):
             ["Apple > Yale", "MIT > Apple"],
         ),
         (["I am a lecturer at Yale. I got my PhD from MIT. I was an engineer at Apple."], []),
+        (
+            ["I am a lecturer at Yale. I got my PhD from MIT.", "Experience", "Engineer, Apple, 2015 - 2018"],
+            [],
+        ),
         (["I am a lecturer at Yale. Previously, I led a team at Apple. I got my PhD from MIT."], []),
         (
             [STUDENT, "I interned as a Research Scientist at Apple. I got my BSc from MIT."],

@@ -28,6 +28,11 @@ def _by_homepage(study: Study) -> dict[str, dict[str, Entry]]:
     return found
 
 
+def _source(entry: Entry) -> Entry:
+    """Where the page states a step, which helps to order it."""
+    return {key: entry[key] for key in ("text", "place") if key in entry}
+
+
 def _entries(profile: Profile, decided: Mapping[str, Entry]) -> dict[str, Entry]:
     """The entries as corrected, by what was read. One that was removed is empty, and so keeps its place."""
     read = {described(entry): entry for entry in profile["education"] + profile["work"]}
@@ -35,9 +40,11 @@ def _entries(profile: Profile, decided: Mapping[str, Entry]) -> dict[str, Entry]
         key: fields and with_keys(fields) | {"text": "", "corrected": True} for key, fields in decided.items()
     }
     added = [entry for key, entry in own.items() if entry and key not in read]
+    for entry in added:
+        entry |= next((_source(gap) for gap in profile.get("gaps", ()) if are_one(gap, entry)), {})
     for key, entry in read.items():
         if own.get(key):
-            own[key] |= {"text": entry["text"], "place": entry.get("place", 0)}
+            own[key] |= _source(entry)
         elif any(("degree" in entry) == ("degree" in each) and are_one_step(entry, each) for each in added):
             own[key] = {}  # A page that has changed may now state what the user has added.
     return read | own

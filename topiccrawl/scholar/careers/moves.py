@@ -75,8 +75,10 @@ def _career(profile: Mapping[str, Any]) -> list[Entry]:
     )
 
 
-def _has_time(step: Entry) -> bool:
-    return bool(step["start"] or step["current"]) or _level(step) is not None
+def _is_in_story(step: Entry) -> bool:
+    """Whether a step's place on the page says something of its time. One that the user added may have no place."""
+    has_time = step["start"] or step["current"] or _level(step) is not None
+    return "place" in step and bool(has_time or _TELLS_ORDER.search(step["text"]))
 
 
 def _order(career: list[Entry]) -> set[tuple[int, int]]:
@@ -86,13 +88,14 @@ def _order(career: list[Entry]) -> set[tuple[int, int]]:
         (one, other) for one, other in permutations(places, 2) if _is_earlier(career[one], career[other])
     }
     # A biography goes steadily back or forward in time, so the steps that it tells between two lie between them.
-    in_story = [n for n in places if _has_time(career[n]) or _TELLS_ORDER.search(career[n]["text"])]
+    in_story = [n for n in places if _is_in_story(career[n])]
     for first, last in sorted(order):
-        told = [n for n in in_story if min(first, last) <= n <= max(first, last)][
-            :: 1 if first < last else -1
-        ]
+        told = sorted(
+            (n for n in in_story if min(first, last) <= n <= max(first, last)), reverse=first > last
+        )
         pairs = list(combinations(told, 2))
-        if _has_time(career[first]) and not any((later, earlier) in order for earlier, later in pairs):
+        is_anchored = {first, last} <= set(told) and _level(career[first]) is not None
+        if is_anchored and not any((later, earlier) in order for earlier, later in pairs):
             order |= {
                 (one, other) for one, other in pairs if not _are_listed_together(career[one], career[other])
             }
