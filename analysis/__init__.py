@@ -27,7 +27,7 @@ _MODULES = {
     "make_map": "maps.making",
     "map_source": "maps.making",
     "write_map": "maps.folder",
-    "term_table": "terms.table",
+    "term_table": "term_tables",
     "compare_studies": "changes.comparison",
     "describe_methods": "methods",
     "measure_coverage": "coverage.measuring",

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 from harness import measure, topiccrawl
 
-from topiccrawl.sites.tally import AllVisits, store_tally
+from topiccrawl.sites.tally import AllVisits, site_links, store_tally
 from topiccrawl.study import Link, Page, Site, Skip, open_study
 from topiccrawl.study.crawls import MEMBERS
 
@@ -64,13 +64,12 @@ def make_study(path: Path, sites: int, later: bool) -> None:
         for number in range(sites):
             study.put_pages(site_pages(number, sites, later))
         study.replace_web(members, [])
-        index, links = study.site_index(), []
-        visits = AllVisits(study, index)
+        visits, tallies = AllVisits(study, study.site_index()), []
         for member in members:
             store_tally(study, tally := visits.tally(member))
             tally.describe(member)
-            links += tally.site_links(index)
-        study.replace_web(members, links)
+            tallies.append(tally)
+        study.replace_web(members, site_links(tallies, members))
 
 
 def speed(work: Path, pages: int) -> None:

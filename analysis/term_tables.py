@@ -10,11 +10,11 @@ from topiccrawl.study import Study
 from topiccrawl.study.without_text import NO_TEXT
 from topiccrawl.text.wording import counted
 
-from ..graphs.studies import study_texts
-from ..maps.groups import site_groups
-from ..options import Progress
-from .keyness import KeyTerm, key_terms
-from .vocabulary import SiteTerms, Vocabulary, written
+from .graphs.studies import study_texts
+from .maps.groups import site_groups
+from .options import Progress
+from .terms.keyness import KeyTerm, key_terms
+from .terms.vocabulary import SiteTerms, Vocabulary, written
 
 
 def term_table(
