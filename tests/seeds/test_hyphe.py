@@ -36,9 +36,13 @@ def test_the_entities_that_are_in_become_seeds(tmp_path, content, sites):
 
 
 def test_statuses_prefixes_and_tags_become_decisions(tmp_path):
-    (tmp_path / "corpus.csv").write_text(CORPUS)
+    header, *rows = CORPUS.splitlines()
+    twin = '"6","Reef, again","IN","http://www.reef.org","","","","large"'
+    (tmp_path / "corpus.csv").write_text(
+        "\n".join([f'{header},"size (TAGS)"', *(f'{row},""' for row in rows), twin])
+    )
     pages = {
-        "http://reef.org/": page("http://shop.com/", "http://maybe.org/"),
+        "http://reef.org/": page("/forum/", "http://shop.com/", "http://maybe.org/"),
         "http://reefblog.net/": page("http://host.org/lab/"),
         "http://host.org/lab/start.html": page("http://reefblog.net/"),
         "http://shop.com/": page(),
@@ -54,4 +58,7 @@ def test_statuses_prefixes_and_tags_become_decisions(tmp_path):
     assert (sites["reef.org"]["type"], sites["reef.org"]["hyphe_kind"]) == ("NGO; science", "big")
     links = {(row["source"], row["target"]) for row in export(study, "links")}
     assert {("host.org/lab", "reef.org"), ("reef.org", "host.org/lab")} <= links
-    assert "Not excluded, as they are part of a seed: reef.org/forum" in said
+    assert (
+        "excluded by you" in sites["reef.org/forum"]["reason"] and "http://reef.org/forum/" not in web.asked()
+    )
+    assert sites["reef.org"]["size"] == "large" and "2 OUT as exclusions" in said

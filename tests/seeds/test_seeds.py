@@ -142,3 +142,50 @@ def test_a_workbook_gives_the_sheet_that_lists_addresses_and_names_any_other(tmp
     assert found.problems == [
         f"s.xlsx, sheet '{name}': it lists addresses too, but only 'Sites' is read" for name in left_out
     ]
+
+
+@pytest.mark.parametrize(
+    ("written", "url"),
+    [
+        ("http://a.org/wiki/Arsenal_F.C.", "http://a.org/wiki/Arsenal_F.C."),
+        ('"http://a.org/wiki/Apple_Inc."', "http://a.org/wiki/Apple_Inc."),
+        ("http://a.org/people.html.", "http://a.org/people.html"),
+        ("http://a.org/people/.", "http://a.org/people/"),
+        ("http://a.org.", "http://a.org/"),
+        ("<a.org>.", "https://a.org/"),
+    ],
+)
+def test_a_full_stop_stays_where_it_can_be_part_of_a_pages_name(written, url):
+    assert parse_seed(written).url == url
+
+
+@pytest.mark.parametrize(
+    "written", ["a.org", "http://a.org/x", "a.edu/~b/c.html", "a.org/b/*", "http://a.org/b/*"]
+)
+def test_a_seed_is_shown_as_text_that_gives_it_again(written):
+    assert parse_seed(parse_seed(written).as_typed()) == parse_seed(written)
+
+
+def test_of_several_columns_the_homepages_are_read_unless_another_is_named(tmp_path):
+    rows = [
+        f"#{n},Lab {n},https://scholar.google.com/citations?user={n},https://github.com/u{n},l{n}.org"
+        for n in range(5)
+    ]
+    (path := tmp_path / "s #1.csv").write_text("\n".join(["#,Name,Scholar URL,GitHub URL,Homepage", *rows]))
+    assert sites(path) == [f"l{n}.org" for n in range(5)]
+    assert read_seeds(str(path)).columns == ["Homepage", "GitHub URL", "Scholar URL"]
+    assert sites(f"{path}#github url") == [f"github.com/u{n}" for n in range(5)]
+    with pytest.raises(
+        UserError, match="no column 'Name' with addresses: those with addresses are Homepage, "
+    ):
+        sites(f"{path}#Name")
+
+
+def test_hyperlinks_under_a_word_are_read(tmp_path):
+    book = Workbook()
+    book.active["B2"], book.active["C2"] = "Name", "Page"
+    for row, host in enumerate(["a.org", "b.org"], 3):
+        book.active.cell(row, 2, "A lab")
+        book.active.cell(row, 3, "Homepage").hyperlink = f"https://{host}/"
+    book.save(tmp_path / "s.xlsx")
+    assert sites(tmp_path / "s.xlsx") == ["a.org", "b.org"]

@@ -94,8 +94,8 @@ def workbench(web):
     """Runs `topiccrawl open` on a study, and ends it with Ctrl-C."""
 
     @contextmanager
-    def running(study, delay=0, proxy=web.url):
-        line = command("open", study, "--no-browser", "-s", f"DOWNLOAD_DELAY={delay}")
+    def running(study, *options, delay=0, proxy=web.url):
+        line = command("open", study, "--no-browser", "-s", f"DOWNLOAD_DELAY={delay}", *options)
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         with subprocess.Popen(line, env=environment(proxy), **pipes) as process:
             bench = Workbench(process.stdout.readline().strip(), process)

@@ -12,13 +12,13 @@ from playwright.sync_api import expect
 from support.browser import assert_accessible
 from support.field_web import PEERS, SEEDS, STRANGERS, field_web, prose
 from support.programs import topiccrawl
+from support.screens import CRAWL, click
 from support.web import crawl, page, serve
 from topiccrawl.analysis import map_source
 from topiccrawl.study import open_study
 from topiccrawl.workbench.app import create_app
 from topiccrawl.workbench.bench import Bench
 
-CRAWL = {"timeout": 120_000}
 SEED_URLS = [f"http://{seed}/" for seed in SEEDS]
 #: They are half on the topic, and more like each other than like any other site.
 AQUARIUMS = [f"aquarium{number}.org" for number in range(3)]
@@ -124,7 +124,7 @@ from topiccrawl.workbench.app import Bench, create_app
 with Bench({str(study)!r}, []) as bench:
     client = create_app(bench, "token").test_client()
     for path in ("/?token=token", "/start", "/sites", "/review"):
-        print(client.get(path).status_code, "sklearn" in sys.modules)
+        print(client.get(path).status_code, "topiccrawl.judge.sites" in sys.modules)
 """
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert said.splitlines() == ["200 False"] * 3 + ["200 True"]
@@ -133,7 +133,7 @@ with Bench({str(study)!r}, []) as bench:
 def test_the_form_says_how_to_get_a_missing_encoder(client, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert "pip install" in client.get("/start").text
-    refusal = client.post("/start", data={"encoder": "default"}).text
+    refusal = client.post("/start", data={"encoder": "default", "seeds": "a.org"}).text
     assert re.search(r'role="alert">Comparing by meaning needs the extra', refusal)
 
 
@@ -209,7 +209,7 @@ def test_review_and_the_map_work_while_the_crawl_runs(workbench, open_tab, pages
         expect(tab.locator("#changes")).to_contain_text("joined in this run", **CRAWL)
         tab.locator("#progress").get_by_role("link", name="Review").click()
         first = tab.locator(".item h2").first.inner_text()
-        tab.get_by_role("button", name=f"Out: {first}").click()
+        click(tab, f"Out: {first}")
         assert PEERS[1] in bench.session().get(f"{bench.root}/map.json").json()["nodes"]["id"]
         expect(tab.locator("#pulse")).to_contain_text("Crawling")
         released.set()

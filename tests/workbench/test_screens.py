@@ -7,32 +7,10 @@ from playwright.sync_api import expect
 
 from support.browser import assert_accessible
 from support.programs import export
+from support.screens import CRAWL, click, download, go, press, search, statuses
 from topiccrawl.analysis import map_source
 from topiccrawl.analysis.measures.precision import checked_precision
 from topiccrawl.study import open_study
-
-CRAWL = {"timeout": 120_000}
-
-
-def go(page, screen):
-    page.locator("#screens").get_by_role("link", name=screen).click()
-    expect(page.locator("#screens [aria-current]")).to_have_text(screen)
-
-
-def press(page, key):
-    with page.expect_navigation():
-        page.keyboard.press(key)
-
-
-def statuses(study):
-    with open_study(study) as opened:
-        return {site.site: site.status for site in opened.sites()}
-
-
-def download(page, name):
-    with page.expect_download() as arriving:
-        page.get_by_role("link", name=name, exact=True).click()
-    return arriving.value.path().read_bytes()
 
 
 def test_from_pasted_seeds_to_a_figure_with_a_stop_and_a_restart_between(workbench, open_tab, web, tmp_path):
@@ -88,8 +66,7 @@ def test_sites_are_reviewed_by_key_and_in_bulk(workbench, open_tab, study, marku
         expect(page.locator(".item")).to_have_count(6)
         assert statuses(study)[second] == "rejected"
         page.keyboard.press("/")
-        page.keyboard.type("reef-shop")
-        press(page, "Enter")
+        search(page, "reef-shop")
         page.get_by_role("button", name="All in").click()
         expect(page.locator(".notice")).to_contain_text("Included 3 sites")
     assert [status for name, status in statuses(study).items() if "shop" in name] == ["rejected"] * 3 + [
@@ -127,10 +104,10 @@ def test_sites_are_tagged_merged_and_split(workbench, open_tab, study, markup, t
         page.get_by_label("Tag", exact=True).select_option(f"sector={markup}")
         expect(page.locator("tbody tr")).to_have_count(2)
         page.get_by_label("Tick all").check()
-        page.get_by_role("button", name="Merge").click()
+        click(page, "Merge")
         expect(page.locator("tbody tr")).to_have_count(1)
         page.locator("tbody a").click()
-        expect(page.locator("main")).to_contain_text("reef2.org is part of it")
+        expect(page.locator("main")).to_contain_text("reef2.org merged into it")
         assert_accessible(page)
         page.get_by_label("Address of the folder").fill("reef1.org/team")
         press(page, "Enter")
@@ -138,9 +115,8 @@ def test_sites_are_tagged_merged_and_split(workbench, open_tab, study, markup, t
         sheet = list(csv.DictReader(io.StringIO(download(page, "Download the members").decode("utf-8-sig"))))
         (tmp_path / "my tags.csv").write_text(f"site;Land\n{sheet[0]['site']};冰岛\n", "utf-8")
         page.get_by_label("A sheet of tags").set_input_files(tmp_path / "my tags.csv")
-        page.get_by_role("button", name="Upload").click()
-        page.get_by_label("Search", exact=True).fill("https://www.reef1.org/team/x.html")
-        press(page, "Enter")
+        click(page, "Upload")
+        search(page, "https://www.reef1.org/team/x.html")
         expect(page.locator("tbody tr", has_text="reef1.org/team")).to_have_count(1)
         expect(page.locator("main img, main b, a[href^=javascript]")).to_have_count(0)
     rows = {row["site"]: row for row in export(study, "sites")}
@@ -180,9 +156,9 @@ def test_a_topics_pages_are_collected_and_reviewed_on_a_phone(workbench, open_ta
     with workbench(study) as bench:
         page = open_tab(bench, width=375)
         page.get_by_role("link", name="Change seeds or topic").click()
+        page.get_by_role("link", name="A new topic").click()
         page.set_input_files("[name=file]", tmp_path / "seeds.csv")
         expect(page.locator("#seed-preview")).to_contain_text("2 seeds")
-        page.get_by_label("A topic’s pages").check()
         page.fill("[name=topic]", "coral reefs")
         page.get_by_role("button", name="Start the crawl").click()
         expect(page.locator("h1")).to_have_text("The crawl is finished", **CRAWL)
@@ -190,12 +166,12 @@ def test_a_topics_pages_are_collected_and_reviewed_on_a_phone(workbench, open_ta
         page.get_by_role("link", name="Relevant").click()
         url = page.locator(".item a").first.inner_text()
         expect(page.locator(".item .snippet").first).to_contain_text("coral reefs")
-        page.get_by_role("button", name=f"Out: {url}", exact=True).click()
+        click(page, f"Out: {url}")
         page.get_by_role("link", name="Decided").click()
         expect(page.locator(".item")).to_contain_text("not relevant, by your word")
         page.get_by_role("button", name="Learn from my verdicts").click()
         expect(page.locator(".notice")).to_contain_text("Judged the other pages again")
-        for screen in ("Pages", "Review", "Check", "Sites", "Map", "Export", "Crawl"):
+        for screen in ("Pages", "Review", "Check", "Sites", "Map", "History", "Export", "Crawl"):
             go(page, screen)
             assert page.evaluate("document.documentElement.scrollWidth") == 375, screen
         go(page, "Pages")

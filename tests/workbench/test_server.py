@@ -66,8 +66,12 @@ def test_pasted_text_is_never_the_name_of_a_file(bench, tmp_path):
         ("/tag", {"site": "reef1.org", "field": "status", "value": "x"}, "own columns"),
         ("/tag", {"field": "a", "value": "x", "back": "//example.org/../sites"}, "Tick some sites"),
         ("/merge", {"site": "reef1.org"}, "two sites or more"),
-        ("/review/all?q=shop", {"verdict": "in", "digest": "of another list"}, "nothing was decided"),
-        ("/undo", {"notice": "gone"}, "undone already"),
+        (
+            "/decide?of=review&q=shop",
+            {"verdict": "in", "all": "yes", "digest": "of another list"},
+            "nothing was decided",
+        ),
+        ("/undo", {"entry": "7"}, "no entry 7"),
         ("/start", {"seeds": "a.org", "goal": "pages"}, "what the pages should be about"),
         ("/compare", {}, "Choose the file"),
     ],
@@ -116,14 +120,6 @@ def test_two_tabs_a_command_and_a_crawl_lose_no_decision(workbench, crawled, web
     rows = {row["site"]: row for row in export(new_study, "sites")}
     assert [name for name, row in rows.items() if row["status"] == "rejected"] == ["ice4.org", "reef4.org"]
     assert list(rows["reef0.org"].values()).count("yes") == 7
-
-
-def test_an_uploaded_study_is_compared(workbench, crawled, study):
-    topiccrawl("exclude", study, "ice4.org")
-    with workbench(study) as bench, crawled.open("rb") as earlier:
-        answer = bench.session().post(f"{bench.root}/compare", files={"file": earlier})
-    assert answer.url.endswith("/compare.html")
-    assert "ice4.org" in answer.text
 
 
 def test_every_screen_says_what_is_missing_in_a_study_without_links(workbench, web, tmp_path):

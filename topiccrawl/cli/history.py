@@ -34,9 +34,7 @@ def history(
         if output != "text":
             from topiccrawl.reports.exports import write_table
 
-            write_table(
-                sys.stdout, (log.COLUMNS, [log.history_row(*one) for one in entries]), output == "jsonl"
-            )
+            write_table(sys.stdout, log.history_table(entries), as_json_lines=output == "jsonl")
             return
         if earlier := len(opened.log) - len(entries):
             say(f"{earlier:,} earlier entries are left out. --last {len(opened.log)} shows all.")

@@ -1,12 +1,17 @@
 """`topiccrawl tag` and `merge`: the user's own fields for sites, and several sites that are one."""
 
-from typing import Annotated
+import sys
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from topiccrawl.cli.curate import say_done
 from topiccrawl.cli.options import CoderOption, NoteOption, StudyArgument
+from topiccrawl.console import say
 from topiccrawl.errors import UserError
+
+if TYPE_CHECKING:
+    from topiccrawl.study import Study
 
 
 def tag(
@@ -45,13 +50,16 @@ def tag(
 def merge(
     study: StudyArgument,
     sites: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
             metavar="SITE SITE...",
             help="The site that keeps its name, and then the others. Or a sheet with the columns site and into.",
         ),
-    ],
+    ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Make these sites their own again.")] = False,
+    propose: Annotated[
+        bool, typer.Option("--propose", help="Write a sheet of the sites that may be one, and merge nothing.")
+    ] = False,
     note: NoteOption = "",
     coder: CoderOption = None,
 ) -> None:
@@ -61,13 +69,34 @@ def merge(
     from topiccrawl.sites.naming import choice_of
     from topiccrawl.study import open_study
 
+    if propose == bool(sites):
+        raise UserError("name the sites to merge, or else ask for --propose")
     with open_study(study, coder=coder) as opened:
+        if not sites:
+            _propose(opened)
+            return
         groups = _read_merges(sites[0]) if len(sites) == 1 and existing_path(sites[0]) else [sites]
         if undo:
             done = curation.unmerge(opened, [choice_of(name) for group in groups for name in group], note)
         else:
             done = curation.merge(opened, groups, note)
         say_done(opened, done)
+
+
+def _propose(study: "Study") -> None:
+    from topiccrawl.files.csv_output import write_csv
+    from topiccrawl.sites.holdings import Proposal, proposed_merges
+
+    write_csv(
+        sys.stdout,
+        Proposal._fields,
+        found := proposed_merges(study, {one.site: one for one in study.sites()}),
+    )
+    say(
+        "Delete the rows that are wrong, and give the sheet to `merge`."
+        if found
+        else "No two sites look like one."
+    )
 
 
 def _read_merges(path: str) -> list[list[str]]:

@@ -6,7 +6,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from topiccrawl.console import say, show_status
+from topiccrawl.console import say, show_status, without_passwords
 from topiccrawl.crawl.base import Crawl
 from topiccrawl.crawl.hosts import HostQueues
 from topiccrawl.crawl.summary import Summary, check_seeds_answered
@@ -155,6 +155,9 @@ class Run:
         try:
             crawl.writer.flush()
             self._history.end(self._outcome())
+            if error:
+                self._record.failure, self._record.is_outage = without_passwords(str(error)), is_outage
+                crawl.study.documents("crawls").put({crawl.study.crawl: asdict(self._record)})
             if self._summary:
                 self._hosts.visitor.close()
                 for line in [] if error else self._summary.closing_lines(self._ending, reason):

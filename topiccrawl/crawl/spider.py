@@ -149,6 +149,7 @@ class StudySpider(Crawl, scrapy.Spider):
 
     def _remember(self, record: CrawlRecord) -> None:
         record.spider, record.last_run, record.finished = self.name, time.time(), False
+        record.failure, record.is_outage = "", False
         record.arguments = self.remembered.to_keep()
         causes = [str(self.settings[name]) for name in _REFUSAL_SETTINGS]
         causes += [str(record.arguments.get(name)) for name in self.arguments_model.decide_skips]

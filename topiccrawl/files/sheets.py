@@ -35,6 +35,8 @@ class Sheet:
     name: str = ""
     # The line of a last row that the file ends in the middle of. That row is not among `rows`.
     cut_off_line: int | None = None
+    # If they were asked for: the addresses behind cells, by line and column.
+    hyperlinks: dict[tuple[int, int], str] = field(default_factory=dict)
 
 
 def as_it_looks(text: str) -> str:
@@ -47,14 +49,19 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_workbook(data: bytes, name: str) -> list[Sheet]:
+def read_workbook(data: bytes, name: str, hyperlinks: bool = False) -> list[Sheet]:
     """The visible sheets, with the values that their formulas had when the file was saved."""
     try:
         if data.startswith(_ZIP):
-            check_room(zipfile.ZipFile(io.BytesIO(data)), name)
+            check_room(archive := zipfile.ZipFile(io.BytesIO(data)), name)
+        # The library reads the hyperlinks of xlsx files only.
+        hyperlinks = hyperlinks and data.startswith(_ZIP) and "xl/workbook.xml" in archive.namelist()
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [
-            _sheet(workbook.get_sheet_by_name(about.name, load_merged_cells=False))
+            _sheet(
+                workbook.get_sheet_by_name(about.name, load_merged_cells=False, load_hyperlinks=hyperlinks),
+                hyperlinks,
+            )
             for about in workbook.sheets_metadata
             if about.visible == SheetVisibleEnum.Visible
         ]
@@ -62,8 +69,10 @@ def read_workbook(data: bytes, name: str) -> list[Sheet]:
         raise UserError(f"{name} is not a workbook that can be read ({error}). Save it as CSV.") from error
 
 
-def _sheet(source: CalamineSheet) -> Sheet:
+def _sheet(source: CalamineSheet, hyperlinks: bool) -> Sheet:
     sheet = Sheet(name=source.name)
+    for link in source.hyperlinks if hyperlinks else ():
+        sheet.hyperlinks[link.range[0][0] + 1, link.range[0][1]] = link.target or ""
     if source.start is None:
         return sheet
     margin = [""] * source.start[1]

@@ -1,6 +1,6 @@
 """The history of the user's decisions, and taking any of them back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -11,7 +11,6 @@ from topiccrawl.sites.effects import taking_effect
 from topiccrawl.study import Study
 from topiccrawl.study.log import Change, Done, Entry, by_collection, collection_of, conflict
 
-COLUMNS = ("entry", "time", "coder", "act", "what", "note", "undoes", "undone_by")
 _AT_ONCE = 200
 
 
@@ -23,9 +22,13 @@ def history(study: Study) -> Iterator[tuple[Entry, int]]:
         yield from ((entry, undone.get(entry.number, 0)) for entry in some)
 
 
-def history_row(entry: Entry, undone_by: int) -> list[Any]:
-    undoing = entry.undoes or None, undone_by or None
-    return [entry.number, entry.time, entry.coder, entry.act, entry.what, entry.note, *undoing]
+def history_table(entries: Iterable[tuple[Entry, int]]) -> tuple[Sequence[str], list[list[Any]]]:
+    """What `history` gives as a table, the oldest entry first."""
+    rows = [
+        [one.number, one.time, one.coder, one.act, one.what, one.note, one.undoes or None, undone_by or None]
+        for one, undone_by in entries
+    ]
+    return ("entry", "time", "coder", "act", "what", "note", "undoes", "undone_by"), sorted(rows)
 
 
 def undo(study: Study, number: int | None = None, note: str = "") -> Done:

@@ -11,32 +11,24 @@ from topiccrawl.sites.hyphe import IN, OUT, read_corpus
 from topiccrawl.sites.tags import TAGS, tag_values
 from topiccrawl.study import Site, Study
 from topiccrawl.study.log import collection_of
-from topiccrawl.study.study import index_of
-from topiccrawl.text.wording import counted, listed
+from topiccrawl.text.wording import counted
 
 
 def import_decisions(study: Study, source: str) -> list[str]:
     """If `source` is a Hyphe corpus, store its decisions and tell what was done. The study's own stand."""
     if not (entities := read_corpus(source)):
         return []
-    kept = index_of(
-        Site(seed.site, "seed", subhosts=seed.whole_domain)
-        for one in entities
-        if one.status == IN
-        for seed in one.seeds
-    )
+    kept = {seed.site for entity in entities if entity.status == IN for seed in entity.seeds}
     sites: dict[str, Site] = {}
     merges: dict[str, str] = {}
-    out, inside = {}, []
+    out = {}
     tags: dict[str, dict[str, str]] = {}
     for entity in (entity for entity in entities if entity.seeds):
         first = entity.seeds[0].site
         if entity.tags:
             tags[first] = _joined(tags.get(first, {}), entity.tags)
         for seed in entity.seeds:
-            if entity.status == OUT and kept.owner(seed.url):
-                inside.append(seed.site)
-            elif entity.status == OUT:
+            if entity.status == OUT and seed.site not in kept:
                 out[seed.site] = "in Hyphe"
                 sites[seed.site] = Site(seed.site, "rejected", CURATED, 1, url=seed.front)
             elif entity.status == IN and len(entity.seeds) > 1:
@@ -53,15 +45,10 @@ def import_decisions(study: Study, source: str) -> list[str]:
             "import", what, {collection_of(kind): _new(study, kind, values[kind]) for kind in values}
         )
     counts = Counter(entity.status for entity in entities)
-    lines = [
+    return [
         f"From Hyphe: {counts[IN]:,} IN as seeds, {counts[OUT]:,} OUT as exclusions, and tags for "
         f"{counted(len(tags), 'site')}. The other {len(entities) - counts[IN] - counts[OUT]:,} are left to the rules."
     ]
-    if inside:
-        lines.append(
-            f"Not excluded, as they are part of a seed: {listed(inside)}. -a ignore= keeps the crawl out."
-        )
-    return lines
 
 
 def _joined(tags: dict[str, str], more: dict[str, str]) -> dict[str, str]:

@@ -129,6 +129,12 @@ def usable_seeds(source: str, whole_domains: bool = False) -> list[Seed]:
     found = read_seeds(source, whole_domains)
     if not found.seeds:
         raise UserError(f"no usable seed: {found.problems[0] if found.problems else f'{source!r} is empty'}")
+    if len(found.columns) > 1:
+        file = source.strip().removesuffix(f"#{found.columns[0]}")
+        other = quoted(f"{file}#{found.columns[1]}")
+        say(
+            f"The seeds are read from the column {found.columns[0]}. To read another, name it, as in {other}."
+        )
     for problem in found.problems[:_SEEDS_SHOWN]:
         say(f"Left out: {problem}")
     if len(found.problems) > _SEEDS_SHOWN:

@@ -41,9 +41,10 @@ class Seed:
 
     def as_typed(self) -> str:
         """Text that gives this seed again."""
-        written = self.url.partition("://")[2].removesuffix("/") if self.bare else self.url
-        again = parse_seed(written, self.whole_domain)
-        return written if again and again.site == self.site else f"{written.removesuffix('/')}/*"
+        page, folder = (url.partition("://")[2] if self.bare else url for url in (self.url, self.front))
+        page = page.removesuffix("/") if self.bare else page
+        again = parse_seed(page, self.whole_domain)
+        return page if again and again.site == self.site else f"{folder}*"
 
     def scope(self) -> str:
         if "/" in self.site:

@@ -48,9 +48,7 @@ def open_study(location: str | Path, create: bool = False, coder: str | None = N
 
     Decisions are logged under the name `coder`, by default that in the variable TOPICCRAWL_CODER.
     """
-    coder = " ".join(printable(os.environ.get(CODER_VARIABLE, "") if coder is None else coder).split())
-    if len(coder) > _MAX_CODER_CHARACTERS:
-        raise UserError(f"a coder's name can have {_MAX_CODER_CHARACTERS} characters at most")
+    coder = coder_name(coder)
     study = Study(open_store(str(location), create), str(location))
     try:
         store = as_current(study.store) if _exists(study, create) else study.store
@@ -58,6 +56,13 @@ def open_study(location: str | Path, create: bool = False, coder: str | None = N
     except StudyError:
         study.close()
         raise
+
+
+def coder_name(given: str | None) -> str:
+    coder = " ".join(printable(os.environ.get(CODER_VARIABLE, "") if given is None else given).split())
+    if len(coder) > _MAX_CODER_CHARACTERS:
+        raise UserError(f"a coder's name can have {_MAX_CODER_CHARACTERS} characters at most")
+    return coder
 
 
 def open_store(location: str, create: bool) -> Store:

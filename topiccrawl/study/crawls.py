@@ -23,6 +23,9 @@ class CrawlRecord:
     spider: str = ""
     last_run: float = 0
     finished: bool = False
+    #: The error that ended its last run, if one did, and whether that was the network's fault.
+    failure: str = ""
+    is_outage: bool = False
     #: The arguments that the user has given it over all its runs, as they were typed.
     arguments: dict[str, Any] = field(default_factory=dict)
     #: A digest of the settings that make it refuse URLs, and the first wave that ran under them.

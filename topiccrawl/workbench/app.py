@@ -9,18 +9,31 @@ from jinja2 import FileSystemLoader
 from werkzeug.exceptions import HTTPException
 
 from topiccrawl.analysis.options import PAGE_FILES
-from topiccrawl.console import without_passwords
 from topiccrawl.errors import UserError
 from topiccrawl.text.wording import counted
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.access import guard
 from topiccrawl.workbench.bench import Bench, Notice
 from topiccrawl.workbench.cards import headline
-from topiccrawl.workbench.screens import check, crawl, exports, maps, pages, review, sites
+from topiccrawl.workbench.screens import (
+    check,
+    crawl,
+    deciding,
+    exports,
+    history,
+    maps,
+    pages,
+    review,
+    site,
+    sites,
+    start,
+)
+from topiccrawl.workbench.wording import STATES, in_own_words, message_of
 
 #: An earlier study is uploaded to compare with, so this is far above any sheet. Sheets have their own limits.
 MAX_UPLOAD_BYTES = 2**33
 _MAX_PASTED_BYTES = 2**24
+_ONLY_READING = ("start.preview", "exports.compare")
 _DATA = Path(__file__).with_name("data")
 _WEB_ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
 
@@ -32,21 +45,27 @@ def create_app(bench: Bench, token: str) -> Flask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["here"] = visit.here
     app.jinja_env.filters.update(
-        counted=counted, headline=headline, grouped="{:,}".format, percent="{:.0%}".format
+        own_words=in_own_words,
+        read=lambda state: STATES.get(state, state),
+        counted=counted,
+        headline=headline,
+        grouped="{:,}".format,
+        percent="{:.0%}".format,
     )
     app.jinja_env.tests["web_address"] = _WEB_ADDRESS.fullmatch
     guard(app, token)
-    for screen in (crawl, review, pages, check, sites, maps, exports):
+    for screen in (start, crawl, deciding, review, pages, check, sites, site, maps, history, exports):
         app.register_blueprint(screen.routes)
     app.register_error_handler(UserError, _explain_mistake)
     app.register_error_handler(HTTPException, _explain_status)
-    app.teardown_request(_close_study)
+    app.before_request(_take_turn)
+    app.teardown_request(_close)
     return app
 
 
 def _explain_mistake(error: UserError) -> Any:
     """A refused decision is told on the screen that it came from, and any other mistake on a page of its own."""
-    message = visit.sentence(without_passwords(str(error)))
+    message = message_of(error)
     if request.method == "POST":
         return visit.answer(Notice(message, failed=True))
     try:
@@ -65,6 +84,13 @@ def _explain_status(error: HTTPException) -> tuple[str, int]:
     return render("problem.html", heading=error.name.capitalize(), text=text), status
 
 
-def _close_study(_: BaseException | None) -> None:
+def _take_turn() -> None:
+    if request.method == "POST" and request.endpoint not in _ONLY_READING:
+        g.has_turn = visit.bench().acting.acquire()
+
+
+def _close(_: BaseException | None) -> None:
+    if g.pop("has_turn", False):
+        visit.bench().acting.release()
     if "study" in g:
         g.study.close()

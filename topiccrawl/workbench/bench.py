@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Self
 from topiccrawl.console import say, without_passwords
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
-from topiccrawl.study import Study, is_mongodb, open_study
+from topiccrawl.study import Study, coder_name, is_mongodb, open_study
 from topiccrawl.urls.sites import own_domain
 from topiccrawl.workbench.crawling import CrawlProcess
+from topiccrawl.workbench.finding import Finder
 from topiccrawl.workbench.overview import Overview
 from topiccrawl.workbench.page_lists import PageLists
 from topiccrawl.workbench.review_lists import ReviewLists
@@ -29,16 +30,19 @@ _NOTICES_KEPT = 1000
 
 @dataclass
 class Notice:
-    """What a screen says after a decision. The address names it by its `key`."""
+    """What a screen says after an act. The address names it by its `key`."""
 
     message: str
+    #: The entry of the log that it tells of.
+    entry: int = 0
     failed: bool = False
     key: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
 class Bench:
-    def __init__(self, location: str, settings: list[str]) -> None:
+    def __init__(self, location: str, settings: list[str], coder: str | None = None) -> None:
         self.location = location
+        self.coder = coder_name(coder)
         self.name = without_passwords(location) if is_mongodb(location) else Path(location).name
         self._has_study = False
         # A file that is no study is refused now, and a study that is still to be made is not made yet.
@@ -48,14 +52,15 @@ class Bench:
         self.folder = Path(self._temporary.name)
         self.crawl = CrawlProcess(location, settings, self.folder / "crawl.log")
         self.contact = os.environ.get("TOPICCRAWL_CONTACT", "")
-        #: What was last typed on the Start screen, to offer again if that crawl fails.
-        self.last_form: dict[str, str] = {}
         self.notices: dict[str, Notice] = {}
         self.page_lists = PageLists()
         self.review_lists = ReviewLists()
+        self.finder = Finder()
         self._overview: Overview | None = None
         self._redrawers: dict[str, Redrawer] = {}
         self._reading = Lock()
+        #: Acts take turns, so that each sees the rows that the one before has left.
+        self.acting = Lock()
 
     def _is_blank(self) -> bool:
         return is_mongodb(self.location) or not user_path(self.location).stat().st_size

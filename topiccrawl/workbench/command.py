@@ -34,6 +34,10 @@ def open_command(
             "-s", "--set", metavar="NAME=VALUE", help="A Scrapy setting for the crawls that you start."
         ),
     ] = None,
+    coder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", envvar="TOPICCRAWL_CODER", help="Who decides, for the history."),
+    ] = None,
 ) -> None:
     """Open a study in your browser: start crawls, review sites, tag them and map them."""
     if any("=" not in setting for setting in settings or ()):
@@ -45,7 +49,7 @@ def open_command(
 
     token = secrets.token_urlsafe(24)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns whenever a request has to wait.
-    with Bench(study, settings or []) as bench:
+    with Bench(study, settings or [], coder) as bench:
         app = create_app(bench, token)
         try:
             server = create_server(

@@ -1,18 +1,21 @@
 """The study's sites as the screens list them, held in memory for as long as the study does not change."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
 from topiccrawl.expansion.tables import is_unread, likelihood
-from topiccrawl.sites.seed import parse_seed
-from topiccrawl.sites.tags import stored_tags, tag_fields, tags_of
+from topiccrawl.sites.decisions import merges_of
+from topiccrawl.sites.tags import TAGS, Tags, stored_tags, tag_fields, tags_of
 from topiccrawl.study import Site, Study
+from topiccrawl.study.log import collection_of
 from topiccrawl.study.rows import row_site
 from topiccrawl.study.store import LINKS, VERDICTS
-from topiccrawl.study.study import index_of
+
+#: In the place of a crawl state, for the members without a page, whatever the cause.
+NO_PAGE = "no page"
+_NEVER_JUDGED = "No step of the crawl has come to judge it"
 
 
 class _Entry(NamedTuple):
@@ -42,7 +45,11 @@ class Overview:
     def __init__(self, study: Study, stamp: str, earlier: "Overview | None") -> None:
         self.stamp = stamp
         self.topics = study.topics()
-        self._tags = stored_tags(study)
+        self.merges = merges_of(study)
+        self._tagged: str = study.revision([collection_of(TAGS)])
+        self._tags: Tags = (
+            earlier._tags if earlier and earlier._tagged == self._tagged else stored_tags(study)
+        )
         self.tag_fields = tag_fields(self._tags)
         self._entries: dict[str, _Entry]
         self._linked_from: dict[str, int]
@@ -67,6 +74,8 @@ class Overview:
     @staticmethod
     def standing(site: Site) -> str:
         """Its status, with the user's exclusion told apart from a rule's rejection."""
+        if not site.step:
+            return "not judged"
         return "excluded" if site.decided and not site.is_member else site.status
 
     @cached_property
@@ -89,16 +98,23 @@ class Overview:
     def is_unread(self, site: Site) -> bool:
         return self._entries[site.site].is_unread
 
-    def search(self, sites: Sequence[Site], query: str, reasons: bool = False) -> Sequence[Site]:
-        """The sites whose name, title, kind or tags hold every word of `query`, or that hold it as an address."""
-        if not (words := query.casefold().split()):
-            return sites
-        holders = set()
-        if seed := parse_seed(query):
-            holders = {seed.site, index_of(self.members).owner(seed.url, seed.site)}
+    def is_in_state(self, site: Site, state: str) -> bool:
+        return site.is_member and not site.pages if state == NO_PAGE else site.crawl_state == state
 
-        def text(site: Site) -> str:
-            tags = " ".join(self.tags_of(site).values()) if self._tags else ""
-            return f"{site.site} {site.title} {site.kind} {tags} {site.reason * reasons}".casefold()
+    def knows(self, name: str) -> bool:
+        """Whether the site has been judged, or a member links to it."""
+        return name in self.sites or name in self._linked_from
 
-        return [site for site in sites if site.site in holders or all(map(text(site).__contains__, words))]
+    def site(self, name: str) -> Site:
+        return self.sites.get(name) or Site(name, "rejected", reason=_NEVER_JUDGED, url=f"http://{name}/")
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """For each site that it `knows`, the words by which a search finds it."""
+        texts = {name: name for name in self._linked_from}
+        for name, site in self.sites.items():
+            tags = self.tags_of(site).values() if self._tags else ()
+            texts[name] = " ".join(
+                [name, *site.aliases, site.title, site.kind, *tags, site.reason.partition("; linked ")[0]]
+            ).casefold()
+        return texts

@@ -17,9 +17,11 @@ from topiccrawl.study import Study, open_study
 from topiccrawl.study.log import Done, Entry
 from topiccrawl.workbench.bench import Bench, Notice
 from topiccrawl.workbench.overview import Overview
+from topiccrawl.workbench.wording import sentence
 
 Row = TypeVar("Row")
 _ENTRIES_LOOKED_BACK = 1000
+_UPLOAD = "upload-"
 
 
 def bench() -> Bench:
@@ -31,7 +33,7 @@ def study() -> Study:
     if "study" not in g:
         if not bench().has_study():
             raise UserError("There is no study yet. Start a crawl first")
-        g.study = open_study(bench().location)
+        g.study = open_study(bench().location, coder=bench().coder)
     return g.study
 
 
@@ -39,6 +41,10 @@ def overview() -> Overview:
     if "overview" not in g:
         g.overview = bench().overview(study())
     return g.overview
+
+
+def is_running() -> bool:
+    return bool(bench().crawl.running_crawl(study() if bench().has_study() else None))
 
 
 @dataclass
@@ -56,39 +62,55 @@ class Frame:
 def frame() -> Frame:
     screens = {"Crawl": "/"}
     if not bench().has_study():
-        return Frame(bench().name, bench().crawl.is_running(None), screens)
+        return Frame(bench().name, False, screens)
     seen = overview()
     screens |= {"Review": "/review", **({"Pages": "/pages"} if seen.topics else {})}
-    screens |= {"Check": "/check", "Sites": "/sites", "Map": "/map", "Export": "/export"}
-    return Frame(
-        bench().name, bench().crawl.is_running(study()), screens, True, len(seen.members), seen.stamp
-    )
+    screens |= {
+        "Check": "/check",
+        "Sites": "/sites",
+        "Map": "/map",
+        "History": "/history",
+        "Export": "/export",
+    }
+    return Frame(bench().name, is_running(), screens, True, len(seen.members), seen.stamp)
 
 
 def show(template: str, **values: Any) -> str:
     notice = bench().notices.get(request.args.get("notice", ""))
-    return render_template(template, frame=frame(), notice=notice, undoable=undoable(), **values)
+    return render_template(template, frame=frame(), notice=notice, undoable=undoable(notice), **values)
 
 
-def here(keep_notice: bool = False, **changes: object) -> str:
+def here(**changes: object) -> str:
     """The address of this view, with some of its arguments changed. None takes one away."""
-    dropped = {"token": None, "at": None} | ({} if keep_notice else {"notice": None})
-    return _address(request.path, request.args.to_dict() | dropped | changes)
+    dropped = {"token": None, "at": None, "notice": None}
+    return address(request.path, request.args.to_dict() | dropped | changes)
 
 
-def _address(path: str, arguments: dict[str, Any]) -> str:
+def address(path: str, arguments: dict[str, Any]) -> str:
     query = urlencode({name: value for name, value in arguments.items() if value is not None})
     return f"{path}?{query}" if query else path
 
 
 def done(outcome: Done | str) -> Any:
     """Answer an act with the screen that it came from, and a notice of what it did."""
-    return answer(Notice(sentence(outcome) if isinstance(outcome, str) else " ".join(outcome.lines)))
+    return answer(
+        Notice(sentence(outcome))
+        if isinstance(outcome, str)
+        else Notice(" ".join(outcome.lines), outcome.number)
+    )
 
 
-def undoable() -> Entry | None:
-    """The decision that Undo takes back. It comes from the study, so it is the same on every screen."""
-    return latest_act(study(), _ENTRIES_LOOKED_BACK) if bench().has_study() else None
+def undoable(notice: Notice | None) -> Entry | None:
+    """The decision that Undo takes back: the one just made, or else the coder's latest that still stands."""
+    if not bench().has_study():
+        return None
+    log = study().log
+    just_made = [entry for entry in log.entries([notice.entry] if notice else []) if not entry.undoes]
+    return (
+        just_made[0]
+        if just_made and not log.undone_by(just_made)
+        else latest_act(study(), _ENTRIES_LOOKED_BACK)
+    )
 
 
 def answer(notice: Notice) -> Any:
@@ -96,16 +118,7 @@ def answer(notice: Notice) -> Any:
     path = "/" + back.path.lstrip("/\\\t\r\n ")  # Whatever the form says, the way back stays on this server.
     arguments = dict(parse_qsl(back.query))
     bench().keep(notice)
-    if request.headers.get("X-Notice-Only"):
-        return render_template("notice.html", notice=notice, undoable=undoable())
-    return redirect(_address(path, arguments | {"notice": notice.key}), 303)
-
-
-def sentence(text: str) -> str:
-    """A message of the library as a whole sentence. A site's name at its start keeps its case."""
-    if text.partition(" ")[0].isalpha():
-        text = text[:1].upper() + text[1:]
-    return text if text.endswith(".") else f"{text}."
+    return redirect(address(path, arguments | {"notice": notice.key}), 303)
 
 
 def upload(name: str = "file") -> Path | None:
@@ -114,9 +127,15 @@ def upload(name: str = "file") -> Path | None:
     if not given or not given.filename:
         return None
     own_name = "".join(letter if letter.isalnum() or letter in ".-" else "_" for letter in given.filename)
-    path = Path(mkdtemp(dir=bench().folder), own_name[-60:].lstrip(".") or "upload")
+    path = Path(mkdtemp(prefix=_UPLOAD, dir=bench().folder), own_name[-60:].lstrip(".") or "upload")
     given.save(path)
     return path
+
+
+def kept_upload(key: str) -> Path | None:
+    """The file of an earlier `upload`, by the name of its folder."""
+    folders = (folder for folder in bench().folder.glob(f"{_UPLOAD}*") if folder.name == key)
+    return next((file for folder in folders for file in folder.iterdir()), None)
 
 
 @dataclass
@@ -161,9 +180,3 @@ def verdict() -> bool | None:
     if (given := request.form.get("verdict", "")) not in verdicts:
         raise UserError("A verdict is in, out or rules")
     return verdicts[given]
-
-
-def ticked_sites() -> list[str]:
-    if not (names := request.form.getlist("site")):
-        raise UserError("Tick some sites first")
-    return names

@@ -10,7 +10,8 @@ from topiccrawl.analysis.options import PAGE_FILES, PAGE_SCRIPTS
 from topiccrawl.errors import UserError
 from topiccrawl.study import Study
 from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.workbench.visit import bench, done, overview, sentence, show, study
+from topiccrawl.workbench.visit import bench, done, overview, show, study
+from topiccrawl.workbench.wording import message_of
 
 if TYPE_CHECKING:
     from topiccrawl.analysis.maps.network_map import NetworkMap
@@ -67,7 +68,7 @@ def data() -> Response:
         network_map = current_map()
         content = page_data(network_map, compose(network_map))
     except UserError as error:
-        content = {"problem": sentence(str(error))}
+        content = {"problem": message_of(error)}
     return Response(msgspec.json.encode(content | {"stamp": stamp}), mimetype="application/json")
 
 

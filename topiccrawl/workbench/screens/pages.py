@@ -2,15 +2,18 @@
 
 from typing import Any
 
-from flask import Blueprint, request
+from flask import Blueprint, Response, request
 
 from topiccrawl.errors import UserError
 from topiccrawl.focus.corrections import correct_pages, corrections_of
+from topiccrawl.reports.exports import EXPORTS, Selection
+from topiccrawl.reports.selection import PageFilter
 from topiccrawl.study import Study
 from topiccrawl.study.crawls import TOPIC
 from topiccrawl.text.wording import counted
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.cards import snippet
+from topiccrawl.workbench.downloads import table_file
 from topiccrawl.workbench.visit import bench, study
 
 routes = Blueprint("pages", __name__)
@@ -23,7 +26,7 @@ def _topic() -> tuple[str, Study]:
 
 
 def _lists(view: Study, corrections: dict[str, bool]) -> dict[str, list[str]]:
-    judged = bench().page_lists.judged(view, corrections.keys(), bench().crawl.is_running(study()))
+    judged = bench().page_lists.judged(view, corrections.keys(), visit.is_running())
     added = {key for key, relevant in corrections.items() if relevant}.difference(judged.relevant)
     return {
         "to review": [key for key in judged.doubtful if key not in corrections],
@@ -50,11 +53,19 @@ def screen() -> str:
         topics=study().topics()[::-1],
         counts={kind: len(keys) for kind, keys in lists.items()},
         chosen=visit.chosen_list(lists),
-        digest=visit.digest_of(found) if request.args.get("q") else "",
+        digest=visit.digest_of(found),
         part=part,
         corrections=corrections,
         cards=[(pages[key], snippet(pages[key].text, 320)) for key in part.rows if key in pages],
     )
+
+
+@routes.get("/pages.<any(csv, jsonl):ending>")
+def download(ending: str) -> Response:
+    name, view = _topic()
+    keys = frozenset(_found(_lists(view, corrections_of(study(), name))))
+    selection = Selection(text=ending == "jsonl", pages=PageFilter(among_all=True, keys=keys))
+    return table_file(EXPORTS["pages"](view, selection), f"{name}-pages.{ending}")
 
 
 @routes.post("/pages")
@@ -74,7 +85,7 @@ def decide_all() -> Any:
 def learn() -> Any:
     from topiccrawl.focus.recall import judge_again  # The topic's model is slow to load.
 
-    if bench().crawl.is_running(study()):
+    if visit.is_running():
         raise UserError("A crawl is running. Stop it, or wait for it to finish")
     view = _topic()[1]
     turned = judge_again(view)

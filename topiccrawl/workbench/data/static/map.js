@@ -33,15 +33,23 @@ byId("details").addEventListener("detailsshown", ({ detail: node }) => {
   byId("actions").append(forms);
 });
 
-// A decision is sent in the background, so that the map stays on the screen.
-document.body.addEventListener("submit", async (event) => {
-  if (event.target.method !== "post") return;
-  event.preventDefault();
-  const body = new FormData(event.target, event.submitter);
-  if (document.activeElement.matches("input")) byId("details").focus();
-  const answer = await fetch(event.target.getAttribute("action") + location.search, { method: "POST", body, headers: { "X-Notice-Only": "yes" } });
-  byId("notices").innerHTML = await answer.text();
-  loadMap();
+// What is typed next is meant for the map, and not for a field that the decision has used.
+document.addEventListener("submit", () => document.activeElement.matches("#actions input") && byId("details").focus());
+document.addEventListener("decided", loadMap);
+
+// The search is the one of Sites, so it also finds sites by their links' words, and those that are not on the map.
+byId("results").addEventListener("searched", async ({ detail: { typed, found } }) => {
+  if (!typed) return;
+  const { sites } = await (await fetch(`/sites.json?${new URLSearchParams({ q: typed })}`)).json();
+  const list = byId("results"), more = sites.filter(([name]) => !found.some((node) => node.id === name));
+  if (byId("search").value.trim() !== typed || !more.length || list.querySelector(".more")) return;
+  if (!found.length) list.replaceChildren();
+  for (const [name, standing] of more) {
+    const node = named(name), open = () => (node ? goTo(node) : location.assign(`/site?${new URLSearchParams({ name })}`));
+    list.appendChild(row(node?.mark, name, node ? "" : standing, open)).classList.add("more");
+  }
+  list.hidden = false;
+  makeOneTabStop(list);
 });
 
 document.addEventListener("progressed", () => screenOfMap.ariaBusy !== "true" && byId("pulse").dataset.stamp !== drawnStamp && loadMap());
