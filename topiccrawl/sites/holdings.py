@@ -86,6 +86,6 @@ def _mirrored(view: Study, sites: Iterable[Site]) -> Iterator[Proposal]:
     shared = Counter(
         (other, some[0]) for some in holders.values() if len(some) <= _MOST_SITES for other in some[1:]
     )
-    for (site, into), count in shared.items():
-        if 2 * count > min(len(texts[site]), len(texts[into])):
-            yield Proposal(site, into, f"they serve the same text on {count} of their first pages")
+    for (name, into), count in shared.items():
+        if 2 * count > min(len(texts[name]), len(texts[into])):
+            yield Proposal(name, into, f"they serve the same text on {count} of their first pages")
