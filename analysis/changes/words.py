@@ -9,7 +9,7 @@ from ..terms.keywords import KeywordChooser
 from ..terms.vocabulary import written
 from .sides import Side
 
-_MOST_SITES = 2000
+_MOST_SITES = 300
 _FEWEST_SITES = 3
 #: A word came if at least this many times as many sites use it as before.
 _FACTOR = 3

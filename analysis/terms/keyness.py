@@ -57,8 +57,10 @@ def key_terms(
     def rows_of(group: Group) -> Iterator[KeyTerm]:
         other_read = read.total() - read[group]
         for term, own in users[group].items():
-            counts = own, read[group], all_users[term] - own, other_read
-            if own >= 2 and keyness(*counts) >= P_05:
+            if (
+                own >= 2
+                and keyness(*(counts := (own, read[group], all_users[term] - own, other_read))) >= P_05
+            ):
                 yield KeyTerm(term, *counts, keyness(*counts))
 
     return {group: sorted(rows_of(group), key=lambda row: (-row.keyness, row.term)) for group in read}

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import accumulate, filterfalse, pairwise
+from itertools import accumulate, chain, filterfalse, pairwise
 from typing import NamedTuple
 
 from topiccrawl.judge.wording import count_words, is_code, line_mark, own_lines, without_stop_words
@@ -19,7 +19,7 @@ _SITES_OF_A_THEME = 3
 #: A site with fewer terms of its own says nothing but what it repeats, such as its motto.
 _FEWEST_TERMS = 5
 _SITES_KEPT = 1500
-_WORD = re.compile(r"\w+")
+_WORD_OR_MARK = re.compile(r"\w+|\S")
 _GAP_IN_CHINESE = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
 
 
@@ -77,14 +77,14 @@ def _site_terms(pages: list[list[str]], lines: list[str]) -> SiteTerms:
     """The terms of some `lines` of the `pages`, whose languages say which words are stop words."""
     languages = {language_of("\n".join(page), "") for page in pages}
     counts = without_stop_words(count_words(lines), languages)
-    spellings = {fold(word): word for word in sorted(set(_WORD.findall(" ".join(lines))))}
+    spellings = {fold(word): word for word in sorted(set(_WORD_OR_MARK.findall(" ".join(lines))))}
     # German writes every noun with a capital, so there a capital does not mark a name.
     ordinary = {
         word: spelling
         for word in counts
         if not (spelling := spellings.get(word, word))[0].isupper() or "de" in languages
     }
-    return SiteTerms(counts | Counter(pair for line in lines for pair in _pairs(line, counts)), ordinary)
+    return SiteTerms(counts | Counter(chain.from_iterable(_pairs(line, counts) for line in lines)), ordinary)
 
 
 def written(term: str) -> str:
@@ -92,10 +92,14 @@ def written(term: str) -> str:
     return _GAP_IN_CHINESE.sub("", term)
 
 
-def _pairs(line: str, counts: dict[str, int]) -> Iterator[str]:
+def _pairs(line: str, counts: dict[str, int]) -> list[str]:
     """Each two of the counted words with nothing but a space or a hyphen between them."""
     text = fold(line).replace("-", " ")
-    for first, second in pairwise(words(line)):
-        is_pair = first in counts and second in counts and first != second
-        if is_pair and (f"{first} {second}" in text or first + second in text):
-            yield f"{first} {second}"
+    if text.isascii():  # Such a line needs no search for each pair.
+        return [
+            f"{a} {b}"
+            for a, b in pairwise(_WORD_OR_MARK.findall(text))
+            if a in counts and b in counts and a != b
+        ]
+    pairs = ((a, b) for a, b in pairwise(words(line)) if a in counts and b in counts and a != b)
+    return [f"{a} {b}" for a, b in pairs if f"{a} {b}" in text or a + b in text]
