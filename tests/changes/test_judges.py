@@ -69,7 +69,8 @@ def test_a_death_is_told_from_a_site_that_was_not_read_and_from_an_early_end(old
     }
     assert members(old)[LISTS].crawl_state == "capped" and members(old)[LISTS].pages < 100
     from_lists = comparison.links[comparison.links.source == LISTS]
-    assert from_lists.change.tolist() == ["unknown"] * 2 and "capped" in from_lists.reason.iloc[0]
+    # Both links stand on its front page, which both studies read.
+    assert from_lists[["target", "change"]].to_numpy().tolist() == [[SEEDS[2], "gained"], [SEEDS[1], "lost"]]
 
 
 def test_sites_that_wait_to_be_read_have_neither_left_nor_joined(old, cut_short):
