@@ -1,6 +1,6 @@
 """The choices that shape a map. This module imports no numerical library, so the command line can read it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -26,6 +26,9 @@ class MapOptions:
 
     `color` names the field whose values give the nodes their colours, and `colors` may fix the colour of
     some values, as in `{"joined": "#009e73"}`.
+
+    The pictures can show a part of the map, in the same places: `only` the legend's entries of these names, and
+    only the nodes up to the layer `to_layer`.
     """
 
     method: Method = "louvain"
@@ -38,3 +41,5 @@ class MapOptions:
     noun: str = "site"
     color: str = "community"
     colors: Mapping[str, str] = field(default_factory=dict, hash=False)
+    only: Sequence[str] = field(default=(), hash=False)
+    to_layer: int | None = None

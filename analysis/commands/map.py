@@ -60,6 +60,12 @@ def map_command(
     formats: Annotated[
         list[str] | None, typer.Option("--format", metavar="png,pdf", help="Also write png or pdf.")
     ] = None,
+    kept: Annotated[
+        bool,
+        typer.Option(
+            "--kept", help="Make the workbench's figure again: its colours, title, filter and layout."
+        ),
+    ] = False,
 ) -> None:
     """Find a network's communities, and write its map, figure and tables."""
     from .. import map_source, read_judgements, read_labels, write_map
@@ -82,16 +88,24 @@ def map_command(
         title=title,
         color=color,
     )
-    network_map = map_source(
-        source,
-        options,
-        network=network,
-        layer=layer,
-        topic=topic,
-        select=_selection(select or []),
-        search=search,
-        labels=read_labels(labels) if labels else None,
-        progress=say,
+    if kept and (
+        options != MapOptions() or network != "direct" or layer is not None or select or search or labels
+    ):
+        raise UserError("--kept makes the figure as the study keeps it, so no other option can shape it.")
+    network_map = (
+        _kept_figure(source, topic)
+        if kept
+        else map_source(
+            source,
+            options,
+            network=network,
+            layer=layer,
+            topic=topic,
+            select=_selection(select or []),
+            search=search,
+            labels=read_labels(labels) if labels else None,
+            progress=say,
+        )
     )
     if names:
         _apply_names(network_map, names, own_names, out)
@@ -101,6 +115,15 @@ def map_command(
     page = write_map(network_map, out, picture_formats)
     _report(network_map)
     say(f"Open {page} in a browser. The figure is map.svg, and the rankings are in nodes.csv.")
+
+
+def _kept_figure(source: str, topic: str | None) -> "NetworkMap":
+    from topiccrawl.study import open_study
+
+    from ..maps.redrawing import Redrawer
+
+    with open_study(source) as study:
+        return Redrawer(writes=False).figure_of(study.topic(topic) if topic else study.shown)
 
 
 def _selection(pairs: list[str]) -> dict[str, list[str]]:

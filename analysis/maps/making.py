@@ -27,6 +27,7 @@ from ..measures.rankings import rank_nodes
 from ..measures.summary import summary_figures
 from ..options import MapOptions, Network, Progress
 from ..terms.vocabulary import Vocabulary
+from .kept_figure import Layout
 from .layout import check_layout, lay_out
 from .legend import colour_field
 from .network_map import NetworkMap
@@ -42,7 +43,7 @@ def make_map(
     *,
     labels: pd.DataFrame | None = None,
     texts: Texts | Vocabulary | None = None,
-    earlier: NetworkMap | None = None,
+    earlier: NetworkMap | Layout | None = None,
     progress: Progress = lambda _: None,
 ) -> NetworkMap:
     """Map any networkx graph. Its nodes' attributes become columns of the node table.
@@ -138,7 +139,7 @@ def map_source(
     return made.with_hits(result) if result else made
 
 
-def _kept_marks(earlier: NetworkMap, community: pd.Series) -> dict[int, Mark]:
+def _kept_marks(earlier: NetworkMap | Layout, community: pd.Series) -> dict[int, Mark]:
     members = earlier.members()
     heirs = follow({mark: members[number] for number, mark in earlier.marks.items()}, community)
     return {number: mark for mark, number in heirs.items()}

@@ -57,10 +57,6 @@ class NetworkMap(MapTables):
         for name in ("topic_relevance", "community_relevance"):
             self.summary[name] = round(float(table[name].mean()), 4) if table[name].count() else None
 
-    def styled(self, color: str, title: str) -> Self:
-        """The same map, with other colours and another title."""
-        return replace(self, options=replace(self.options, color=color, title=title))
-
     def with_hits(self, result: "SearchResult") -> Self:
         """The same map, coloured by how many pages of each site match a search."""
         counts = pd.DataFrame(result.sites.values(), columns=["site", "hits", "pages", "state"])

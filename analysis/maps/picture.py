@@ -1,6 +1,6 @@
 """What the still and the interactive picture both show: nodes, links, legend and caption."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from topiccrawl.text.wording import counted
 
 from ..graphs.attributes import column, is_unread
 from ..graphs.matrix import place_in_row
+from ..options import MapOptions
 from .fonts import shorten, text_width
 from .legend import LegendEntry, colour_field, make_legend
 from .palette import BETWEEN
@@ -53,17 +54,39 @@ def compose(tables: MapTables) -> Picture:
     seeds = column(nodes, "status") == "seed"
     # In a closed list every site is a seed, and a ring around each would say nothing.
     nodes = nodes.assign(entry=entries, seed=seeds & (not seeds.all()), unread=is_unread(nodes))
+    nodes, legend, part = _chosen_part(nodes, legend, tables.options)
     nodes = nodes.iloc[_label_order(nodes)]
     links, all_links = _links(tables, nodes)
-    notes = [caption(tables), "Size shows weighted degree."]
+    notes = [caption(tables), *part, "Size shows weighted degree."]
     if field == "search" and field in tables.summary:
         notes.append("Colour shows the hits for: {query}. {found}".format_map(tables.summary[field]))
     elif field != "community":
         notes.append(f"Colour shows {field}.")
     if len(links) < all_links:
         notes.append(f"Lines show each {noun}'s strongest links ({len(links):,} of {all_links:,}).")
-    headings = _headings(tables, coloured=field == "community")
+    headings = [
+        one
+        for one in _headings(tables, coloured=field == "community")
+        if one.community in nodes.community.values
+    ]
     return Picture(tables.options.title, noun, nodes, links, field, legend, headings, " ".join(notes))
+
+
+def _chosen_part(
+    nodes: pd.DataFrame, legend: list[LegendEntry], options: MapOptions
+) -> tuple[pd.DataFrame, list[LegendEntry], list[str]]:
+    """The nodes that the options let through, their legend, and a note. A filter that fits no node is passed over."""
+    entries = [place for place, entry in enumerate(legend) if entry.name in options.only]
+    part = nodes[nodes.entry.isin(entries)] if entries else nodes
+    if options.to_layer is not None:
+        part = part[pd.to_numeric(column(part, "layer"), errors="coerce") <= options.to_layer]
+    if len(part) in (0, len(nodes)):
+        return nodes, legend, []
+    sizes = part.entry.value_counts().sort_index()
+    legend = [replace(legend[place], size=size) for place, size in sizes.items()]
+    layer = "" if options.to_layer is None else f", up to layer {options.to_layer}"
+    note = f"The picture shows only {counted(len(part), options.noun)}{': those in the legend' * bool(entries)}{layer}."
+    return part.assign(entry=sizes.index.get_indexer(part.entry)), legend, [note]
 
 
 def _headings(tables: MapTables, coloured: bool) -> list[Heading]:

@@ -1,22 +1,31 @@
 """Mapping one study again and again as it changes, so that each map looks like the last."""
 
+from contextlib import suppress
+from dataclasses import replace
 from threading import Lock
+from typing import Any
 
+from topiccrawl.errors import StudyError
 from topiccrawl.study import Study
+from topiccrawl.study.store import FORMAT_VERSION
+from topiccrawl.study.without_text import NO_TEXT
 
 from ..graphs.studies import PAGE_FIELDS, study_network, study_texts
+from ..options import MapOptions
 from ..terms.vocabulary import Vocabulary
+from .kept_figure import Layout, keep_layout, kept_layout, kept_style
 from .making import make_map
 from .network_map import NetworkMap
 
 
 class Redrawer:
-    """Keeps the last map, from which the next takes its places and colours, and the words of the sites read so far.
+    """Keeps the last map, and the words of the sites read so far. The study keeps the layout for the next map.
 
     Several threads may ask for the map, each with its own connection to the study.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, writes: bool = True) -> None:
+        self._writes = writes
         self._lock = Lock()
         self._map: NetworkMap | None = None
         self._revision = ""
@@ -33,11 +42,37 @@ class Redrawer:
                 grown = [name for name, count in pages.items() if self._pages.get(name, count) != count]
                 self._vocabulary.renew(study_texts(study), grown)
                 self._pages |= pages
-                self._map = make_map(graph, texts=self._vocabulary, earlier=self._map)
+                earlier = Layout.of(self._map) if self._map else kept_layout(study)
+                self._map = make_map(graph, texts=self._vocabulary, earlier=earlier)
+                if earlier:
+                    self._keep_places(study, self._map, earlier)
                 self._revision = revision
             return self._map
 
-    def start_afresh(self) -> None:
+    def _keep_places(self, study: Study, made: NetworkMap, earlier: Layout) -> None:
+        if made.nodes.radius.to_dict() == earlier.nodes.radius.to_dict():
+            made.nodes[["x", "y"]] = earlier.nodes[["x", "y"]]
+        # Looking at a map must neither migrate a study nor fail on one that cannot be written.
+        if self._writes and study.format == FORMAT_VERSION:
+            with suppress(StudyError):
+                keep_layout(study, Layout.of(made))
+
+    def figure_of(self, study: Study, whole: bool = False) -> NetworkMap:
+        """The map in the style that the study keeps. With `whole`, its filter is left to the viewer."""
+        style = kept_style(study)
+        made = self.map_of(study, style.color)
+        # The tag that gave the colours may have been taken off.
+        color = style.color if style.color in made.nodes else MapOptions.color
+        part: dict[str, Any] = {} if whole else {"only": style.only, "to_layer": style.to_layer}
+        made = replace(made, options=replace(made.options, color=color, title=style.title, **part))
+        return made.with_hits(study.search(style.search)) if style.search and not _lacks_text(study) else made
+
+    def start_afresh(self, study: Study) -> None:
         """Let the next map find its own places, as `topiccrawl map` does."""
         with self._lock:
             self._map = None
+            keep_layout(study, None)
+
+
+def _lacks_text(study: Study) -> bool:
+    return bool(study.documents("meta").get(NO_TEXT))

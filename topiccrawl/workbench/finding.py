@@ -40,7 +40,7 @@ class Finder:
 
         names: dict[str, None] = {}
         if seed := parse_seed(query):
-            named = (seed.site, owner(seed.url))
+            named = (owner(seed.url), *seen.sites.keys() & {seed.site})
             names |= dict.fromkeys(
                 one for one in named if seen.knows(one) or next(study.visits(site=one), None)
             )

@@ -37,6 +37,11 @@ def study() -> Study:
     return g.study
 
 
+def chosen_view() -> Study:
+    """The topic that the address names, or else the study as a whole."""
+    return study().topic(request.args["topic"]) if request.args.get("topic") else study()
+
+
 def overview() -> Overview:
     if "overview" not in g:
         g.overview = bench().overview(study())
@@ -68,6 +73,7 @@ def frame() -> Frame:
     screens |= {
         "Check": "/check",
         "Sites": "/sites",
+        "Search": "/search",
         "Map": "/map",
         "History": "/history",
         "Export": "/export",
@@ -113,12 +119,13 @@ def undoable(notice: Notice | None) -> Entry | None:
     )
 
 
-def answer(notice: Notice) -> Any:
+def answer(notice: Notice | None = None) -> Any:
     back = urlsplit(request.form.get("back", "/"))
     path = "/" + back.path.lstrip("/\\\t\r\n ")  # Whatever the form says, the way back stays on this server.
     arguments = dict(parse_qsl(back.query))
-    bench().keep(notice)
-    return redirect(address(path, arguments | {"notice": notice.key}), 303)
+    if notice:
+        bench().keep(notice)
+    return redirect(address(path, arguments | {"notice": notice and notice.key}), 303)
 
 
 def upload(name: str = "file") -> Path | None:

@@ -15,9 +15,9 @@ from topiccrawl.reports.selection import PageFilter
 from topiccrawl.study import is_study
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.downloads import INERT, attachment, table_file
-from topiccrawl.workbench.screens.maps import current_map
+from topiccrawl.workbench.screens.maps import current_map, current_style
 from topiccrawl.workbench.site_lists import listed_sites
-from topiccrawl.workbench.visit import bench, overview, study
+from topiccrawl.workbench.visit import bench, chosen_view, overview, study
 from topiccrawl.workbench.wording import ScreenError
 
 routes = Blueprint("exports", __name__)
@@ -25,6 +25,7 @@ _MAP_FILES = {
     "map.html": "The interactive map, as one file that works offline",
     "nodes.csv": "Each mapped site with its community, tags and rankings",
     "communities.csv": "Each community with its name, keywords and size",
+    "community_links.csv": "The links between communities",
     "map.gexf": "The network with its positions and colours, for Gephi",
     "map.zip": "All files of the map, with the network for VOSviewer",
 }
@@ -56,7 +57,9 @@ def screen() -> str:
     downloads = {"The map": listed(_MAP_FILES, topic=topic)} if has_map else {}
     downloads["The study"] = listed(_TABLES)
     downloads |= {f"Topic: {name}": listed(_TOPIC_TABLES, topic=name) for name in overview().topics[::-1]}
-    return visit.show("export.html", has_map=has_map, downloads=downloads)
+    return visit.show(
+        "export.html", has_map=has_map, downloads=downloads, style=current_style() if has_map else None
+    )
 
 
 @routes.get("/download/<name>")
@@ -69,7 +72,7 @@ def download(name: str) -> Response:
         topic = request.args.get("topic")
         pages = PageFilter(among_all=stem.startswith("all-"), relevant=stem.startswith("relevant-") or None)
         selection = Selection(text=ending == "jsonl", external=True, pages=pages)
-        rows = EXPORTS[table](study().topic(topic) if topic else study(), selection)
+        rows = EXPORTS[table](chosen_view(), selection)
         return table_file(_as_on_screen(table, rows), f"{topic}-{name}" if topic else name)
     if name == "map.svg":
         return attachment(io.BytesIO(current_map().svg().encode(errors="replace")), name)
@@ -106,7 +109,7 @@ def compare() -> Any:
     if not (path := visit.upload()) or not is_study(path):
         raise UserError("Choose the file of an earlier study, such as study.sqlite")
     shutil.rmtree(_comparison(), ignore_errors=True)
-    own_name = request.files["file"].filename or path.name
+    own_name = Path(request.files["file"].filename or path).name
     try:
         names = {
             "old_name": f"{own_name} (uploaded)" if own_name == bench().name else own_name,

@@ -8,25 +8,35 @@ from flask import Blueprint, Response, request, send_from_directory
 
 from topiccrawl.analysis.options import PAGE_FILES, PAGE_SCRIPTS
 from topiccrawl.errors import UserError
-from topiccrawl.study import Study
 from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.workbench.visit import bench, done, overview, show, study
+from topiccrawl.workbench.visit import answer, bench, chosen_view, done, overview, show, study
 from topiccrawl.workbench.wording import message_of
 
 if TYPE_CHECKING:
+    from topiccrawl.analysis.maps.kept_figure import Style
     from topiccrawl.analysis.maps.network_map import NetworkMap
+    from topiccrawl.analysis.maps.redrawing import Redrawer
 
 routes = Blueprint("maps", __name__)
 
 
-def _mapped() -> Study:
-    return study().topic(request.args["topic"]) if request.args.get("topic") else study().shown
+def _redrawer() -> "Redrawer":
+    return bench().redrawer(chosen_view().shown.crawl)
 
 
-def current_map() -> "NetworkMap":
-    """The map of the study as it is now, with the topic, colours and title that the address asks for."""
-    view, color = _mapped(), request.args.get("color") or "community"
-    return bench().redrawer(view.crawl).map_of(view, color).styled(color, request.args.get("title", ""))
+def plain_map() -> "NetworkMap":
+    return _redrawer().map_of(chosen_view().shown)
+
+
+def current_map(whole: bool = False) -> "NetworkMap":
+    """The figure that the study keeps, of its sites as they are now."""
+    return _redrawer().figure_of(chosen_view().shown, whole)
+
+
+def current_style() -> "Style":
+    from topiccrawl.analysis.maps.kept_figure import kept_style
+
+    return kept_style(chosen_view())
 
 
 @routes.get("/map")
@@ -47,6 +57,7 @@ def screen() -> str:
         "map_screen.html",
         scripts=PAGE_SCRIPTS,
         fields=fields,
+        style=current_style(),
         topics=seen.topics[::-1],
         has_members=has_members,
     )
@@ -54,8 +65,22 @@ def screen() -> str:
 
 @routes.post("/map/afresh")
 def lay_out_afresh() -> Any:
-    bench().redrawer(_mapped().crawl).start_afresh()
+    _redrawer().start_afresh(chosen_view())
     return done("Laid the map out afresh")
+
+
+@routes.post("/figure")
+def set_style() -> Any:
+    from topiccrawl.analysis.maps.kept_figure import keep_style
+
+    style, form = current_style(), request.form
+    if form.get("color") or form.get("search"):  # The filter names entries of the old legend.
+        style.color, style.search, style.only = form.get("color", style.color), form.get("search", ""), []
+    if "filter" in form:
+        style.only, style.to_layer = form.getlist("only"), form.get("layer", type=int)
+    style.title = " ".join(form.get("title", style.title).split())
+    keep_style(chosen_view(), style)
+    return answer()
 
 
 @routes.get("/map.json")
@@ -65,8 +90,10 @@ def data() -> Response:
 
     stamp = overview().stamp
     try:
-        network_map = current_map()
-        content = page_data(network_map, compose(network_map))
+        network_map, style = current_map(whole=True), current_style()
+        former_names = {site.site: " ".join(site.aliases) for site in overview().members if site.aliases}
+        content = page_data(network_map, compose(network_map), former_names)
+        content |= {"only": style.only, "layer": style.to_layer}
     except UserError as error:
         content = {"problem": message_of(error)}
     return Response(msgspec.json.encode(content | {"stamp": stamp}), mimetype="application/json")
@@ -81,7 +108,7 @@ def script(name: str) -> Response:
 def rename() -> Any:
     from topiccrawl.analysis.communities.names import name_community
 
-    network_map, site = current_map(), request.form["site"]
+    network_map, site = plain_map(), request.form["site"]
     if site not in network_map.nodes.index:
         raise UserError(f"{site} is no longer on the map")
     name = " ".join(request.form["name"].split())

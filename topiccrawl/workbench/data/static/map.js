@@ -3,6 +3,7 @@
 
 const screenOfMap = document.querySelector(".whole");
 let drawnStamp = "", loading = Promise.resolve();
+byId("search").disabled = true;
 
 // Loads take turns, so that a slow one cannot put an older map over a newer one.
 function loadMap() {
@@ -17,12 +18,43 @@ function loadMap() {
     // The panel is rebuilt with the map, and a name that is being typed into it must not be lost.
     const typing = document.activeElement.matches("#actions input") && document.activeElement.value;
     const hadFocus = byId("details").contains(document.activeElement);
-    if (!answer.problem) showMap(answer);
+    if (!answer.problem) {
+      if (!data) takeKeptFilter(answer);
+      showMap(answer);
+      byId("search").disabled = false;
+      keptFilter ??= String(chosenFilter());
+    }
     const field = document.querySelector("#actions [name=name]");
     if (typing && field) (field.value = typing), field.focus();
     else if (hadFocus) (state.selected ? byId("details") : canvas).focus();
   });
 }
+
+// The study keeps the filter, so that the figure to download shows what the screen does.
+let keptFilter = null;
+const chosenFilter = () => new URLSearchParams([["filter", "yes"], ...[...choices()].filter(([name]) => ["only", "layer"].includes(name))]);
+
+function takeKeptFilter({ only, layer }) {
+  const address = new URLSearchParams(location.hash.slice(1));
+  for (const name of ["only", "layer"]) address.delete(name);
+  for (const name of only) address.append("only", name);
+  if (layer !== null) address.set("layer", layer);
+  history.replaceState(null, "", `#${address}`);
+}
+
+function keepFilter() {
+  if (keptFilter === null || keptFilter === String(chosenFilter())) return;
+  keptFilter = String(chosenFilter());
+  fetch(`/figure${location.search}`, { method: "POST", body: chosenFilter(), redirect: "manual", keepalive: true });
+}
+for (const kind of ["click", "keyup"]) document.addEventListener(kind, keepFilter);
+
+byId("details").addEventListener("linkshown", async ({ detail: { source, target, place } }) => {
+  const asked = new URLSearchParams(location.search);
+  asked.set("source", source);
+  asked.set("target", target);
+  place.append(...parsed(await (await fetch(`/sentences?${asked}`)).text()).querySelectorAll(".sentences"));
+});
 
 byId("details").addEventListener("detailsshown", ({ detail: node }) => {
   const forms = byId("site-actions").content.cloneNode(true);

@@ -82,7 +82,7 @@ async function send(form, button) {
 }
 
 // A field is known again on the next screen by its form, its name and its label.
-const fieldKey = (field) => [field.form?.getAttribute("action"), field.name, field.ariaLabel, field.id].join();
+const fieldKey = (field) => [field.form?.getAttribute("action")?.split("?")[0], field.name, field.ariaLabel, field.id].join();
 const fields = () => all("main :is(td input[type=checkbox], input:not([type]), input[type=search])");
 
 // Puts the screen that follows a decision in the place of this one. Ticks stay, and so does what was typed and not yet taken.
@@ -135,6 +135,22 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("td [type=checkbox]")) for (const box of all("[data-tick-all]")) box.checked = false;
   showTicks();
 });
+
+// The sentences behind links are slow to find, so each is asked for when its place comes into view.
+
+const whenInView = new IntersectionObserver((changes) => {
+  for (const { target } of changes.filter((change) => change.isIntersecting)) {
+    whenInView.unobserve(target);
+    loadSentences = loadSentences.then(async () => {
+      const html = target.isConnected && (await (await fetch(target.dataset.sentences)).text());
+      if (html) target.replaceChildren(...parsed(html).querySelectorAll(".sentences"));
+    }).catch(() => {});
+  }
+});
+let loadSentences = Promise.resolve();
+const watchSentences = () => all("[data-sentences]").forEach((place) => whenInView.observe(place));
+watchSentences();
+document.addEventListener("decided", watchSentences);
 
 // The seeds as they are read. A file fills the box of seeds, which is what the crawl gets.
 
