@@ -295,9 +295,7 @@ class ByEvidence(Rule):
         if candidate and (dossier := candidate.dossier):
             site.evidence |= {"anchors": dossier.anchors(), "grounds": grounds.lines(dossier)}
             if candidate.signs:
-                site.evidence["signs"] = [
-                    (sign.name, round(sign.points, 1), sign.detail) for sign in candidate.signs
-                ]
+                site.evidence["signs"] = list(candidate.signs)
             # The judge could say little of such a site, so it is for the user to look at.
             if dossier.silence or not (dossier.portrait or self._is_waiting(name)):
                 site.evidence["unjudged"] = True

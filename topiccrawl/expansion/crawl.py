@@ -22,7 +22,7 @@ from topiccrawl.expansion.report import change_lines, store_earlier_members, ver
 from topiccrawl.expansion.results import Results
 from topiccrawl.expansion.stages import Stages
 from topiccrawl.expansion.steps import Question
-from topiccrawl.expansion.walks import Walks, all_retries
+from topiccrawl.expansion.walks import Walks, all_retries, stays_in_site
 from topiccrawl.rules.candidate import Candidate
 from topiccrawl.sites.corpus import corpus_lines
 from topiccrawl.sites.decisions import Decisions, sites_revision
@@ -32,7 +32,6 @@ from topiccrawl.study import Page
 from topiccrawl.study.study import index_of
 from topiccrawl.text.wording import duration
 from topiccrawl.urls.addresses import page_key
-from topiccrawl.urls.sites import site_of
 
 _SECONDS_BETWEEN_LOOKS_AT_DECISIONS = 0.5
 _SECONDS_WORTH_TELLING = 5
@@ -204,9 +203,7 @@ class MemberCrawl(Crawl):
         return task.group not in self._excluded
 
     def may_redirect(self, task: Task, url: str) -> bool:
-        """Only within the task's site."""
-        walk = self._walks.by_site.get(task.group) if self._walks else None
-        return walk.holds(url, site_of(url)) if walk else site_of(url) == site_of(task.url)
+        return stays_in_site(self._walks, task, url)
 
     async def _ask(self, questions: list[Question], is_settled: bool) -> None:
         if not (self.asker and self.crew.budget.room):

@@ -77,6 +77,12 @@ class Walks:
         return walk.tally(self.short_links) if walk else Tally(name, state="pending")
 
 
+def stays_in_site(walks: Walks | None, task: Task, url: str) -> bool:
+    """Whether a redirect to `url` stays within the task's site. No other is followed at once."""
+    walk = walks.by_site.get(task.group) if walks else None
+    return walk.holds(url, site_of(url)) if walk else site_of(url) == site_of(task.url)
+
+
 def _continues(later: Itinerary, earlier: Itinerary) -> bool:
     same_terms = (later.borders, later.limit, later.ends_early) == (
         earlier.borders,

@@ -9,7 +9,7 @@ from topiccrawl.expansion.arguments import RULE_OF_ARGUMENT
 from topiccrawl.expansion.criteria import BACK, BACK_FORWARD
 from topiccrawl.expansion.report import growth_of
 from topiccrawl.study import Study
-from topiccrawl.study.crawls import MEMBERS, TOPIC, CrawlRecord
+from topiccrawl.study.crawls import MEMBERS, RERUNS, TOPIC, CrawlRecord
 from topiccrawl.study.log import LOG, collection_of
 from topiccrawl.study.migration import say_dropped
 from topiccrawl.study.store import BLOBS, DOCUMENTS
@@ -46,8 +46,13 @@ class Question(NamedTuple):
 
 def questions_of(study: Study) -> list[Question]:
     """The members come first, since a topic learns from their pages. The others keep the order of their last runs."""
-    questions = [_question(study.of(name), record) for name, record in study.crawls().items()]
+    questions = [_question(study.of(name), record) for name, record in _asked(study).items()]
     return sorted(questions, key=lambda question: question.crawl != MEMBERS)
+
+
+def _asked(study: Study) -> dict[str, CrawlRecord]:
+    """The pages for reruns serve a measurement of the study, and answer no question of their own."""
+    return {name: record for name, record in study.crawls().items() if name != RERUNS}
 
 
 def _question(view: Study, record: CrawlRecord) -> Question:
@@ -124,7 +129,7 @@ def start_refresh(old: Study, new: Study) -> None:
     ]
     records = {
         name: asdict(CrawlRecord(record.spider, record.last_run, arguments=record.arguments))
-        for name, record in old.crawls().items()
+        for name, record in _asked(old).items()
     }
     new.store.put(DOCUMENTS, kept)
     new.store.put(BLOBS, blobs)

@@ -13,6 +13,8 @@ from topiccrawl.study.records import timestamp
 MEMBERS = "sites"
 #: The crawl of a topic is named by this and the topic's name.
 TOPIC = "topic:"
+#: The crawl that fetches the pages which the reruns of `robustness` lack. It has no sites of its own.
+RERUNS = "reruns"
 #: A crawl's blobs that say, for each member, which pages it has and what they link to.
 TALLIES = "tallies"
 
