@@ -241,9 +241,14 @@ def read_sides(old: Study, new: Study, old_name: str = "", new_name: str = "") -
     renames = returned | renames
     sides = Side(old, before, renames, old_name), Side(new, after, returned, new_name)
     # A side without a given name is called by its month where that tells the two apart, and else by its file.
+    months = [f"{date.fromisoformat(side.date):%B %Y}" if side.date else "" for side in sides]
+    are_dated = all(months) and months[0] != months[1]
     choices = (
-        [old_name, new_name],
-        [f"{date.fromisoformat(side.date):%B %Y}" if side.date else "" for side in sides],
+        [
+            f"{name} ({month})" if name and are_dated else name
+            for name, month in zip((old_name, new_name), months, strict=True)
+        ],
+        months,
         [PurePath(side.name).name for side in sides],
         [side.name for side in sides],
         ["the old study", "the new study"],

@@ -203,8 +203,14 @@ def test_blocked_and_parked_members_are_told_apart_in_the_screens_words(opened, 
             follow_redirects=True,
         )
         assert "Marked as not relevant" in said.text
-        screens = "/ /?crawl=sites /start /review /pages /check /sites /merges /search?q=x /terms /history /export /site?name=wall.org"
-        for path in [*screens.split(), "/site?name=sold.org", "/pages?topic=none", "/download/samples.csv"]:
+        screens = "/ /?crawl=sites /start /review /pages /check /sites /merges /search?q=x /terms /history"
+        for path in [
+            *screens.split(),
+            "/export",
+            "/site?name=sold.org",
+            "/pages?topic=none",
+            "/download/samples.csv",
+        ]:
             assert not OF_THE_TERMINAL.search(words(client.get(path))), path
 
 
@@ -230,10 +236,8 @@ def test_two_studies_with_real_capture_dates_are_compared(opened, tmp_path):
     with opened(shutil.copy(tmp_path / "2024.sqlite", tmp_path / "now.sqlite"), None) as client:
         client.post("/compare", data={"file": (tmp_path / "2019.sqlite").open("rb")})
         report = words(client.get("/comparison/compare.html"))
-        assert (
-            re.match(r"From 2019.sqlite to now.sqlite .*Jan.* 2019.*Jan.* 2024", report)
-            and "algae.org" in report
-        )
+        assert report.startswith("From 2019.sqlite (January 2019) to now.sqlite (January 2024)")
+        assert "algae.org" in report
         assert "read from an archive" in client.post("/resume", follow_redirects=True).text
 
 

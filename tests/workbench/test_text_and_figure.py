@@ -30,8 +30,8 @@ def test_a_question_of_the_text_is_counted_tagged_and_answered_on_the_map(workbe
         page.get_by_label("Value").fill("yes")
         click(page, "Tag 5 sites")
         page.get_by_label("Count by").select_option("cold")
-        expect(page.locator("#counts tbody tr")).to_have_text(
-            ["yes 20 of 20 5 of 5 0", "None 0 of 20 0 of 5 0"]
+        expect(page.locator("#counts td")).to_have_text(
+            ["yes", "20 of 20", "5 of 5", "0", "None", "0 of 20", "0 of 5", "0"]
         )
 
         page.get_by_role("link", name="Terms").click()
