@@ -202,7 +202,7 @@ def test_blocked_and_parked_members_are_told_apart_in_the_screens_words(opened, 
             data={"url": "http://hub.org/wiki/Arsenal_F.C.", "verdict": "out"},
             follow_redirects=True,
         )
-        assert "Marked as not relevant" in said.text
+        assert "Marked 1 page as not relevant to football" in said.text
         screens = "/ /?crawl=sites /start /review /pages /check /sites /merges /search?q=x /terms /history"
         for path in [
             *screens.split(),

@@ -23,9 +23,9 @@ PAGE_VERDICTS = "pages"
 _COLUMNS = {"url": ("page", "link", "address", "网址", "链接"), "relevant": ("相关",), **MARK_COLUMNS}
 _MOST_REDIRECTS = 10
 _ACTS = {
-    True: ("include page", "Marked as relevant"),
-    False: ("exclude page", "Marked as not relevant"),
-    None: ("withdraw page", "Left to the model again"),
+    True: ("include page", "Marked", "as relevant to {}"),
+    False: ("exclude page", "Marked", "as not relevant to {}"),
+    None: ("withdraw page", "Left", "of {} to the model again"),
 }
 
 
@@ -84,9 +84,9 @@ def correct_pages(view: Study, notes: Mapping[str, str], verdict: bool | None) -
         if old := Correction(**earlier[subject]) if subject in earlier else None:
             new.was = old.was
         values[subject] = asdict(old if old and replace(old, date=new.date) == new else new)
-    act, verb = _ACTS[verdict]
+    act, verb, how = _ACTS[verdict]
     urls = [pages[subject][0].url for subject in values]
-    what = f"{verb}, in the topic {view.crawl.removeprefix(TOPIC)}, {some_of(urls, 'page')}"
+    what = f"{verb} {some_of(urls, 'page', how.format(view.crawl.removeprefix(TOPIC)))}"
     shared_note = min(notes.values()) if len(set(notes.values())) == 1 else ""
     done = view.log.record(act, what, {collection_of(PAGE_VERDICTS): values}, shared_note)
     show_corrections(view, [(earlier.get(subject), value) for subject, value in values.items()])

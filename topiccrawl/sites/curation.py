@@ -66,9 +66,8 @@ def merge(study: Study, groups: Sequence[Sequence[str]], note: str = "") -> Done
         return _merged_already(study, groups[0], known[groups[0][0]].site)
     sites = {site.site: site for site in known.values()}
     targets = list(dict.fromkeys(into.values()))
-    what = (
-        f"Merged into {targets[0] if len(targets) == 1 else counted(len(targets), 'site')}: {some_of(into)}"
-    )
+    whole = targets[0] if len(targets) == 1 else counted(len(targets), "site")
+    what = f"Merged {some_of(into, how=f'into {whole}')}"
     with taking_effect(study, sites, sites.values()):
         done = study.log.record("merge", what, {collection_of(MERGES): into}, note)
     done.lines.extend(_lost_members(study, sites, into))

@@ -140,4 +140,4 @@ def _describe(changes: Tags) -> str:
     if not any(map(any, given.values())):
         return f"Took the tag {listed(given)} off {some_of(changes)}"
     tags = (f"{field}={min(values)}" if len(values) == 1 else field for field, values in given.items())
-    return f"Tagged {some_of(changes)}, with {listed(tags)}"
+    return f"Tagged {some_of(changes, how=f'with {listed(tags)}')}"

@@ -37,7 +37,7 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def some_of(names: Collection[str], noun: str = "site", most: int = 10) -> str:
-    """Such as `3 sites: a, b, c`."""
+def some_of(names: Collection[str], noun: str = "site", how: str = "", most: int = 10) -> str:
+    """Such as `3 sites: a, b, c`, or with `how`, `3 sites into d: a, b, c`."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return f"{counted(len(names), noun)}: {', '.join(islice(names, most))}{more}"
+    return f"{counted(len(names), noun)}{how and ' '}{how}: {', '.join(islice(names, most))}{more}"

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, partial
+from heapq import nsmallest
 
 from topiccrawl.rules.evidence import EVIDENCE
 from topiccrawl.sites.tally import stored_tally
@@ -39,7 +40,7 @@ class Cards:
     def card(self, site: Site, characters: int = 320) -> Card:
         keys = [page_key(site.url)] if site.url else []
         if site.pages and (tally := self._tally(site.site)):
-            keys += tally.keys[:3]
+            keys += nsmallest(3, tally.keys, key=lambda key: (not key.startswith(site.site), len(key)))
         found = self._study.get_pages(keys, text=True)
         page = next((found[key] for key in keys if key in found and found[key].text), None)
         links = strongest(list(self._study.links(target=site.site)))

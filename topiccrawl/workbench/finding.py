@@ -21,6 +21,13 @@ class _LinkWords(NamedTuple):
     urls: dict[str, list[str]]
 
 
+class Found(NamedTuple):
+    #: The sites that hold the query as an address, or have all its words in their names, title, tags or reason.
+    sites: dict[str, Site]
+    #: The others to which a link has all its words. They stand apart, since a link to a video says little of YouTube.
+    by_links: list[Site]
+
+
 class Finder:
     """Keeps the words of the members' links, which are slow to read."""
 
@@ -28,11 +35,8 @@ class Finder:
         self._words: dict[str, _LinkWords] = {}
         self._reading = Lock()
 
-    def find(self, study: Study, seen: Overview, query: str) -> dict[str, Site]:
-        """The sites that hold `query` as an address, or have all its words in their own or in those of one link.
-
-        Among them are the linked and the visited sites that were never judged.
-        """
+    def find(self, study: Study, seen: Overview, query: str) -> Found:
+        """Among the results are the linked and the visited sites that were never judged."""
         words, owner = query.casefold().split(), _owner_function(seen)
 
         def has_words(text: str) -> bool:
@@ -45,10 +49,14 @@ class Finder:
                 one for one in named if seen.knows(one) or next(study.visits(site=one), None)
             )
         names |= dict.fromkeys(name for name, text in seen.texts.items() if has_words(text))
+        linked: dict[str, None] = {}
         for member in self._link_words(study, seen):
             for anchor in filter(has_words, member.urls):
-                names |= dict.fromkeys(filter(seen.knows, map(owner, member.urls[anchor])))
-        return {name: seen.site(name) for name in names}
+                linked |= dict.fromkeys(filter(seen.knows, map(owner, member.urls[anchor])))
+        return Found(
+            {name: seen.site(name) for name in names},
+            [seen.site(name) for name in linked if name not in names],
+        )
 
     def _link_words(self, study: Study, seen: Overview) -> list[_LinkWords]:
         with self._reading:

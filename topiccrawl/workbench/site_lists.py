@@ -20,7 +20,9 @@ def is_filtered() -> bool:
 def filtered_lists(screen: str) -> dict[str, Sequence[Site]]:
     """Each of the screen's lists, with the sites that pass the filters."""
     seen, asked = overview(), request.args
-    found = bench().finder.find(study(), seen, asked["q"]) if asked.get("q", "").strip() else None
+    found, by_links = (
+        bench().finder.find(study(), seen, asked["q"]) if asked.get("q", "").strip() else (None, [])
+    )
     lists: dict[str, Sequence[Site]]
     if screen == REVIEW:
         lists = dict(bench().review_lists.of(study(), seen).lists)
@@ -29,7 +31,10 @@ def filtered_lists(screen: str) -> dict[str, Sequence[Site]]:
     else:
         everything = list((seen.sites if found is None else found).values())
         lists = {"members": seen.members, "left out": [site for site in everything if not site.is_member]}
-        lists = lists | {"all": everything} if found is None else {"all": everything} | lists
+        lists["all"] = everything
+    if found is not None:
+        lists = {name: [site for site in sites if site.site in found] for name, sites in lists.items()}
+        lists |= {"by link words": by_links} if by_links else {}
     if not is_filtered():
         return lists
     least, state = asked.get("linked", 0, type=int), asked.get("state")
@@ -37,8 +42,7 @@ def filtered_lists(screen: str) -> dict[str, Sequence[Site]]:
 
     def passes(site: Site) -> bool:
         return (
-            (found is None or site.site in found)
-            and seen.linked_from(site) >= least
+            seen.linked_from(site) >= least
             and (not state or seen.is_in_state(site, state))
             and (not field or seen.tags_of(site).get(field, "") == value)
         )
@@ -47,9 +51,9 @@ def filtered_lists(screen: str) -> dict[str, Sequence[Site]]:
 
 
 def chosen(lists: dict[str, Sequence[Site]]) -> str:
-    """The list that the address names. A search that names none shows the first in which it finds something."""
+    """The list that the address names. A search that names none shows all that it finds."""
     if request.args.get("list") not in lists and request.args.get("q"):
-        return next((name for name, sites in lists.items() if sites), next(iter(lists)))
+        return next((name for name in ("all", *lists) if lists.get(name)), next(iter(lists)))
     return visit.chosen_list(lists)
 
 

@@ -21,6 +21,7 @@ from topiccrawl.workbench.wording import sentence
 
 Row = TypeVar("Row")
 _ENTRIES_LOOKED_BACK = 1000
+_STARTING_ACTS = ("seeds", "import", "refresh")
 _UPLOAD = "upload-"
 
 
@@ -112,15 +113,15 @@ def undoable(notice: Notice | None) -> Entry | None:
         return None
     log = study().log
     just_made = [entry for entry in log.entries([notice.entry] if notice else []) if not entry.undoes]
-    return (
-        just_made[0]
-        if just_made and not log.undone_by(just_made)
-        else latest_act(study(), _ENTRIES_LOOKED_BACK)
-    )
+    if just_made and not log.undone_by(just_made):
+        return just_made[0]
+    latest = latest_act(study(), _ENTRIES_LOOKED_BACK)
+    # One key press too many must not take back the seeds of a whole crawl. History still can.
+    return latest if latest and latest.act not in _STARTING_ACTS else None
 
 
-def answer(notice: Notice | None = None) -> Any:
-    back = urlsplit(request.form.get("back", "/"))
+def answer(notice: Notice | None = None, place: str = "") -> Any:
+    back = urlsplit(place or request.form.get("back", "/"))
     path = "/" + back.path.lstrip("/\\\t\r\n ")  # Whatever the form says, the way back stays on this server.
     arguments = dict(parse_qsl(back.query))
     if notice:

@@ -18,7 +18,7 @@ from topiccrawl.workbench.visit import bench, overview, study
 
 routes = Blueprint("crawl", __name__)
 _RUNS_SHOWN = 5
-_OUTCOMES = {"interrupted": "stopped", "outage": "network down", "running, or killed": "no end recorded"}
+_OUTCOMES = {"interrupted": "stopped", "outage": "no answer", "running, or killed": "no end recorded"}
 
 
 @dataclass

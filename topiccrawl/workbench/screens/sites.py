@@ -1,6 +1,7 @@
 """Sites: the table of all sites, and the sites that may be one."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from flask import Blueprint, Response, request
@@ -9,6 +10,7 @@ from topiccrawl.sites.holdings import Proposal, proposed_merges
 from topiccrawl.study import Site
 from topiccrawl.workbench import site_lists, visit
 from topiccrawl.workbench.downloads import table_file
+from topiccrawl.workbench.finding import Found
 from topiccrawl.workbench.visit import bench, overview, study
 
 routes = Blueprint("sites", __name__)
@@ -48,8 +50,12 @@ def _sort_key(column: str) -> Callable[[Site], Any]:
 def find() -> dict[str, Any]:
     """What the search finds, for the map: the members first."""
     query, seen = request.args.get("q", "").strip(), overview()
-    found = bench().finder.find(study(), seen, query).values() if query else []
-    best = sorted(found, key=lambda site: (not site.is_member, -seen.linked_from(site)))[:_FOUND_FOR_THE_MAP]
+    found = bench().finder.find(study(), seen, query) if query else Found({}, [])
+    ranked = (
+        sorted(some, key=lambda site: (not site.is_member, -seen.linked_from(site)))
+        for some in (found.sites.values(), found.by_links)
+    )
+    best = list(chain(*ranked))[:_FOUND_FOR_THE_MAP]
     return {"sites": [[site.site, seen.standing(site)] for site in best]}
 
 

@@ -22,10 +22,12 @@ from topiccrawl.sites.seed import Seed, parse_seed
 from topiccrawl.sites.seed_lists import SeedList, read_seeds
 from topiccrawl.study import Study, open_study
 from topiccrawl.study.crawls import MEMBERS, TOPIC, CrawlRecord
+from topiccrawl.text.wording import listed
 from topiccrawl.workbench import visit
+from topiccrawl.workbench.bench import Notice
 from topiccrawl.workbench.crawl_states import crawl_label, own_crawls
 from topiccrawl.workbench.visit import bench, study
-from topiccrawl.workbench.wording import FIELDS, ScreenError, message_of
+from topiccrawl.workbench.wording import FIELDS, ScreenError, message_of, sentence
 
 routes = Blueprint("start", __name__)
 _FIELDS_OF_TOPICS = ("topic", "max_pages", "pages_per_site")
@@ -174,7 +176,10 @@ def start() -> Any:
         crawl = _start(_chosen_crawl(), _changed_arguments(), request.form.get("contact", "").strip(), seeds)
     except UserError as error:
         return _show_form(request.form, seeds, message_of(error))
-    return redirect(visit.address("/", {"crawl": crawl}), 303)
+    notice = (
+        Notice(sentence(f"Left out: {listed(seeds.found.problems, 2)}")) if seeds.found.problems else None
+    )
+    return visit.answer(notice, visit.address("/", {"crawl": crawl}))
 
 
 @routes.post("/resume")
