@@ -32,7 +32,9 @@ def map_command(
     topic: Annotated[str | None, typer.Option(metavar="NAME", help="Map the sites of this topic.")] = None,
     select: Annotated[
         list[str] | None,
-        typer.Option(metavar="FIELD=VALUE", help="Map only the sites with this class, topic, kind or tag."),
+        typer.Option(
+            metavar="FIELD=VALUE", help="Map only the sites with this class, topic, kind or tag, or core=yes."
+        ),
     ] = None,
     method: Annotated[Method, typer.Option(help="How to find communities.")] = MapOptions.method,
     resolution: Annotated[

@@ -7,12 +7,13 @@ import networkx as nx
 
 from topiccrawl.collector import no_garbage_collection
 from topiccrawl.errors import UserError
+from topiccrawl.expansion.robustness.result import why_no_support
 from topiccrawl.files.text import FilePath, read_bytes
 from topiccrawl.study import is_study, open_study
 
 from .edge_tables import parse_edge_table
 from .exchange_files import exchange_format, parse_exchange_file
-from .studies import Texts, study_network, study_texts
+from .studies import SUPPORT_FIELDS, Texts, study_network, study_texts
 
 
 def read_network(source: FilePath) -> nx.Graph:
@@ -36,7 +37,11 @@ def open_source(
     if is_study(name):
         with open_study(name) as study:
             view = study.topic(topic) if topic else study
-            yield study_network(view, fields), study_texts(view)
+            graph = study_network(view, fields)
+            known = {name.casefold() for attributes in graph.nodes.values() for name in attributes}
+            if set(SUPPORT_FIELDS).intersection(fields) - known:
+                raise UserError(why_no_support(view))
+            yield graph, study_texts(view)
     elif topic:
         raise UserError(f"--topic needs a study, and {source} is none.")
     else:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 
 import networkx as nx
 
+from topiccrawl.expansion.robustness.result import current_support
 from topiccrawl.sites.corpus import Corpus, has_corpus
 from topiccrawl.sites.tags import stored_tags, tag_fields, tags_of
 from topiccrawl.study import Study
@@ -14,6 +15,8 @@ Texts = Callable[[str], Iterable[str]]
 
 #: The fields that are worked out from all of a site's pages, and therefore only when they are asked for.
 PAGE_FIELDS = ("class", "topic")
+#: The fields that members have while the study's robustness is measured and up to date.
+SUPPORT_FIELDS = ("support", "core")
 #: The kind of decision that holds the user's name for a community, with the members that it had then.
 NAMES = "names"
 #: In a copy without text: the keywords that each community had in the original, with its members.
@@ -33,10 +36,13 @@ def study_network(study: Study, fields: Collection[str] = ()) -> nx.DiGraph:
     untagged = dict.fromkeys(tag_fields(tags), "")
     judged = (name for name in _IF_ANY if any(getattr(site, name) not in (None, "") for site in members))
     attributes = (*_ATTRIBUTES, *judged)
-    graph.add_nodes_from(
-        (site.site, {name: getattr(site, name) for name in attributes} | untagged | tags_of(site, tags))
-        for site in members
-    )
+    support = current_support(study)
+    for site in members:
+        known = {name: getattr(site, name) for name in attributes}
+        if support:
+            share = support[site.site]
+            known |= {"support": round(share, 3), "core": "yes" if share == 1 else "no"}
+        graph.add_nodes_from([(site.site, known | untagged | tags_of(site, tags))])
     graph.add_weighted_edges_from(
         link for link in study.links() if link.source in graph and link.target in graph
     )

@@ -6,6 +6,7 @@ from threading import Lock
 from typing import Any
 
 from topiccrawl.errors import StudyError
+from topiccrawl.expansion.robustness.result import ROBUSTNESS
 from topiccrawl.study import Study
 from topiccrawl.study.store import FORMAT_VERSION
 from topiccrawl.study.without_text import NO_TEXT
@@ -35,7 +36,9 @@ class Redrawer:
     def map_of(self, study: Study, field: str = "") -> NetworkMap:
         """The map of the study as it is now. `field` is one that will give the colours."""
         with self._lock:
-            revision = f"{study.revision()} {field if field in PAGE_FIELDS else ''}"
+            revision = (
+                f"{study.revision()} {study.revision([ROBUSTNESS])} {field if field in PAGE_FIELDS else ''}"
+            )
             if not self._map or revision != self._revision:
                 graph = study_network(study, [field])
                 pages = dict(graph.nodes(data="pages"))

@@ -24,6 +24,7 @@ from topiccrawl.workbench.screens import (
     maps,
     pages,
     review,
+    robustness,
     search,
     site,
     sites,
@@ -55,7 +56,21 @@ def create_app(bench: Bench, token: str) -> Flask:
     )
     app.jinja_env.tests["web_address"] = _WEB_ADDRESS.fullmatch
     guard(app, token)
-    for screen in (start, crawl, deciding, review, pages, check, sites, site, search, maps, history, exports):
+    for screen in (
+        start,
+        crawl,
+        deciding,
+        review,
+        pages,
+        check,
+        robustness,
+        sites,
+        site,
+        search,
+        maps,
+        history,
+        exports,
+    ):
         app.register_blueprint(screen.routes)
     app.register_error_handler(UserError, _explain_mistake)
     app.register_error_handler(HTTPException, _explain_status)

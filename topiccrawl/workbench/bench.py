@@ -18,6 +18,7 @@ from topiccrawl.study import Study, coder_name, is_mongodb, open_study
 from topiccrawl.urls.sites import own_domain
 from topiccrawl.workbench.crawling import CrawlProcess
 from topiccrawl.workbench.finding import Finder
+from topiccrawl.workbench.measuring import Measuring
 from topiccrawl.workbench.overview import Overview
 from topiccrawl.workbench.page_lists import PageLists
 from topiccrawl.workbench.review_lists import ReviewLists
@@ -51,6 +52,7 @@ class Bench:
         self._temporary = TemporaryDirectory(prefix="topiccrawl-", ignore_cleanup_errors=True)
         self.folder = Path(self._temporary.name)
         self.crawl = CrawlProcess(location, settings, self.folder / "crawl.log")
+        self.measuring = Measuring(location, settings, self.folder / "robustness.log")
         self.contact = os.environ.get("TOPICCRAWL_CONTACT", "")
         self.notices: dict[str, Notice] = {}
         self.page_lists = PageLists()
@@ -69,6 +71,7 @@ class Bench:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.measuring.stop()
         if self.crawl.close():
             say("The crawl was stopped, and has lost nothing. Open the workbench again, and choose Resume.")
         self._temporary.cleanup()

@@ -8,6 +8,7 @@ from flask import Blueprint, Response, request, send_from_directory
 
 from topiccrawl.analysis.options import PAGE_FILES, PAGE_SCRIPTS
 from topiccrawl.errors import UserError
+from topiccrawl.expansion.robustness.result import current_support
 from topiccrawl.study.crawls import MEMBERS
 from topiccrawl.workbench.visit import answer, bench, chosen_view, done, overview, show, study
 from topiccrawl.workbench.wording import message_of
@@ -46,6 +47,7 @@ def screen() -> str:
     offered = {
         "probability": any(site.probability is not None for site in seen.members),
         "kind": any(site.kind for site in seen.members),
+        **dict.fromkeys(("support", "core"), current_support(study())),
         "topic": seen.topics,
         "class": has_classes,
         "layer": True,

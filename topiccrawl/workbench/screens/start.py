@@ -213,7 +213,7 @@ def _start(crawl: str, arguments: dict[str, str], address: str, seeds: _Seeds | 
         raise ScreenError("A crawl of this study is running. Stop it first")
     if any("\0" in text for text in (*arguments.values(), address)):
         raise ScreenError("A field holds a null character")
-    _refuse_live_crawl()
+    refuse_live_crawl()
     crawls = _crawls()
     crawl = topic_crawl(crawls, arguments) if crawl == _NEW_TOPIC else crawl
     model: type[CrawlArguments] = ExpandArguments if crawl == MEMBERS else FocusedArguments
@@ -246,7 +246,7 @@ def _store_seeds(view: Study, seeds: _Seeds) -> None:
         import_decisions(view, str(seeds.file))
 
 
-def _refuse_live_crawl() -> None:
+def refuse_live_crawl() -> None:
     runs = study().runs() if bench().has_study() else []
     archive = runs[-1].get("settings", {}).get("WARC_REPLAY") if runs else ""
     if archive and not bench().crawl.has_setting("WARC_REPLAY"):
