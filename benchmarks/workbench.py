@@ -1,9 +1,10 @@
 """How fast the workbench answers on a large study while a crawl of it runs.
 
-python benchmarks/workbench.py [STUDY] [--members 1000] [--pages 100]
+python benchmarks/workbench.py [STUDY] [--members 1000] [--pages 100] [--entries 100000]
 
 The study is a real crawl of a synthetic web. Each member links to 20 other sites of its own, and 5,000 of those are
-read and judged. Making it takes many minutes. It is kept at STUDY, if that is given, and used again.
+read and judged. Its history has 100,000 entries: verdicts on 2,000 sites, and tags in three fields on all.
+Making it takes many minutes. It is kept at STUDY, if that is given, and used again.
 """
 
 import argparse
@@ -23,8 +24,14 @@ import requests
 from harness import FULL_SPEED, environment, topiccrawl
 
 from topiccrawl.demo.server import QuietHandler, serving
+from topiccrawl.sites.curation import decide, verdict_values
+from topiccrawl.sites.decisions import VERDICTS
+from topiccrawl.sites.naming import choice_of
+from topiccrawl.sites.tags import TAGS
+from topiccrawl.study import open_study
+from topiccrawl.study.log import collection_of
 
-READ, FIELDS = 5000, 12
+READ, FIELDS, DECIDED = 5000, 12, 2000
 ROUNDS = 7
 SYLLABLES = [first + second for first in "bdfgklmnprstv" for second in "aeiou"]
 WORDS = ["".join(random.Random(number).choices(SYLLABLES, k=3)) for number in range(6000)]
@@ -67,6 +74,22 @@ def make_study(study: Path, proxy: str) -> None:
     subprocess.run([*line, *FULL_SPEED], env=environment(proxy), check=True, stderr=subprocess.DEVNULL)
 
 
+def fill_history(path: Path, entries: int) -> None:
+    """The later verdicts only change their notes, so the log can take them without a recount of the links."""
+    draw = random.Random(0)
+    with open_study(path) as study:
+        names = [site.site for site in study.sites()]
+        decided = draw.sample(list(study.sites(status="rejected")), DECIDED)
+        decide(study, list(map(choice_of, decided)), include=False)
+        for number in range(len(study.log), entries):
+            if number % 2:
+                values = verdict_values(study, {draw.choice(decided).site: f"note {number}"}, include=False)
+                study.log.record("exclude", "Excluded 1 site", {collection_of(VERDICTS): values})
+            else:
+                key = f"{draw.choice(names)}\tfield{number % 3}"
+                study.log.record("tag", "Tagged 1 site", {collection_of(TAGS): {key: f"value {number}"}})
+
+
 def measure(address: str, server: psutil.Process) -> None:
     session, root = requests.Session(), address.partition("/?")[0]
     session.trust_env = False
@@ -84,6 +107,7 @@ def measure(address: str, server: psutil.Process) -> None:
     ask("Opening: first screen", address.removeprefix(root))
     review = ask("Opening: first review", "/review").text
     print(*(f"{name}: {count}." for name, count in re.findall(r">([\w ]+) <span>([\d,]+)<", review)))
+    ask("Opening: first search", "/sites?q=ba")
     ask("Opening: first map", "/map.json")
     ask("Opening: first site", "/site?name=lab0.org")
     while "URLs queued" not in (progress := session.get(f"{root}/progress?whole=yes").text):
@@ -97,11 +121,17 @@ def measure(address: str, server: psutil.Process) -> None:
         ask("Sites, searched", f"/sites?list=all&q=r1{turn}")
         ask("One site", f"/site?name=lab{turn}.org")
         ask("Export", "/export")
+        ask("History", "/history")
+        ask("History, searched", f"/history?q=note+{turn}234")
         done = ask("Review", "/review")
         for name, verdict in (("Include, and reorder", "in"), ("Exclude, and reorder", "out")):
             first = re.findall(r'name="site" value="(.*?)"', done.text)[0]
             done = ask(name, "/decide", {"site": first, "verdict": verdict, "back": "/review"})
-        ask("Undo", "/undo", {"notice": done.url.rpartition("=")[2], "back": "/review"})
+        ask(
+            "Undo",
+            "/undo",
+            {"entry": re.findall(r'name="entry" value="(\d+)"', done.text)[0], "back": "/review"},
+        )
         ask("Tag", "/tag", {"site": f"lab{turn}.org", "field": "sector", "value": "x", "back": "/sites"})
         ask("Exclude a member", "/decide", {"site": f"lab1{turn}.org", "verdict": "out", "back": "/sites"})
         ask("Map, redrawn", "/map.json")
@@ -119,12 +149,14 @@ def main() -> None:
     parser.add_argument("study", nargs="?", type=Path)
     parser.add_argument("--members", type=int, default=SyntheticWeb.members)
     parser.add_argument("--pages", type=int, default=SyntheticWeb.pages)
+    parser.add_argument("--entries", type=int, default=100_000)
     given = parser.parse_args()
     SyntheticWeb.members, SyntheticWeb.pages = given.members, given.pages
     with tempfile.TemporaryDirectory() as folder, serving(SyntheticWeb) as proxy:
         made, study = given.study or Path(folder, "made.sqlite"), Path(folder, "study.sqlite")
         if not made.exists():
             make_study(made, proxy)
+            fill_history(made, given.entries)
         shutil.copy(made, study)
         # It asks each host once in 10 s, which makes about 100 pages a second.
         line = [*crawl(study, f"pages_per_site={2 * given.pages}"), "-s", "DOWNLOAD_DELAY=10"]
