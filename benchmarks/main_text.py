@@ -15,7 +15,7 @@ import trafilatura
 from topiccrawl.pages.parse import parse_page
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.labelled_pages import metadata_scores, own_text_kept, recorded_pages, text_scores
+from support.labelled_pages import metadata_scores, own_text_kept, post_scores, recorded_pages, text_scores
 
 TEXT_BY = {
     "topiccrawl": lambda url, body, content_type: parse_page(url, body, content_type).text,
@@ -31,6 +31,7 @@ def main() -> None:
     for name in ("news", "articles"):
         compare_texts(data, name)
     compare_metadata(data)
+    print(f"blogs, right of the labelled posts: {dict(post_scores(data, parse_page))}")
     for name in ("labs", "webkb"):
         pages = ((page[0], parse_page(*page)) for page in recorded_pages(data, name))
         kept = own_text_kept((url, page.text, page.full_text) for url, page in pages)

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from scrapy.http import Headers
 
 from topiccrawl.crawl.document_process import DocumentProcess
-from topiccrawl.pages.documents import convert, may_be_document, with_whole_addresses
+from topiccrawl.pages.documents import convert, may_be_document
 from topiccrawl.pages.exchange import UTF8_HTML, UnansweredError
+from topiccrawl.pages.line_ends import with_whole_words
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.urls.skips import Skip
 
@@ -42,10 +43,43 @@ def test_text_title_and_links(name):
         ("See http://reef.org.\r\nThe data.gov site", ["See http://reef.org.", "The data.gov site"]),
         ("http://reef.org/\r\nwww.tide.org/", ["http://reef.org/", "www.tide.org/"]),
         ("http://reef.org/\r\nand others", ["http://reef.org/", "and others"]),
+        ("http://reef.org/data/\r\nsummary. More", ["http://reef.org/data/summary. More"]),
+        ("http://reef.org/data/\r\n2024-survey has it", ["http://reef.org/data/2024-survey has it"]),
+        ("http://reef.org/find?\r\nq=kelp and more", ["http://reef.org/find?q=kelp and more"]),
+        ("http://reef.org/\r\n12. Reed, A.", ["http://reef.org/", "12. Reed, A."]),
+        ("http://reef.org/\r\nwell-known to all", ["http://reef.org/", "well-known to all"]),
+        ("At http://reef.org.\r\nibid.", ["At http://reef.org.", "ibid."]),
     ],
 )
 def test_an_address_that_is_broken_over_lines_is_joined(text, lines):
-    assert with_whole_addresses(text).splitlines() == lines
+    assert with_whole_words([text])[0].splitlines() == lines
+
+
+def printed(*lines):
+    """The page that a PDF with these lines becomes."""
+    text = "".join(f"({line}) Tj T* " for line in lines)
+    body = f"""%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj 2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
+        3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R
+        /Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj
+        4 0 obj<<>>stream\nBT /F 12 Tf 14 TL 50 700 Td {text} ET\nendstream endobj
+        5 0 obj<</CreationDate(D:20240503)/ModDate(D:20240601)>>endobj trailer<</Root 1 0 R/Info 5 0 R>>"""
+    return parse_page("http://a.org/r", convert(body.encode()).html.encode(), UTF8_HTML)
+
+
+def test_a_hyphen_at_the_end_of_a_line_stays_in_an_address_and_in_a_word():
+    page = printed(
+        "See www.reef-", "trust.org for the long-", "term counts, and http://a.org/reefs/", "survey."
+    )
+    assert page.text == "See www.reef-trust.org for the long-term counts, and http://a.org/reefs/survey."
+    assert [link.url for link in page.links] == ["http://www.reef-trust.org/", "http://a.org/reefs/survey"]
+    assert (page.published, page.modified) == ("2024-05-03", "2024-06-01")
+
+
+def test_a_document_that_breaks_its_words_gets_them_back():
+    page = printed(
+        "The survey is long. Each term, a sur-", "vey of bleach-", "ing adds to the long-", "term counts."
+    )
+    assert page.text == "The survey is long. Each term, a survey of bleaching adds to the long-term counts."
 
 
 def scan():

@@ -109,6 +109,26 @@ def test_a_row_of_posts_is_a_thread_whatever_the_page_calls_itself(time):
     assert lines(f"{PUBLISHED}{MENU}<h1>Korallen</h1><ul class=posts>{html}</ul>") == ["Korallen", *posts]
 
 
+@pytest.mark.parametrize(
+    "sign",
+    ["<link rel=canonical href=http://a.org/t/why/12>", "<footer>Powered by phpBB</footer>", "/u/"],
+)
+def test_a_long_post_keeps_its_replies_on_a_forum(sign):
+    replies = "".join(
+        f"<div class=comment><p><a href={sign if sign == '/u/' else '/'}{n}>diver</a> 2 days ago"
+        f"<div class=text>{PROSE[n]}</div></div>"
+        for n in (5, 6)
+    )
+    post = "".join(f"<p>{sentence}" for sentence in PROSE[:5])
+    html = f"<h1>Why?</h1><div class=what>{post}</div>{replies}"
+    assert lines(html + sign.strip("/u")) == ["Why?", *PROSE]
+
+
+def test_a_long_notice_about_cookies_is_no_body():
+    notice = "<p>We and our partners store and use information on your device, as our policy explains." * 60
+    assert lines(f"{PUBLISHED}<div>{BODY}</div><div id=cookie-consent><div>{notice}</div></div>") == PROSE
+
+
 def test_a_list_of_talks_is_no_thread():
     talks = "".join(
         f"<div class=talk><p>May {n}, 2024, 4:00 pm<p>Ann Reed<p>{PROSE[n]}</div>" for n in (1, 2)
@@ -162,6 +182,52 @@ def test_an_id_made_from_a_heading_tells_nothing():
 
 def test_code_keeps_its_lines():
     assert lines("<p>Run:<pre>make\n\nmake <b>test</b></pre>Done") == ["Run:", "make", "make test", "Done"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "<table><tr><td class=gutter><pre>1<br>2</pre><td><pre>a = 1<br>2</pre></table>",
+        "<table><tr><td><div><pre> 9\n10</pre></div></td> <td><div><pre>a = 1\n2</pre></div></table>",
+        "<pre><code><span><span class=ln>1</span>a = 1\n</span><span><span class=ln>2</span>2</span></code></pre>",
+        "<pre><code>a = 1\n2</code><ul class=pre-numbering><li>1<li>2</ul></pre>",
+    ],
+)
+def test_a_post_keeps_its_headings_and_code_and_loses_its_themes_labels(code):
+    html = f"""{PUBLISHED}<header><p>My motto</header><h1>Corals in decline</h1><div>3 min read</div>
+        <div class=post-body><h2><a href=#aim>Aim</a></h2><p><a href=http://b.org/>The task</a><p>{PROSE[0]}
+        <h2>Code</h2>{code}<p>Done</div><div style="display: none">reefs kelp tides</div><div>0%</div>"""
+    assert lines(html) == ["Aim", "The task", PROSE[0], "Code", "a = 1", "2", "Done"]
+
+
+def test_a_column_of_numbers_beside_code_is_no_gutter():
+    assert lines("<table><tr><td>404<td><code>NOT_FOUND</code></table>") == ["404 NOT_FOUND"]
+
+
+@pytest.mark.parametrize("url", ["http://a.org/", "http://a.org/page/2/"])
+def test_a_list_of_posts_keeps_their_titles_and_has_no_date(url):
+    posts = "".join(
+        f"""<article><header><h2 class=title><a href=/{n}>Counting corals, part {n}</a></h2>
+        <div>2024-05-0{n} | 阅读时长 ≈ 2 分钟</div></header><div class=post-body>{PROSE[n]}</div></article>"""
+        for n in (1, 2)
+    ).replace("h2", "h1")
+    page = parse_page(url, f"{IS_ARTICLE}{posts}".encode())
+    assert page.text.splitlines() == [
+        "Counting corals, part 1",
+        PROSE[1],
+        "Counting corals, part 2",
+        PROSE[2],
+    ]
+    assert page.published == ""
+
+
+@pytest.mark.parametrize("around", ["{}", "<div>{}</div>", "<div class=post_body>{}</div>"])
+def test_a_short_notice_loses_its_dateline_and_disclaimer(around):
+    html = f"""<title>停课通知_海洋网</title><div><h1>停课通知</h1><div>2024-05-03 08:10:00 来源: 海洋网</div>
+        {around.format("<p>受台风影响，全市中小学明天停课一天。")}</p><div>
+        <p>特别声明：以上内容(如有图片或视频亦包括在内)为用户上传并发布，本平台仅提供信息存储服务。
+        <p>Notice: The content above is uploaded and posted by a user, and the platform only stores it.</div></div>"""
+    assert lines(html) == ["受台风影响，全市中小学明天停课一天。"]
 
 
 def test_a_sites_template_is_cut_off_the_ends_of_its_texts():

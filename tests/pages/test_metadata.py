@@ -83,6 +83,41 @@ def test_published(html, day):
     assert parse(html).published == day
 
 
+@pytest.mark.parametrize(
+    ("html", "day"),
+    [
+        ('<meta property="article:modified_time" content="2024-06-01">', "2024-06-01"),
+        (
+            json_ld({"dateModified": "2024-05-31T23:00:00Z"}) + below_headline("更新于 2024-06-01"),
+            "2024-06-01",
+        ),
+        (below_headline("Posted 3 May 2024, updated June 1, 2024"), "2024-06-01"),
+        (f"<h1>Ann Reed</h1>{ENGLISH}<footer>Last modified: Sat, 1 June 2024</footer>", "2024-06-01"),
+        (below_headline("3 May 2024") + "<footer>Site last updated 1 June 2024</footer>", ""),
+        (json_ld({"datePublished": "2024-05-03", "dateModified": "0001-01-01"}), ""),
+        (below_headline("3 May 2024"), ""),
+    ],
+)
+def test_modified(html, day):
+    assert parse(html).modified == day
+
+
+@pytest.mark.parametrize(
+    ("title", "html", "own"),
+    [
+        ("Corals - a count - Ocean Post", "<h1>Corals - a count</h1>", "Corals - a count"),
+        ("Ocean Post | Corals", "<meta property=og:site_name content='Ocean Post'>", "Corals"),
+        ("Corals | Ocean Post", "<h1 class=site-title>Ocean Post</h1>", "Corals"),
+        ("Corals · Ocean Post", "<a href=/>Ocean Post</a>", "Corals"),
+        ("Corals – Reef News", "<meta property=og:title content='Reef News'>", "Corals"),
+        ("珊瑚正在减少_海洋网", "<h2>珊瑚正在减少</h2>", "珊瑚正在减少"),
+        ("Corals - a count", "", "Corals - a count"),
+    ],
+)
+def test_own_title(title, html, own):
+    assert parse(f"<title>{title}</title>{html}", "http://reef-news.org/corals").own_title == own
+
+
 def test_a_date_in_the_url_counts_and_one_on_a_front_page_does_not():
     assert parse(ENGLISH, "http://a.org/2024/05/03/corals/").published == "2024-05-03"
     assert parse(below_headline("3 May 2024"), "http://a.org/").published == ""
@@ -116,6 +151,19 @@ def test_a_date_in_the_url_counts_and_one_on_a_front_page_does_not():
         (below_headline("2024-05-03 作者：王芳 摄影：李波"), "王芳"),
         (below_headline("2024-05-03 作者： 点击数：12"), ""),
         (below_headline("3 May 2024, by Ann Reed ann@a.org"), "Ann Reed"),
+        (below_headline("3 May 2024") + "<p>By reading the logs, we found the cause", ""),
+        (
+            below_headline("3 May 2024") + "<i hidden itemprop=author><meta itemprop=name content=ann9></i>",
+            "ann9",
+        ),
+        (
+            below_headline("3 May 2024")
+            + f"{ENGLISH * 9}<div id=comments><i itemprop=author>Bo Li</i></div>",
+            "",
+        ),
+        ("<meta name=author content='John Doe'>", ""),
+        ("<meta name=author content='Ann Reed, Ap National Security Writer'>", "Ann Reed"),
+        ("<meta name=author content='Ann Reed, MS, and BO LI, Reefs.com'>", "Ann Reed; BO LI"),
         (below_headline("Reefs are being killed by warm water"), ""),
         (json_ld({"author": [None, 7, {"name": {}}, {"@id": []}], "@type": {}, "datePublished": 7}), ""),
         ('<script type="application/ld+json">{"author": </script>', ""),
@@ -134,6 +182,13 @@ def test_author(html, author):
         (f"<html lang=en>{GERMAN}", "de"),
         (f"<html lang=en>{CHINESE * 3}{ENGLISH}", "zh"),
         ("<html lang=en><p>" + "Hyung Won Chung, Le Hou, Shayne Longpre, Barret Zoph, Yi Tay. " * 4, "en"),
+        (f"<html lang=cn>{CHINESE}", "zh"),
+        (f"<html lang=en>{CHINESE}<pre>{'for the item in the list and more: pass ' * 50}</pre>", "zh"),
+        (f"<html lang=de>{ENGLISH * 3}", "en"),
+        (f"<html lang=en-us>{GERMAN * 2}", "de"),
+        ("<html lang=de><p>Home and news of the club", "de"),
+        ("<html lang=zh><p>サンゴの数は去年よりも少なくなっていると、ダイバーたちは話しています。", "ja"),
+        ("<html lang=zn><p>Menu", ""),
         ("<html lang='{{ lang }}'><p>Menu", ""),
     ],
 )

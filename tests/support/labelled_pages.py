@@ -41,6 +41,27 @@ def metadata_scores(data, found):
     return dates / len(found), authors / len(found)
 
 
+def post_scores(data, parse):
+    """Of the labelled blog posts, how many `parse` gives the right date, author, title, and both ends of the text."""
+    with (data / "webs" / "blogs.pages.tsv").open(encoding="utf-8", newline="") as stream:
+        true = {
+            unquote(row["url"]): row for row in csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE)
+        }
+    right = Counter()
+    for recorded in recorded_pages(data, "blogs"):
+        if row := true.get(unquote(recorded[0])):
+            page = parse(*recorded)
+            text, first, last = (
+                re.sub(r"[\s\u200b]", "", one) for one in (page.text, row["first20"], row["last20"])
+            )
+            right["posts"] += 1
+            right["date"] += page.published == row["date"]
+            right["author"] += page.author == row["author"]
+            right["title"] += page.own_title == row["title"]
+            right["ends"] += text.startswith(first) and text.endswith(last)
+    return right
+
+
 def _first(authors):
     return re.split(r"[;,]| (?:and|und|/) ", authors or "")[0].strip(" .").casefold()
 

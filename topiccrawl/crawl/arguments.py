@@ -43,6 +43,10 @@ class CrawlArguments(BaseModel):
         None,
         description="patterns of URLs that are never fetched, separated by commas, such as `/tag/,*.pdf`",
     )
+    selectors: str | None = Field(
+        None,
+        description="a sheet of your own CSS selectors, with the columns site, body, noise, date and author",
+    )
 
     #: The arguments that are not remembered.
     for_one_run: ClassVar[frozenset[str]] = frozenset({"seeds", "study"})
@@ -59,6 +63,10 @@ class CrawlArguments(BaseModel):
         for name in cls.name_files & found.keys():
             if found[name] and (path := existing_path(str(found[name]))):
                 found[name] = str(path.resolve())
+        if found.get("selectors"):
+            from topiccrawl.crawl.site_selectors import as_remembered  # The parser is slow to import.
+
+            found["selectors"] = as_remembered(str(found["selectors"]))
         return found
 
     @classmethod

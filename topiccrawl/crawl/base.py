@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from topiccrawl.crawl.arguments import Remembered
 from topiccrawl.crawl.backlog import Backlog
 from topiccrawl.crawl.crew import Crew
 from topiccrawl.crawl.paces import Paces
@@ -19,6 +20,8 @@ class Crawl:
     """A subclass needs a `plan`; the other hooks are optional. A `StudySpider` fills in the attributes."""
 
     arguments: Any
+    #: This run's arguments, on top of those that the crawl remembers.
+    remembered: Remembered
     #: The study as this crawl sees it: its own visits, sites and links. `study.whole` has every capture.
     study: Study
     #: This run's seeds: those given, or else the study's.

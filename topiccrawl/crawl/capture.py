@@ -7,15 +7,17 @@ from scrapy.http import Response
 from topiccrawl.crawl.conditional import validators_of
 from topiccrawl.crawl.document_process import DocumentProcess
 from topiccrawl.crawl.rendering import Renderer
+from topiccrawl.crawl.site_selectors import SiteSelectors
 from topiccrawl.crawl.soft_404 import Soft404s
 from topiccrawl.crawl.task import Kind, Visit
 from topiccrawl.pages.documents import document_type, may_be_document
 from topiccrawl.pages.exchange import UTF8_HTML, RequestOptions, UnansweredError, may_be_html, options_of
-from topiccrawl.pages.headers import read_headers
+from topiccrawl.pages.headers import add_links, read_headers
 from topiccrawl.pages.parse import KEPT_FIELDS, ParsedPage, parse_page
 from topiccrawl.pages.person import linked_addresses, person_markup
 from topiccrawl.pages.sitemap import sitemap_links
 from topiccrawl.pages.walls import StandIn, stand_in
+from topiccrawl.study import Page
 from topiccrawl.urls.sites import is_front_page
 from topiccrawl.urls.skips import Skip
 
@@ -33,12 +35,18 @@ class Capturer:
     """Without `documents`, PDF and Word files are skipped."""
 
     def __init__(
-        self, renderer: Renderer, soft_404s: Soft404s, documents: DocumentProcess | None, max_size: int
+        self,
+        renderer: Renderer,
+        soft_404s: Soft404s,
+        documents: DocumentProcess | None,
+        max_size: int,
+        selectors: SiteSelectors,
     ) -> None:
         self._renderer = renderer
         self._soft_404s = soft_404s
         self._documents = documents
         self._max_size = max_size
+        self._selectors = selectors
 
     async def capture(self, visit: Visit, response: Response) -> None:
         """Fill in `visit.page` from the last response of the visit, or raise `UnansweredError`."""
@@ -52,7 +60,7 @@ class Capturer:
             page.skip, page.links = Skip.SITEMAP, sitemap_links(page.url, response.body, self._max_size)
             page.validators = validators_of(response)
         else:
-            visit.parsed = parsed = await self._read(visit, response)
+            visit.parsed = parsed = self._selected(page, await self._read(visit, response))
             read_headers(page.url, parsed, response.headers)
             for name in KEPT_FIELDS:
                 setattr(page, name, getattr(parsed, name))
@@ -85,6 +93,16 @@ class Capturer:
         if not is_front and await self._soft_404s.is_error_page(page.url, parsed):
             _refuse(StandIn.ERROR_PAGE)
         return parsed
+
+    def _selected(self, page: Page, parsed: ParsedPage) -> ParsedPage:
+        """The page as the user's selectors read it. Walls and empty shells are told without them."""
+        page.selected = self._selectors.stamp(page.url)
+        if not page.selected or page.type != "html":
+            return parsed
+        selected = parse_page(*parsed.source, self._selectors.of(page.url))
+        add_links(selected, parsed.links)  # A browser may have found more.
+        selected.refresh = parsed.refresh
+        return selected
 
     async def close(self) -> None:
         await self._renderer.close()

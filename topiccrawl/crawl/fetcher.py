@@ -18,6 +18,7 @@ from topiccrawl.crawl.conditional import EarlierCaptures
 from topiccrawl.crawl.document_process import DocumentProcess
 from topiccrawl.crawl.host_memory import HostMemory
 from topiccrawl.crawl.rendering import Renderer
+from topiccrawl.crawl.site_selectors import SiteSelectors
 from topiccrawl.crawl.soft_404 import Soft404s
 from topiccrawl.crawl.task import Kind, Task, Visit
 from topiccrawl.net.pacer import Retries
@@ -63,6 +64,7 @@ class Fetcher:
             Soft404s(self._probe),
             DocumentProcess(settings.getfloat("DOWNLOAD_TIMEOUT")) if self._reads_documents else None,
             self._max_size,
+            SiteSelectors(arguments.selectors),
         )
         #: The pages of apps with routes such as `#/about`, which all begin as the same response.
         self._app_pages: OrderedDict[str, Response] = OrderedDict()

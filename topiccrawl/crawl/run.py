@@ -99,6 +99,7 @@ class Run:
         self._crawler.stats.set_value(IS_JUDGING, True)
         if last is None:
             await self._hosts.visitor.reopen_undrawn()
+            self._hosts.visitor.reopen_outdated()
         crawl.backlog.reset()
         crawl.crew.budget = crawl.budget_left(wave)
         has_more = await crawl.plan(wave)

@@ -53,9 +53,6 @@ class StudySpider(Crawl, scrapy.Spider):
 
     arguments_model: ClassVar[type[CrawlArguments]] = CrawlArguments
 
-    #: This run's arguments, on top of those that the crawl remembers.
-    remembered: Remembered
-
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)

@@ -15,10 +15,12 @@ from topiccrawl.crawl.base import Crawl
 from topiccrawl.crawl.crew import WaveEndedError
 from topiccrawl.crawl.fetcher import Fetcher
 from topiccrawl.crawl.outage import OutageWatch
+from topiccrawl.crawl.site_selectors import SiteSelectors
 from topiccrawl.crawl.task import REVISIT, Kind, Task, Visit, Wave
 from topiccrawl.errors import UserError
 from topiccrawl.study.records import Page, timestamp
 from topiccrawl.study.rows import reset_crawl_fields
+from topiccrawl.text.wording import counted
 from topiccrawl.urls.addresses import host_of, page_key
 from topiccrawl.urls.sites import site_of
 from topiccrawl.urls.skips import FACT_SKIPS, Skip
@@ -65,6 +67,22 @@ class Visitor:
         if pages and await self._fetcher.renderer.can_draw():
             self._crawl.study.put_visits([replace(page, skip=Skip.UNDRAWN) for page in pages])
 
+    def reopen_outdated(self) -> None:
+        """Turn the pages whose site has got other selectors into failures, which are tried again."""
+        crawl = self._crawl
+        if crawl.arguments.selectors or "selectors" in crawl.remembered.given:
+            stamp = SiteSelectors(crawl.arguments.selectors).stamp
+            own = (
+                page
+                for page in crawl.study.pages()
+                if page.crawl == crawl.study.crawl and page.type == "html"
+            )
+            if pages := [
+                replace(page, skip=Skip.OUTDATED) for page in own if page.selected != stamp(page.url)
+            ]:
+                say(f"Reading {counted(len(pages), 'page')} again, as their selectors have changed.")
+                crawl.study.put_visits(pages)
+
     def expect(self, tasks: list[Task]) -> None:
         """Look a batch up in the study with one query, which spares most of its tasks their own."""
         urls = {page_key(task.url): task.url for task in tasks}
@@ -108,7 +126,7 @@ class Visitor:
         if own and own.crawl == self._crawl.study.crawl and self._wave.is_done(own):
             await asyncio.sleep(0)  # A long run of stored visits must not shut out Ctrl-C.
             return Visit(task, own)
-        is_lacking |= own is not None and own.skip == Skip.UNDRAWN
+        is_lacking |= own is not None and own.skip in (Skip.UNDRAWN, Skip.OUTDATED)
         budget = self._crawl.crew.budget
         while not budget.reserve():
             if not budget.room:

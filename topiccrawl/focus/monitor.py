@@ -107,7 +107,7 @@ def merge(stored: Page, fetched: Page, whole_text: str | None = None) -> Page | 
         stored.fetched_at = timestamp()
     if not came:
         return stored
-    for name in ("validators", *KEPT_FIELDS):
+    for name in ("validators", "selected", *KEPT_FIELDS):
         setattr(stored, name, getattr(fetched, name))
     if not changed:
         fetched.skip = Skip.DUPLICATE

@@ -8,10 +8,15 @@ from topiccrawl.pages.layout import Layout, one_line
 from topiccrawl.pages.metadata import Statements, as_list
 from topiccrawl.pages.roles import Role
 from topiccrawl.pages.weighing import Weighing, size
+from topiccrawl.text.names import leading_name
 
 _META_NAMES = ("citation_author", "author", "article:author", "dc.creator", "dcterms.creator", "byl")
 _MARKED = "[rel~=author],[itemprop~=author],[class*=author i],[class*=autor i],[class*=byline i]"
-_BY = r"(?:(?:written|posted|published|text|story|publicado|escrito|geschrieben|verfasst)\ )?(?:by|von|por|par|door)"
+_OF_OTHER_WORK = "li,[itemtype$=Comment],[itemtype$=Review],[itemprop~=comment],[class~=comment],#comments"
+_BY = (
+    r"(?:(?:written|posted|published|text|story|analysis|publicado|escrito|geschrieben|verfasst)\ )?"
+    r"(?:by|von|por|par|door)"
+)
 _LABEL = re.compile(
     rf"(?: \b{_BY}\b:? | \b(?:authors?|autor(?:in)?|auteur)\b:? | (?:作者|记者|撰稿)\ ?[:：/]? )\ *",
     re.I | re.X,
@@ -26,9 +31,16 @@ _END_OF_NAMES = re.compile(
       | 发布 | 时间 | 日期 | 浏览 | 点击""",
     re.IGNORECASE | re.VERBOSE,
 )
-_BETWEEN_NAMES = re.compile(r"\s*(?:[,;、，&]|\ (?:and|und|y|et)\ )\s*")
+_BETWEEN_NAMES = re.compile(r"\s*(?:,?\ (?:and|und|y|et)\ |[,;、，&])\s*")
+# Themes come with the last of these, and not every owner replaces them.
 _NO_NAME = re.compile(
-    r"https?:|www\.|[@{<]|^(?:null|none|admin|administrator|unknown|author|by|no author|佚名)$", re.I
+    r"""https?: | www\. | [@{<]
+      | ^(?:null|none|admin|administrator|unknown|author|by|no\ author|佚名|(?:john|jane)\ doe|your\ name)$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SENTENCE = re.compile(r"[a-z]+ing [a-z]|[a-z]+ [a-z]+ [a-z]")
+_POST = re.compile(
+    r"(?i:\b(?:writer|editor|correspondent|reporter|columnist|contributor|staff)s?\b)|^[A-Z]{2,4}$"
 )
 _ACCOUNT = re.compile(r"[a-z0-9._-]+")
 _LONGEST_NAME = 60
@@ -44,12 +56,20 @@ def authors_of(weighing: Weighing, statements: Statements, is_dated: bool) -> st
     publisher = statements.meta.get("og:site_name", "").strip().lower()
     fallback = ""
     for candidates in _candidates(weighing, statements, is_dated):
-        names = [name for name in map(_clean, candidates[:_MOST_AUTHORS]) if name]
-        joined = "; ".join(dict.fromkeys(names))
+        joined = _joined(candidates)
         if joined and joined.lower() != publisher and not _ACCOUNT.fullmatch(joined):
             return joined
         fallback = fallback or joined
     return fallback
+
+
+def authors_in(bylines: list[str]) -> str:
+    """The names in texts that are known to be bylines."""
+    return _joined([name for byline in bylines[:_MOST_AUTHORS] for name in _names_in(byline)])
+
+
+def _joined(candidates: list[str]) -> str:
+    return "; ".join(dict.fromkeys(filter(None, map(_clean, candidates[:_MOST_AUTHORS]))))
 
 
 def _candidates(weighing: Weighing, statements: Statements, is_dated: bool) -> Iterator[list[str]]:
@@ -62,13 +82,14 @@ def _candidates(weighing: Weighing, statements: Statements, is_dated: bool) -> I
         elif value := statements.meta.get(name):
             yield _split(value)
     # On a page without a date, the names further down are mostly those of the works that it lists.
-    near = weighing.near_headline()
+    near = weighing.near_headline
     yield from map(_names_in, _bylines(layout, near if is_dated else near[:2]))
     # WordPress sites state their author so, for the cards that link to them.
     if _LABEL.fullmatch(statements.meta.get("twitter:label1", "")):
         yield _split(statements.meta.get("twitter:data1", ""))
     if is_dated:
-        yield from map(_names_in, _bylines(layout, weighing.around_body()))
+        yield from map(_names_in, _bylines(layout, weighing.around_body))
+        yield _in_microdata(layout)
     yield from _in_json_ld(statements, "Organization")
 
 
@@ -90,17 +111,26 @@ def _in_json_ld(statements: Statements, kind: str) -> Iterator[list[str]]:
         yield names
 
 
+def _in_microdata(layout: Layout) -> list[str]:
+    """The first author that the markup states, shown or not, unless it is a comment's or a listed work's."""
+    author = layout.document.select_one("[itemprop~=author]")
+    if author is None or author.closest(_OF_OTHER_WORK):
+        return []
+    name = author.select_one("[itemprop~=name]") or author
+    return _split(one_line(name.attr("content") or name.text, _LONGEST_BYLINE))
+
+
 def _bylines(layout: Layout, numbers: list[int]) -> Iterator[str]:
     """The texts in these lines that are marked as an author's name, or that say "by"."""
     for number in numbers:
         line, owner = layout.lines[number], layout.owners[number]
-        if len(line) > _LONGEST_BYLINE or owner.zone >= Role.SIDEBAR:
+        if len(line) > _LONGEST_BYLINE or owner.zone >= Role.SIDEBAR or owner.tag == "h1":
             continue
         if owner.end - owner.start < 6:
             for marked in reversed(owner.element.select(_MARKED)[:3]):
                 if (text := one_line(marked.text, _LONGEST_BYLINE)) and text in line:
                     yield text
-        if found := _BYLINE.search(line):
+        if (found := _BYLINE.search(line)) and not _SENTENCE.match(found[1]):
             yield found[1]
         if any(box and box.parent and box.element.matches(_MARKED) for box in (owner, owner.parent)):
             yield line
@@ -116,7 +146,13 @@ def _split(names: str) -> list[str]:
     # "Curie, Marie" is one person.
     if len(parts) == 2 and "," in names and " " not in parts[0].strip() and size(names) < 2 * len(names):
         return [names]
-    return [parts[0], *(part for part in parts[1:] if not part[:1].islower() or parts[0][:1].islower())]
+    # A person's degrees, post and employer follow the name as further names would.
+    others = [part for part in parts[1:] if not _POST.search(part)]
+    if others and leading_name(_clean(parts[0]), is_introduced=True):
+        others = [
+            part for part in others if not part.isascii() or leading_name(_clean(part), is_introduced=True)
+        ]
+    return [parts[0], *(part for part in others if not part[:1].islower() or parts[0][:1].islower())]
 
 
 def _clean(name: str) -> str:

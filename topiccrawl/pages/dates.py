@@ -1,6 +1,7 @@
-"""The day on which a page says that it was published."""
+"""The days on which a page says that it was published and last changed."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 
 from topiccrawl.pages.layout import Box, Layout
@@ -11,6 +12,7 @@ from topiccrawl.pages.weighing import Weighing
 # Names of `<meta>` elements, the most telling first. A date of modification is no date of publication.
 _META_NAMES = """article:published_time datepublished citation_publication_date citation_date dcterms.issued
     dc.date.issued dcterms.created dc.date.created datecreated dcterms.date dc.date date""".split()
+_META_NAMES_OF_CHANGE = "article:modified_time datemodified og:updated_time dcterms.modified lastmod".split()
 # English, German, French, Spanish, Portuguese, Italian and Dutch.
 _MONTH_NAMES = (
     "jan january januar jänner janvier janv enero ene janeiro gennaio januari",
@@ -39,13 +41,20 @@ _DATE = re.compile(
     )""",
     re.VERBOSE,
 )
-_DIGIT = re.compile(r"\d")
+# Searching for this first spares most lines the slow pattern above.
+_SIGN_OF_DATE = re.compile(r"\d(?:\d\d\d|[-/.] ?\d\d?[-/.])")
+_DIGIT = re.compile("[0-9]")
 # A press release starts with its place and date, in brackets or before a dash.
 _OPENING = re.compile(r"\(?[^()]{0,45}?\d{4}(?:\)| ?[–—/]| -)")
 _LOCAL_TIME = re.compile(r":\d\d[\d.]* ?[+-](?!00)\d\d")
 _IN_PATH = re.compile(rf"/({_YEAR})[-/]?(\d\d)[-/]?(\d\d)(?![\da-z])")
 _NOT_PUBLICATION = re.compile(
     r"update|modified|revised|edited|deadline|expires|\b(?:due|born|died|since)\b|aktualisiert|更新|修改|截止"
+)
+_CHANGE = re.compile(
+    r"""(?:update|modified|revised|edited|changed|aktualisiert|geändert|actualizado|atualizado|mis\ à\ jour
+          |更新|修改|最后编辑) \D{0,22}? (?=\d|[^\W\d]{3,10}\.?\ \d)""",
+    re.VERBOSE,
 )
 _SPAN_OF_TIME = re.compile(r"\d{4} ?(?:[-–—]|to|bis) ?(?:present|(?:\w+\.?,? ){2}\d{4})")
 # A line with a date and many other words is about something else, unless it looks like a byline.
@@ -54,25 +63,53 @@ _LONGEST_BARE_DATELINE = 42
 _FIRST_YEAR = 1991
 _MARKED = "[itemprop=datePublished],time[pubdate],time.published"
 _LONGEST_DATELINE = 120
+_LINES_AT_FOOT = 5
 
 
-def published_on(weighing: Weighing, statements: Statements, url: str, is_front_page: bool) -> str:
+def published_on(weighing: Weighing, statements: Statements, url: str, is_list: bool) -> str:
     """The ISO date from the page's metadata, its dateline or its URL. Else empty.
 
-    The dates that a front page shows are those of its news, so they do not count.
+    The dates that a front page or another list shows are those of its entries, so they do not count.
     """
     locale = statements.language
     written = _stated_date(statements)
     stated = date_in(written, locale) or _date_in_path(f"{url} {statements.canonical(url)}")
-    shown = None if is_front_page or _LOCAL_TIME.search(written) else _shown_date(weighing, locale)
-    # Metadata is often in UTC, which can be a day off the publisher's own date.
+    shown = None if is_list or _LOCAL_TIME.search(written) else _shown_date(weighing, locale)
+    return _agreed(stated, shown)
+
+
+def modified_on(weighing: Weighing, statements: Statements, published: str, is_list: bool) -> str:
+    """The ISO date of the last change, from the page's metadata or a line that calls it so. Else empty."""
+    locale, layout = statements.language, weighing.layout
+    values = [thing.get("dateModified") for thing in statements.things]
+    written = _first_dated([*values, *map(statements.meta.get, _META_NAMES_OF_CHANGE)], locale)
+    shown = None
+    if not _LOCAL_TIME.search(written):
+        # A homepage tells its last change at its foot. On a dated page, what stands there is about the site.
+        foot = () if published or weighing.is_listing else layout.all_lines[-_LINES_AT_FOOT:]
+        near = [] if is_list else weighing.near_headline + ([] if written else weighing.around_body)
+        extra = Role.EXTRA
+        lines = [layout.lines[number] for number in near if layout.owners[number].zone < extra]
+        shown = _shown_change([*lines, *foot], locale)
+    modified = _agreed(date_in(written, locale), shown)
+    return modified if modified >= published else ""
+
+
+def _shown_change(lines: list[str], locale: str) -> date | None:
+    short = [line.lower() for line in lines if len(line) <= _LONGEST_DATELINE and _DIGIT.search(line)]
+    labels = filter(None, map(_CHANGE.search, short))
+    return next(filter(None, (date_in(label.string[label.end() :][:30], locale) for label in labels)), None)
+
+
+def _agreed(stated: date | None, shown: date | None) -> str:
+    """Metadata is often in UTC, which can be a day off the publisher's own date."""
     day = shown if shown and (not stated or abs(shown - stated).days <= 1) else stated
     return day.isoformat() if day else ""
 
 
 def date_in(text: str, locale: str = "") -> date | None:
     """The first whole date in `text`. One like 03/04/2024 is read only if the `locale`, such as en-gb, settles it."""
-    for found in _DATE.finditer(text.lower()):
+    for found in _DATE.finditer(text.lower()) if _SIGN_OF_DATE.search(text) else ():
         if found["year"]:
             day = _valid(found["year"], found["month"], found["day"])
         elif found["first"]:
@@ -86,12 +123,28 @@ def date_in(text: str, locale: str = "") -> date | None:
     return None
 
 
+def first_date(texts: Iterable[str], locale: str) -> str:
+    """The first date in any of the texts, as an ISO date. Else empty."""
+    return _agreed(date_in(_first_dated(texts, locale), locale), None)
+
+
+def is_dateline(line: str) -> bool:
+    """Whether a line is a date with little else but a time, a source or an author."""
+    return len(line) <= _LONGEST_DATELINE / 2 and bool(
+        _BYLINE_SIGN.search(line.lower()) and date_in(line, "en-us")
+    )
+
+
 def _stated_date(statements: Statements) -> str:
     values = [thing.get("datePublished") for thing in statements.things]
     values += map(statements.meta.get, _META_NAMES)
     values += [value for name, value in statements.meta.items() if "publi" in name or "pubdate" in name]
+    return _first_dated(values, statements.language)
+
+
+def _first_dated(values: Iterable[object], locale: str) -> str:
     texts = (value[:100] for value in values if isinstance(value, str))
-    return next((text for text in texts if date_in(text, statements.language)), "")
+    return next((text for text in texts if date_in(text, locale)), "")
 
 
 def _date_in_path(urls: str) -> date | None:
@@ -101,17 +154,19 @@ def _date_in_path(urls: str) -> date | None:
 
 def _shown_date(weighing: Weighing, locale: str) -> date | None:
     layout = weighing.layout
-    if day := _dateline(layout, weighing.near_headline(), locale):
+    if day := _dateline(layout, weighing.near_headline, locale):
         return day
     marked = layout.document.select_one(_MARKED)
     written = marked and (marked.attr("datetime") or marked.attr("content") or marked.text[:100])
-    return date_in(written or "", locale) or _dateline(layout, weighing.around_body(), locale)
+    return date_in(written or "", locale) or _dateline(layout, weighing.around_body, locale)
 
 
 def _dateline(layout: Layout, numbers: list[int], locale: str) -> date | None:
     """The first date that one of these lines is about, unless it is the first of a list of dated news."""
     lines = layout.lines
     for number in numbers:
+        if not _DIGIT.search(lines[number], 0, _LONGEST_DATELINE):
+            continue
         day = _date_of_line(lines[number], layout.owners[number], locale)
         if day and day.year >= _FIRST_YEAR and not _SPAN_OF_TIME.search(lines[number][:_LONGEST_DATELINE]):
             following = (date_in(line[:40], locale) for line in lines[number + 1 : number + 5])
@@ -120,7 +175,7 @@ def _dateline(layout: Layout, numbers: list[int], locale: str) -> date | None:
 
 
 def _date_of_line(line: str, owner: Box, locale: str) -> date | None:
-    if not _DIGIT.search(line, 0, _LONGEST_DATELINE) or owner.zone is Role.COMMENT:
+    if owner.zone is Role.COMMENT:
         return None
     before, *changed = _NOT_PUBLICATION.split(line[: _LONGEST_DATELINE + 1].lower(), maxsplit=1)
     if len(line) > _LONGEST_DATELINE or (

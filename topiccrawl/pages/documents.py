@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from topiccrawl.pages.line_ends import with_whole_words
 from topiccrawl.urls.skips import Skip
 
 if TYPE_CHECKING:
@@ -42,10 +43,6 @@ _FILE_NAME_TITLE = re.compile(
 _PDF_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
 _MARKUP_OR_ADDRESS = re.compile(
     r"<a [^<>]*+>[^\n]{0,2000}?</a>|<[^<>]*+>|(?P<address>\b(?:https?://|www\.)[!#-'*-;=?-Z_a-z~]++)"
-)
-# Typesetters break an address after a mark. What follows is its rest if that has a dot or a slash within it.
-_BROKEN_ADDRESS = re.compile(
-    r"((?:https?:|\bwww)\S{0,500}(?<=[./_:-]))[ \r]*\n(?!https?:|www\.)(?=[a-z\d/~][\w~%-]*(?:/|\.[a-z]))"
 )
 
 
@@ -88,15 +85,15 @@ def _convert_pdf(body: bytes) -> Converted:
 
     try:
         with pdfium.PdfDocument(body) as document:
-            parts, characters = [], 0
+            texts, links, characters = [], [], 0
             for page in document:
                 text = page.get_textpage()
-                # PDFium marks with U+FFFE a hyphen that only breaks a word at the end of a line.
-                lines = with_whole_addresses(text.get_text_range().replace("\ufffe", "")).splitlines()
-                parts += ["<p>", _with_links("<br>".join(map(_escaped, lines))), "</p>"]
-                parts += _pdf_links(document, page, text)
+                texts.append(text.get_text_range())
+                links.append("".join(_pdf_links(document, page, text)))
                 page.close()
-                if (characters := characters + sum(len(line.strip()) for line in lines)) > MAX_CHARACTERS:
+                if (
+                    characters := characters + sum(map(len, map(str.strip, texts[-1].splitlines())))
+                ) > MAX_CHARACTERS:
                     break
             if characters < min(_LEAST_CHARACTERS_PER_PAGE * (len(document) - 1) + 1, MAX_CHARACTERS):
                 return Converted(skip=Skip.SCANNED)
@@ -104,13 +101,13 @@ def _convert_pdf(body: bytes) -> Converted:
     except pdfium.PdfiumError as error:
         locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
         return Converted(skip=Skip.ENCRYPTED if locked else Skip.BROKEN_DOCUMENT)
-    date = _PDF_DATE.match(facts.get("CreationDate") or facts.get("ModDate") or "")
-    return _page("".join(parts), facts.get("Title"), facts.get("Author"), date and "-".join(date.groups()))
-
-
-def with_whole_addresses(text: str) -> str:
-    """Join printed addresses that run over up to three lines. Half of one would be a link to the wrong site."""
-    return _BROKEN_ADDRESS.sub(r"\1", _BROKEN_ADDRESS.sub(r"\1", text))
+    pages = ("<br>".join(map(_escaped, text.splitlines())) for text in with_whole_words(texts))
+    content = "".join(f"<p>{_with_links(page)}</p>{more}" for page, more in zip(pages, links, strict=True))
+    dates = (_PDF_DATE.match(facts.get(name) or "") for name in ("CreationDate", "ModDate"))
+    created, modified = (date and "-".join(date.groups()) for date in dates)
+    return _page(
+        content, facts.get("Title"), author=facts.get("Author"), date=created or modified, lastmod=modified
+    )
 
 
 def _pdf_links(document: Any, page: Any, text: Any) -> Iterator[str]:
@@ -143,7 +140,13 @@ def _convert_word(body: bytes) -> Converted:
             html, facts = document.to_html()[: 5 * MAX_CHARACTERS], document.to_ir()["metadata"]
     except OfficeOxideError as error:  # The library has one class for all its errors.
         return Converted(skip=Skip.ENCRYPTED if "encrypted" in str(error) else Skip.BROKEN_DOCUMENT)
-    return _page(_with_links(html), facts.get("title"), facts.get("author"), facts.get("created"))
+    return _page(
+        _with_links(html),
+        facts.get("title"),
+        author=facts.get("author"),
+        date=facts.get("created"),
+        lastmod=facts.get("modified"),
+    )
 
 
 def _unpacked_size(body: bytes) -> int:
@@ -155,14 +158,13 @@ def _unpacked_size(body: bytes) -> int:
         return 0
 
 
-def _page(content: str, title: str | None, author: str | None, date: str | None) -> Converted:
+def _page(content: str, title: str | None, **facts: str | None) -> Converted:
     """A document whose title is missing, or is only the name of a file, is called by its first line."""
     if not title or _FILE_NAME_TITLE.fullmatch(title.strip()):
         lines = re.split(r"<br>|</p>|</h\d>", content[:20_000])
         title = next(filter(None, (re.sub(r"<[^<>]*>", "", line).strip() for line in lines)), "")
     else:
         title = escape(title)
-    facts = {"author": author, "date": date}
     head = "".join(
         f'<meta name="{name}" content="{escape(value)}">' for name, value in facts.items() if value
     )

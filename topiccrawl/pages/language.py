@@ -1,5 +1,8 @@
 """The language of a page's main text."""
 
+import re
+from locale import locale_alias
+
 from turbohtml.detect import detect_language
 
 from topiccrawl.pages.weighing import size
@@ -11,7 +14,15 @@ _CODES = """afr af aka ak amh am ara ar aze az bel be ben bn bul bg cat ca ces c
     pol pl por pt ron ro rus ru sin si slk sk slv sl sna sn spa es srp sr swe sv tam ta tel te tgl tl tha th tuk tk
     tur tr ukr uk urd ur uzb uz vie vi yid yi zul zu""".split()
 _TWO_LETTERS = dict(zip(_CODES[::2], _CODES[1::2], strict=True))
-_OLD_CODES = {"in": "id", "iw": "he", "nb": "no"}
+_LANGUAGES = frozenset({*_TWO_LETTERS.values(), *(name.partition("_")[0] for name in locale_alias)})
+# Codes that have been replaced, and those of countries that pages give for their languages.
+_OTHER_CODES = {"in": "id", "iw": "he", "nb": "no", "cn": "zh", "jp": "ja", "cz": "cs", "ua": "uk"}
+_HAN_OR_KANA = re.compile("[\u3040-\u30ff\u4e00-\u9fff]+")
+_KANA = re.compile("[\u3040-\u30ff]+")
+# A word in lower case between spaces, or one in Korean or Cyrillic letters.
+_PLAIN_WORD = re.compile(" [a-zа-я\uac00-\ud7af]{2,}(?= )")
+_FEWEST_HAN, _HAN_FOR_A_WORD, _MOST_TEXT_FOR_HAN, _KANA_SHARE = 8, 1.5, 12, 0.25
+_LOOKED_AT, _SHORT_TEXT = 1500, 300
 _ENGLISH_WORDS = (" the ", " and ", " of ", " to ", " that ", " with ")
 _SAMPLE = 400
 # With less text than this, the detector guesses. Scripts other than Latin tell more with less.
@@ -19,31 +30,53 @@ _FEWEST_BYTES, _FEWEST_LATIN_WORDS = 60, 20
 _SURE = 0.9
 
 
-def language_of(text: str, locale: str) -> str:
-    """The ISO 639-1 code of `text`, on a page that declares `locale`. Empty if neither tells.
+def language_of(text: str, locale: str, all_text: str = "") -> str:
+    """The ISO 639-1 code of a main `text`, on a page that declares `locale`. Empty if nothing tells.
 
-    Templates declare English whatever is written in them, so English is checked against the text.
+    Templates declare their author's language whatever is written in them, so a text that is clear decides.
     """
     declared = locale.partition("-")[0]
-    if declared not in ("", "en"):
-        return _OLD_CODES.get(declared, declared)
-    text = text[:10_000]
-    lines = text.split("\n")
-    if size(text) > 1.4 * len(text):  # Chinese pages quote long English titles.
-        lines = [line for line in lines if size(line) > 1.4 * len(line)]
+    declared = _OTHER_CODES.get(declared, declared)
+    declared = declared if declared in _LANGUAGES else ""
+    lines, text = text[:10_000].split("\n"), text[:_LOOKED_AT]
+    is_short = len(text) < _SHORT_TEXT
     # The longest lines are the likeliest to be sentences, and not names.
     sample = " ".join(sorted(lines, key=len, reverse=True)[:8])[:_SAMPLE]
-    if sum(word in sample for word in _ENGLISH_WORDS) >= 3:
+    is_english = sum(word in sample for word in _ENGLISH_WORDS) >= 3
+    if is_english and not is_short and size(text) < 1.2 * len(text):
         return "en"
-    found = detect_language(sample)
-    if found.script == "Latin":
-        words = sample.split()
-        plain = sum(word.isalpha() and word.islower() for word in words)
-        is_enough = found.language == "eng" or plain >= max(_FEWEST_LATIN_WORDS, 0.45 * len(words))
+    # The titles and menus of a page with next to no text say more than that text.
+    around = all_text[:_LOOKED_AT] if size(text) < _SHORT_TEXT else ""
+    if found := _chinese_or_japanese(around) or _chinese_or_japanese(text):
+        # A Japanese menu can be all in Chinese characters.
+        return declared if declared == "ja" and is_short else found
+    if is_english and (declared in ("", "en") or not is_short):
+        return "en"
+    # Few templates declare another language that their text is not in, and the detector is slow.
+    if declared not in ("", "en"):
+        return declared
+    words = sample.split()
+    plain = sum(map(str.isalpha, filter(str.islower, words)))
+    has_sentences = plain >= max(_FEWEST_LATIN_WORDS, 0.45 * len(words))
+    if declared and sample.isascii() and not has_sentences:
+        return declared
+    guess = detect_language(sample)
+    if guess.script == "Latin":
+        is_enough = has_sentences or (guess.language == "eng" and not declared)
     else:
         is_enough = size(sample) >= _FEWEST_BYTES
     return (
-        _TWO_LETTERS.get(found.language or "", declared)
-        if is_enough and found.confidence >= _SURE
+        _TWO_LETTERS.get(guess.language or "", declared)
+        if is_enough and guess.confidence >= _SURE
         else declared
     )
+
+
+def _chinese_or_japanese(text: str) -> str:
+    """These are written among formulas, commands and English titles, so they count against plain words alone."""
+    if size(text) - len(text) <= len(text) / _MOST_TEXT_FOR_HAN:
+        return ""
+    letters = "".join(_HAN_OR_KANA.findall(text))
+    if len(letters) < max(_FEWEST_HAN, _HAN_FOR_A_WORD * len(_PLAIN_WORD.findall(text))):
+        return ""
+    return "ja" if len("".join(_KANA.findall(letters))) > _KANA_SHARE * len(letters) else "zh"

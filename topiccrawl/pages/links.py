@@ -1,18 +1,19 @@
 """A page's links: where each leads, what it says, and where on the page it stands."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import count
 from urllib.parse import quote
 
 from msgspec.structs import replace
 from turbohtml import Element
 from w3lib.encoding import resolve_encoding
 
-from topiccrawl.pages.layout import Anchor, Layout, one_line
+from topiccrawl.pages.layout import HEADING_LEVELS, Anchor, Layout, one_line
 from topiccrawl.pages.navigation import script_targets
 from topiccrawl.pages.roles import Role
+from topiccrawl.pages.structure import BEFORE, Span
 from topiccrawl.pages.weighing import Weighing
 from topiccrawl.urls.addresses import origin_of, web_url
 from topiccrawl.urls.links import Link, Place, is_disowning
@@ -67,16 +68,26 @@ class PageLinks:
                 self.add(href, element.text, anchor)
 
     def add(self, href: str, text: str, anchor: Anchor) -> Link | None:
-        if href[0] != "#" and (link := self._resolve(href, text[:_ANCHOR_SOURCE_LENGTH])):
-            length = len(link.anchor)
-            if not length:
-                link = replace(link, anchor=_label(anchor[0]))
+        self._room -= 1
+        if (start := href[0]) == "#" or self._room < 0:
+            link = None
+        elif len(href) > _CACHED_HREF_LENGTH or len(text) > _ANCHOR_SOURCE_LENGTH or not href.isascii():
+            link = self._unusual_link(href, text[:_ANCHOR_SOURCE_LENGTH])
+        elif start != "/":
+            link = _cached_link(href, text, None if href.startswith(("http://", "https://")) else self._base)
+        elif href[1:2] not in ("/", "\\", "\t", "\n", "\r"):
+            link = _cached_link(self._origin + href, text, None)
+        else:
+            link = _cached_link(href, text, self._origin if href.startswith("//") else self._base)
+        if link:
+            if not (length := len(link.anchor)):
+                link = Link(link.url, link.site, _label(anchor[0]), _CONTENT)
             self._found.append((link, length, anchor))
             return link
-        scheme = found[1].lower() if (found := _OTHER_SCHEME.match(href)) else ""
+        scheme = found[1].lower() if start != "#" and (found := _OTHER_SCHEME.match(href)) else ""
         if scheme == "javascript" and (target := next(script_targets(href), None)):
             return self.add(target, text, anchor)
-        if scheme == "javascript" or href[0] == "#":
+        if scheme == "javascript" or start == "#":
             self._found.append((None, len(text.strip()), anchor))
         elif not scheme:
             self.bad += 1
@@ -87,8 +98,9 @@ class PageLinks:
         lines = self._layout.lines
         sites, subhosts = self._own_sites(own_urls)
         linked, navigation = [0] * (len(lines) + 1), [0] * (len(lines) + 1)
-        for link, length, (_, _, first, last) in self._found:
-            if not length or first < 0:
+        for link, length, (_, box, first, last, _) in self._found:
+            # A heading that links to itself is text like any other.
+            if first < 0 or not length or (link is None and box.tag in HEADING_LEVELS):
                 continue
             is_own = link is None or (
                 (link.site in sites or link.site.endswith(subhosts)) and not link.url.endswith(_FILES)
@@ -107,34 +119,29 @@ class PageLinks:
         """The names that the page's site goes by, and the endings of the other hosts in their domains."""
         sites = {site_of(url) for url in own_urls}
         # The menu of a mirrored or syndicated page leads to the site that it was made for.
-        first = Counter(link.site for link, _, _ in self._found[:_MENU_LINKS] if link)
-        sites.update(site for site, count in first.items() if count > _MENU_LINKS / 2)
+        first = [link.site for link, _, _ in self._found[:_MENU_LINKS] if link]
+        sites.update(site for site in set(first) if first.count(site) > _MENU_LINKS / 2)
         domains = {own_domain(site_host(site)) for site in sites if "/" not in site}
         return sites | domains, tuple(f".{domain}" for domain in domains)
 
-    def _resolve(self, href: str, text: str) -> Link | None:
-        self._room -= 1
-        if self._room < 0 or len(href) > MAX_URL_LENGTH:
+    def _unusual_link(self, href: str, text: str) -> Link | None:
+        if len(href) > MAX_URL_LENGTH:
             return None
-        if self._encoding != "UTF-8" and not href.isascii():
+        if self._encoding != "UTF-8":
             href = _with_encoded_query(href, self._encoding)
         if len(href) > _CACHED_HREF_LENGTH:
             return _link(href, text, self._base)
-        if href.startswith(("http://", "https://")):
-            return _cached_link(href, text)
-        if href[0] == "/" and href[1:2] not in ("/", "\\", "\t", "\n", "\r"):
-            return _cached_link(self._origin + href, text)
-        return _cached_link(href, text, self._origin if href.startswith("//") else self._base)
+        return _cached_link(href, text, f"{self._origin}/" if href[0] == "/" else self._base)
 
     def placed(self, weighing: Weighing, main: list[int], credits: set[int]) -> tuple[list[Link], list[int]]:
         """Each target once, in the page's order, and for each the line of the main text that holds it.
 
         A target that stands in several places counts for the best of them, and has the first anchor with any text.
         """
-        positions = {number: position for position, number in enumerate(main)}
+        positions = dict(zip(main, count()))
         links: dict[str, Link] = {}
         link_blocks: dict[str, int] = {}
-        for link, _, (element, box, first, _) in self._found:
+        for link, _, (element, box, first, _, _) in self._found:
             if link is None:
                 continue
             url, place, block = link.url, _PLACES.get(box.zone), NO_BLOCK
@@ -149,9 +156,10 @@ class PageLinks:
                     place = _MENU
             place = place or _CONTENT
             rel = element.attr("rel")
-            link = Link(url, link.site, link.anchor, place, _relations(rel) if rel else "")
-            if (earlier := links.setdefault(url, link)) is link:
-                link_blocks[url] = block
+            if rel or place is not _CONTENT:
+                link = Link(url, link.site, link.anchor, place, _relations(rel) if rel else "")
+            if (earlier := links.get(url)) is None:
+                links[url], link_blocks[url] = link, block
                 continue
             if link_blocks[url] == NO_BLOCK:
                 link_blocks[url] = block
@@ -159,6 +167,14 @@ class PageLinks:
                 continue
             links[url] = replace(min(earlier, link, key=_standing), anchor=earlier.anchor or link.anchor)
         return list(links.values()), list(link_blocks.values())
+
+    def spans(self, main: set[int]) -> list[Span]:
+        """The links with text in these lines."""
+        return [
+            (line, before[-BEFORE:], link.anchor, link.url)
+            for link, length, (_, _, line, _, before) in self._found
+            if line in main and length and link
+        ]
 
 
 def as_nofollow(links: Iterable[Link]) -> list[Link]:
@@ -179,7 +195,7 @@ def _link(href: str, text: str, base: str | None = None) -> Link | None:
     if not (url := web_url(href, base)):
         return None
     url = unwrapped(url)
-    return Link(url, site_of(url), one_line(text, MAX_ANCHOR_LENGTH))
+    return Link(url, site_of(url), " ".join(text.split())[:MAX_ANCHOR_LENGTH], _CONTENT)
 
 
 # Menus repeat on every page of a site.

@@ -6,11 +6,15 @@
 """
 
 import re
+from collections.abc import Iterable
+from itertools import takewhile
+from operator import itemgetter
 
-from topiccrawl.pages.layout import HEADING_LEVELS, Layout
+from topiccrawl.pages.dates import is_dateline
+from topiccrawl.pages.layout import HEADING_LEVELS, Box, Layout
 from topiccrawl.pages.roles import Role
 from topiccrawl.pages.threads import post_lines
-from topiccrawl.pages.weighing import LINK_LINE, Weighing, size
+from topiccrawl.pages.weighing import LINK_LINE, SIGN_OFF, Weighing, size
 
 _RIGHTS = re.compile(
     r"©|\(c\) ?\d{4}|^copyright|copyright \d|all rights reserved|版权所有|icp备|技术支持[:：]"
@@ -24,8 +28,11 @@ _CREDIT = re.compile(
         (?:built|made|generated|hosted)\ (?:with|using|on|by)\b""",
     re.VERBOSE,
 )
-# Chinese articles end with their editor, their source and a disclaimer.
-_SIGN_OFF = re.compile(r"[（(【\[]?\w{0,4}(?:编辑|责编|声明|来源|审核|校对)[:：】]")
+# What a blog's theme adds to each post.
+_THEME_LABEL = re.compile(r"\d ?min(?:ute)?s? read|read(?:ing)? time|阅读时[长间]|分钟 ?读完")
+_AUTHORED = frozenset("p li ul ol dl dt dd pre blockquote table tr td figure details summary".split()) | {
+    *HEADING_LEVELS
+}
 _MORE_TO_READ = re.compile(
     r"""(?: (?:related|recommended|latest|popular|similar|more)\ (?:articles|posts|stories|videos|news|reads)
           | you\ (?:may|might)\ (?:also\ )?(?:like|enjoy) | read\ next | more\ from\ .*
@@ -41,47 +48,38 @@ _PROSE_SHARE = 0.35
 _PORTAL_LINKS = 20
 
 
-def headline_of(layout: Layout, titles: str) -> int | None:
-    """The number of the line that names the page: an `<h1>` or a part of its `titles`, and at best both."""
-    headline, best = None, 0.0
-    for number, (line, owner) in enumerate(zip(layout.lines, layout.owners, strict=True)):
-        if line in titles and owner.role < Role.MENU:
-            merit = size(line) * (3 if owner.tag == "h1" else 1.5 if owner.tag in HEADING_LEVELS else 1)
-            if merit > best and (merit >= 25 or owner.tag == "h1"):
-                headline, best = number, merit
-        elif owner.tag == "h1" and (merit := min(size(line), 40)) > best:
-            headline, best = number, merit
-    return headline
-
-
 def credit_lines(layout: Layout) -> set[int]:
     """The lines at the end of a page that credit its owner, software or design. They are a footer in all but name."""
-    credits = set()
+    credits, linked = set(), set(map(itemgetter(2), layout.anchors))
     for number in range(max(1, len(layout.lines) - _CREDIT_LINES), len(layout.lines)):
         line = layout.lines[number][:_LONGEST_CREDIT].lower()
         # Prose speaks of themes and designs too, but a credit names somebody by a link.
-        is_linked = (first == number for _, _, first, _ in layout.anchors)
         if len(line) < _LONGEST_CREDIT and (
-            _RIGHTS.search(line) or (_CREDIT.search(line) and any(is_linked))
+            _RIGHTS.search(line) or (number in linked and _CREDIT.search(line))
         ):
             credits.add(number)
     return credits
 
 
-def main_lines(weighing: Weighing, is_thread: bool, is_dated: bool, is_front_page: bool) -> list[int]:
+def main_lines(weighing: Weighing, is_thread: bool, is_dated: bool, is_list: bool) -> list[int]:
     """The numbers of the main text's lines. A page `is_dated` if it has a date, or calls itself an article."""
     if is_thread and (posts := post_lines(weighing)):
         return posts if weighing.headline is None else [weighing.headline, *posts]
-    if is_front_page:
+    if is_list:
         return _all_but_furniture(weighing)
-    short = _short_article(weighing) if is_dated else []
+    short = _short_article(weighing) if is_dated and not weighing.is_named else []
     if _is_article(weighing, is_dated) and (not short or weighing.body.start <= short[-1]):
         return _article_lines(weighing) or _all_but_furniture(weighing)
     return short or _all_but_furniture(weighing)
 
 
 def _is_article(weighing: Weighing, is_dated: bool) -> bool:
+    if is_dated and (weighing.is_named or _is_signed_off(weighing)):
+        return True
     body, headline = weighing.body, weighing.headline
+    follows_headline = headline is not None and body.start - 25 <= headline <= body.start + 5
+    if not is_dated and not (follows_headline and body.worth >= 500):
+        return False
     inside = outside = links_outside = 0
     header = Role.HEADER
     for number, (line, owner) in enumerate(zip(weighing.layout.lines, weighing.layout.owners, strict=True)):
@@ -93,13 +91,24 @@ def _is_article(weighing: Weighing, is_dated: bool) -> bool:
             links_outside += 1
         elif not owner.zone and number not in weighing.teasers:
             outside += size(line)
+    # A portal surrounds an article with links and teasers that no name marks as furniture.
+    is_portal = links_outside > _PORTAL_LINKS
+    if is_portal and follows_headline and body.worth > 0 and inside < 2 * _SHORTEST_BODY:
+        # A few lines are a short article, unless they have a title of their own, as an entry of a list has.
+        return not any(owner.tag in HEADING_LEVELS for owner in weighing.layout.owners[body.start : body.end])
     if body.worth < max(_SHORTEST_BODY, _PROSE_SHARE * inside):
         return False  # The body is a list of short entries or teasers.
-    if links_outside <= _PORTAL_LINKS:
-        return is_dated and (outside < 2 * inside or weighing.worth.count(LINK_LINE) > 4 * _PORTAL_LINKS)
-    # A portal surrounds an article with links and teasers that no name marks as furniture.
-    follows_headline = headline is not None and body.start - 25 <= headline <= body.start + 5
-    return is_dated or (follows_headline and body.worth >= 500)
+    return is_portal or (
+        is_dated and (outside < 2 * inside or weighing.worth.count(LINK_LINE) > 4 * _PORTAL_LINKS)
+    )
+
+
+def _is_signed_off(weighing: Weighing) -> bool:
+    """Whether the body's prose is closely followed by an editor's name or a disclaimer, as even a short notice is."""
+    body, lines = weighing.body, weighing.layout.lines
+    return body.worth > 0 and any(
+        map(SIGN_OFF.match, lines[max(body.start + 1, body.end - 3) : body.end + 3])
+    )
 
 
 def _short_article(weighing: Weighing) -> list[int]:
@@ -123,16 +132,41 @@ def _short_article(weighing: Weighing) -> list[int]:
 
 
 def _article_lines(weighing: Weighing) -> list[int]:
-    body, owners = weighing.body, weighing.layout.owners
-    kept = [
-        number
-        for number in range(body.start, body.end)
-        if not owners[number].zone and number not in weighing.teasers and not weighing.is_navigation(number)
-    ]
-    prose = [number for number in kept if weighing.worth[number] > 0 and number != weighing.headline]
-    while prose and _SIGN_OFF.match(weighing.layout.lines[prose[-1]]):
-        prose.pop()
-    return [number for number in kept if prose[0] <= number <= prose[-1]] if prose else []
+    body, headline, lines = weighing.body, weighing.headline, weighing.layout.lines
+    owners, worth = weighing.layout.owners, weighing.worth
+    own = [number for number in range(body.start, body.end) if not owners[number].zone]
+    if headline in own[:3]:
+        own = own[own.index(headline) + 1 :]
+    while own and own[0] - (headline or 0) < 4 and is_dateline(lines[own[0]]):
+        del own[0]
+    kept = [number for number in own if number not in weighing.teasers and not weighing.is_navigation(number)]
+    if prose := [place for place, number in enumerate(kept) if worth[number] > 0 and number != headline]:
+        first, last = prose[0], prose[-1]
+        before = _written_on(weighing, kept[first], reversed(kept[:first]))
+        kept = kept[first - before : last + 1 + _written_on(weighing, kept[last], kept[last + 1 :])]
+    # What the page names as its body may be a list of links.
+    if weighing.is_named and (
+        not prose or 4 * sum(len(lines[n]) for n in kept) < sum(len(lines[n]) for n in own)
+    ):
+        return [
+            number for number in _all_but_furniture(weighing) if body.holds(number) and number != headline
+        ]
+    return kept if prose else []
+
+
+def _written_on(weighing: Weighing, edge: int, numbers: Iterable[int]) -> int:
+    """How many of the lines beyond the prose's `edge` are the author's headings, short paragraphs, lists or code."""
+    layout = weighing.layout
+    around = set(layout.owners[edge].and_ancestors())
+
+    def is_authored(number: int) -> bool:
+        line = layout.lines[number]
+        if number == weighing.headline or SIGN_OFF.match(line) or _MORE_TO_READ.fullmatch(line.lower()):
+            return False
+        boxes = takewhile(lambda box: box not in around, layout.owners[number].and_ancestors())
+        return number in layout.code or all(box.tag in _AUTHORED for box in boxes)
+
+    return len(list(takewhile(is_authored, numbers)))
 
 
 def _all_but_furniture(weighing: Weighing) -> list[int]:
@@ -140,8 +174,20 @@ def _all_but_furniture(weighing: Weighing) -> list[int]:
     kept = [
         number
         for number, owner in enumerate(owners)
-        if owner.zone < Role.HEADER or (owner.zone is Role.HEADER and not weighing.is_navigation(number))
+        if not owner.zone or (owner.zone <= Role.HEADER and _is_more_than_furniture(weighing, number))
     ]
     # Links to the site's other pages are a menu if they come before the page's first heading.
     first = next((number for number in kept if owners[number].tag in HEADING_LEVELS), 0)
     return [number for number in kept if number >= first or not weighing.is_navigation(number)]
+
+
+def _is_more_than_furniture(weighing: Weighing, number: int) -> bool:
+    """Whether a line of a header, a detail or a hidden box tells something, as a listed post's title does."""
+    owner = weighing.layout.owners[number]
+    if owner.zone is Role.HEADER and weighing.is_navigation(number):
+        return owner.tag in HEADING_LEVELS and any(_is_entry(box) for box in owner.and_ancestors())
+    return not _THEME_LABEL.search(weighing.layout.lines[number][:_LONGEST_CREDIT].lower())
+
+
+def _is_entry(box: Box) -> bool:
+    return box.tag in ("article", "li") or "post" in box.names()

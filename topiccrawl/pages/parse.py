@@ -5,40 +5,49 @@ from dataclasses import dataclass, field
 
 import turbohtml
 
-from topiccrawl.pages.authors import authors_of
-from topiccrawl.pages.dates import published_on
+from topiccrawl.pages.authors import authors_in, authors_of
+from topiccrawl.pages.blocks import structure_of
+from topiccrawl.pages.dates import first_date, modified_on, published_on
 from topiccrawl.pages.language import language_of
 from topiccrawl.pages.layout import HEADING_LEVELS, Layout, one_line
 from topiccrawl.pages.links import PageLinks, as_nofollow
-from topiccrawl.pages.main_text import credit_lines, headline_of, main_lines
+from topiccrawl.pages.main_text import credit_lines, main_lines
 from topiccrawl.pages.metadata import Statements
 from topiccrawl.pages.navigation import CONTROLS, control_target, refresh_target, script_targets
+from topiccrawl.pages.selectors import NO_SELECTORS, Selectors, values_at
 from topiccrawl.pages.threads import is_thread
+from topiccrawl.pages.titles import headline_of, own_title
 from topiccrawl.pages.weighing import Weighing
-from topiccrawl.urls.addresses import web_url
+from topiccrawl.urls.addresses import host_of, origin_of, web_url
 from topiccrawl.urls.links import Link
 from topiccrawl.urls.sites import is_front_page
 
 MAX_TITLE_LENGTH = 500
 #: The fields of a `ParsedPage` that a study's `Page` keeps, under the same names.
-KEPT_FIELDS = """title text full_text headings links link_blocks refresh published author language canonical
-    translations robots schema_types""".split()
+KEPT_FIELDS = """title own_title text full_text headings structure links link_blocks refresh published modified
+    author language canonical translations robots schema_types""".split()
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE | re.ASCII)
 _UNCLOSED_STYLE = re.compile(rb"<style\b[^<>]*>[^<]*", re.IGNORECASE)
 # A page with less text than this can be there only to send the reader on.
 _LONGEST_DOORWAY = 300
 _MOST_TYPES = 20
+_MENU_LINKS = 20
+_OPEN_GRAPH = ("og:title", "og:site_name")
 
 
 @dataclass(slots=True)
 class ParsedPage:
     title: str
+    #: The title without the site's name.
+    own_title: str
     #: The main text, with one line for each block (paragraph, list item, table row, ...).
     text: str
     #: All the text, in the same form.
     full_text: str
     #: The headings of the main text, as pairs of a line's number and a level from 1 to 6.
     headings: list[list[int]]
+    #: The lists, tables, code and links of the main text, as `pages/structure.py` writes them.
+    structure: str
     #: Each target once, in the page's order.
     links: list[Link]
     #: For each link, the number of the first line of the main text that holds it, or `links.NO_BLOCK`.
@@ -46,8 +55,9 @@ class ParsedPage:
     bad_links: int
     #: Where a `<meta>` refresh, or the script of a nearly empty page, sends a browser. It is among the links too.
     refresh: str
-    #: An ISO date. Like the next three, it is empty if the page does not tell.
+    #: ISO dates. Like the next three, they are empty if the page does not tell.
     published: str
+    modified: str
     #: Names joined by semicolons.
     author: str
     #: An ISO 639-1 code.
@@ -75,10 +85,12 @@ class ParsedPage:
         self._document = None
 
 
-def parse_page(url: str, body: bytes, content_type: str | None = None) -> ParsedPage:
+def parse_page(
+    url: str, body: bytes, content_type: str | None = None, selectors: Selectors = NO_SELECTORS
+) -> ParsedPage:
     """Parse the HTML that `url`, a `web_url`, answered."""
     document = _tree(body, content_type)
-    layout = Layout(document)
+    layout, main = selectors.lay_out(document)
     statements = Statements(layout)
     written_base = next(filter(None, (base.attr("href") for base in layout.noted["base"])), None)
     base = (written_base and web_url(written_base, url)) or url
@@ -93,35 +105,46 @@ def parse_page(url: str, body: bytes, content_type: str | None = None) -> Parsed
     if len(full_text) < _LONGEST_DOORWAY:
         refresh = _add_script_jumps(found, layout) or refresh
 
-    headline = headline_of(layout, f"{title} {statements.meta.get('og:title', '')[:MAX_TITLE_LENGTH]}")
-    own_urls = filter(None, (url, canonical, web_url(statements.meta.get("og:url", ""))))
-    weighing = Weighing(layout, *found.characters(list(own_urls)), headline)
-    is_front = is_front_page(url)
-    published = published_on(weighing, statements, url, is_front)
-    is_dated = bool(published) or statements.is_article
-    credits = credit_lines(layout)
-    main = main_lines(
-        weighing,
-        is_thread=is_thread(weighing, statements, url, title),
-        is_dated=is_dated,
-        is_front_page=is_front,
+    other_title, site_name = (
+        one_line(statements.meta.get(name, ""), MAX_TITLE_LENGTH) for name in _OPEN_GRAPH
     )
+    headline = headline_of(layout, title, other_title)
+    own_urls = list(filter(None, (url, canonical, web_url(statements.meta.get("og:url", "")))))
+    weighing = Weighing(layout, *found.characters(own_urls), headline)
+    is_front = is_front_page(url)
+    is_list = is_front or weighing.is_listing
+    published = selectors.date and first_date(values_at(document, selectors.date), statements.language)
+    published = published or published_on(weighing, statements, url, is_list)
+    is_dated = bool(published) or statements.is_article
+    credits = set() if main else credit_lines(layout)
+    if not main:
+        has_posts = not is_front and is_thread(weighing, statements, own_urls, title)
+        main = main_lines(weighing, has_posts, is_dated, is_list)
     main = [number for number in main if number not in credits]
     links, link_blocks = found.placed(weighing, main, credits)
     text = "\n".join([layout.lines[number] for number in main])
     tags = [layout.owners[number].tag for number in main]
+    front = f"{origin_of(url)}/"
+    site_names = [site_name, *(link.anchor for link in links[:_MENU_LINKS] if link.url == front)]
+    author = selectors.author and authors_in(values_at(document, selectors.author))
+    prose = "\n".join([layout.lines[n] for n in main if n not in layout.code]) if layout.code else text
     return ParsedPage(
         title=title,
+        own_title=title
+        if is_front
+        else own_title(layout, headline, title, other_title, site_names, host_of(url)),
         text=text,
         full_text=full_text,
         headings=[[line, HEADING_LEVELS[tag]] for line, tag in enumerate(tags) if tag in HEADING_LEVELS],
+        structure=structure_of(layout, main, found.spans(set(main))).stored(text),
         links=as_nofollow(links) if "nofollow" in statements.robots else links,
         link_blocks=link_blocks,
         bad_links=found.bad,
         refresh=refresh or "",
         published=published,
-        author=authors_of(weighing, statements, is_dated),
-        language=language_of(text, statements.language),
+        modified=modified_on(weighing, statements, published, is_list),
+        author=author or authors_of(weighing, statements, is_dated),
+        language=language_of(prose, statements.language, full_text),
         canonical=canonical,
         translations=statements.translations(base),
         robots=sorted(statements.robots),

@@ -27,7 +27,7 @@ class Role(IntEnum):
     COMMENT = 9
 
 
-_BY_TAG = {
+BY_TAG = {
     "main": Role.MAIN,
     "nav": Role.MENU,
     "select": Role.MENU,
@@ -59,11 +59,11 @@ _PARTS = {
     Role.COMMENT: r"comment(?!ar[yi]|ed|able)|disqus|kommentar|pinglun|guestbook|^respond$",
     Role.FOOTER: r"footer|^foot$|copyright|colophon",
     Role.MENU: r"""^(?:top|sub|main|side|site)?nav(?:i|s|bar|box|igation|links?|list)?$ | menu | crumb | toolbar
-        | ^(?:pagination|pager$|topbar|skip$|toc$)""",
+        | ^(?:pagination|pager$|search$|topbar|skip$|toc$)""",
     Role.SIDEBAR: r"sidebar|^aside$|^rail$|blogroll",
     Role.EXTRA: r"""^shar(?:e|ing) | social | relate | recommend | popular | trending | newsletter | subscri | signup
         | promo | advert | outbrain | taboola | cookie | consent | popup | tooltip | signature
-        | ^(?:ads?|cta|login|modal|noprint|readmore|visuallyhidden)$""",
+        | tagcloud | onetrust | ^(?:ads?|cta|login|modal|donate|reward|noprint|readmore|visuallyhidden)$""",
     Role.HEADER: r"^header$|masthead",
     Role.DETAIL: r"caption|byline|sponsor|disclaimer|^(?:credits?|meta|tags)$",
 }
@@ -72,7 +72,8 @@ _PATTERNS = [(role, re.compile(pattern, re.VERBOSE)) for role, pattern in _PARTS
 _PAIRS = {
     Role.FOOTER: "site-info",
     Role.SIDEBAR: "side-bar",
-    Role.EXTRA: "most-read most-viewed sign-up log-in read-more sr-only screen-reader visually-hidden no-print",
+    Role.EXTRA: """most-read most-viewed sign-up log-in read-more sr-only screen-reader visually-hidden no-print
+        to-top tag-cloud prev-next""",
     Role.DETAIL: """author-bio author-box author-info author-description about-author the-author
         card-footer panel-footer entry-footer post-footer""",
     Role.NONE: "media-embed social-embed related-work related-works related-publications",
@@ -89,31 +90,29 @@ _NONE = Role.NONE
 
 
 def role_of(element: Element, tag: str) -> Role:
-    if tag in _BY_TAG:
-        return _BY_TAG[tag]
-    # Most elements have a class at most, and asking for an attribute takes time.
-    if not (attributes := len(element.attrs)):
-        return _NONE
+    if tag in BY_TAG:
+        return _NONE if tag == "aside" and element.has_class("quote") else BY_TAG[tag]
     classes = element.attr("class")
     role = _role_of_names(classes[:_LONGEST_NAMES]) if classes else _NONE
-    if attributes == 1 and classes:
+    # Most elements have a class at most, and asking for an attribute takes time.
+    if classes and len(element.attrs) == 1:
         return role
     if (aria := element.attr("role")) in _BY_ARIA:
         return _BY_ARIA[aria]
-    if not role and (identifier := element.attr("id")):
+    # Generators make the id of a heading from the author's words.
+    if not role and tag not in _HEADINGS and (identifier := element.attr("id")):
         role = _role_of_name(identifier[:_LONGEST_NAMES])
-        if role and _is_named_after_heading(element, tag, identifier):
+        if role and tag == "section" and _is_named_after_heading(element, identifier):
             role = _NONE
-    if not role and (element.attr("hidden") is not None or _HIDING.search(element.attr("style") or "")):
-        return Role.HIDDEN
-    return role
+    if role:
+        return role
+    style = element.attr("style")
+    return Role.HIDDEN if element.attr("hidden") is not None or (style and _HIDING.search(style)) else role
 
 
-def _is_named_after_heading(element: Element, tag: str, identifier: str) -> bool:
-    """Whether a generator made the id from the author's words, as in `<h2 id="social-networks">`."""
-    if tag != "section" or "-" not in identifier:
-        return tag in _HEADINGS
-    heading = next(element.iter_elements(_HEADINGS), None)
+def _is_named_after_heading(section: Element, identifier: str) -> bool:
+    """Whether a generator made the id from the author's words, as in `<section id="social-networks">`."""
+    heading = next(section.iter_elements(_HEADINGS), None) if "-" in identifier else None
     return heading is not None and _WORD.findall(heading.text[:200].lower()) == _WORD.findall(identifier)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 from itertools import islice
 
 from topiccrawl.pages.layout import HEADING_LEVELS, Box, Layout
@@ -16,7 +17,9 @@ _IN_URL = re.compile(
       | /topic/\d | /t/(?:[^/]+/)?\d+(?:/|$) | /r/\w+/comments/ | [?&](?:topic|showtopic)=\d""",
     re.VERBOSE,
 )
-_IN_TITLE = re.compile(r"[-|–—·•_].*(?:\bforums?\b|论坛|論壇|社区|贴吧)")
+_IN_CREDIT = re.compile(r"discuz|phpbb|xenforo|vbulletin|invision community|mybb|simple machines|nodebb")
+_PROFILE = re.compile(r"/(?:u|users?|members?|profile)[/?.]|memberlist|\buid[-=]\d")
+_IN_TITLE = re.compile(r"[-|–—·•_].*(?:\bforums?\b|论坛|論壇|社区|贴吧)|^[^-|–—]{0,30}\bforums? [-|–—]")
 _IN_NAMES = re.compile(
     r"forum|foro\b|thread|topic(?!s)|question|discussion|bbs|reply|replies|\bpost-?(?:stream|bit)"
 )
@@ -26,30 +29,39 @@ _TIME = re.compile(rf"\d:\d\d\b|\d{{4}}[-/年]\d\d?[-/月]\d|{_AGO}")
 _TIME_OF_POST = re.compile(rf"\d.{{0,25}}\d:\d\d\b(?! ?[-–])|{_AGO}")
 _OF_POST = re.compile(r"post|repl[yi]|comment|answer|message|msg", re.IGNORECASE)
 _OF_TEXT = re.compile(r"content|text|message|body|desc", re.IGNORECASE)
+_OF_TEASER = re.compile(r"excerpt|teaser|summary", re.IGNORECASE)
 _NUMBERS = re.compile(r"\d+")
+_LINES_AT_FOOT = 6
 _LONGEST_STAMP = 80  # A line that tells when a post was written is shorter than this.
 _LINES_TO_OPENING = 25  # The opening post starts within this many lines of the headline.
 _LONGEST_PROMPT = 3  # A post that only starts a discussion has at most this many paragraphs.
 
 
-def is_thread(weighing: Weighing, statements: Statements, url: str, title: str) -> bool:
-    """Whether a page says that it is a thread, or is built or named like one."""
+def is_thread(weighing: Weighing, statements: Statements, urls: list[str], title: str) -> bool:
+    """Whether a page says that it is a thread, or is built or named like one. `urls` are those that it goes by."""
     if statements.types & _TYPES or _SOFTWARE.search(statements.meta.get("generator", "").lower()):
         return True
-    if _IN_URL.search(url) or _is_row_of_posts(weighing):
+    if any(map(_IN_URL.search, set(urls))) or _is_row_of_posts(weighing):
         return True
     around = set(weighing.body.and_ancestors())
     if weighing.headline is not None:
         around.update(weighing.layout.owners[weighing.headline].and_ancestors())
-    if any((box.element.attr("itemtype") or "").rpartition("/")[2] in _TYPES for box in around):
+    itemtypes = filter(None, [box.element.attr("itemtype") for box in around])
+    if any(itemtype.rpartition("/")[2] in _TYPES for itemtype in itemtypes):
         return True
     # The signs that are left are weak, and news sites show them too.
     if statements.is_article and "article:published_time" in statements.meta:
         return False
-    names = " ".join(box.names() for box in around)
-    if _IN_TITLE.search(title.lower()) or _IN_NAMES.search(names.lower()):
+    if _IN_TITLE.search(title.lower()) or any(map(_are_names_of_thread, map(Box.names, around))):
         return True
-    return not statements.is_article and _is_prompt_with_replies(weighing)
+    if _IN_CREDIT.search(" ".join(weighing.layout.all_lines[-_LINES_AT_FOOT:])[-300:].lower()):
+        return True
+    return not statements.is_article and (_is_prompt_with_replies(weighing) or _has_members_posts(weighing))
+
+
+@lru_cache(maxsize=5000)
+def _are_names_of_thread(names: str) -> bool:
+    return bool(_IN_NAMES.search(names.lower()))
 
 
 def _is_row_of_posts(weighing: Weighing) -> bool:
@@ -77,11 +89,25 @@ def _is_prompt_with_replies(weighing: Weighing) -> bool:
     """Whether the page's own text is a few lines, and the comments on it say more, as on social media."""
     own, replies = [], []
     for owner, worth in zip(weighing.layout.owners, weighing.worth, strict=True):
-        if worth > 0 and owner.zone is Role.COMMENT:
-            replies.append(worth)
-        elif worth > 0 and not owner.zone:
+        if worth > 0 and not owner.zone:
             own.append(worth)
-    return len(own) <= _LONGEST_PROMPT and len(replies) > 1 and sum(replies) > sum(own)
+            if len(own) > _LONGEST_PROMPT:
+                return False
+        elif worth > 0 and owner.zone is Role.COMMENT:
+            replies.append(worth)
+    return len(replies) > 1 and sum(replies) > sum(own)
+
+
+def _has_members_posts(weighing: Weighing) -> bool:
+    """Whether several links to members' profiles in comments each have a time of writing close by."""
+    layout, stamped, comment = weighing.layout, set(), Role.COMMENT
+    for element, box, line, _, _ in layout.anchors:
+        # Replies that are not marked as comments are kept anyway.
+        if box.zone is comment and line > 0 and _PROFILE.search(href := element.attr("href") or ""):
+            near = layout.lines[max(line - 1, 0) : line + 4]
+            if any(len(text) < _LONGEST_STAMP and _TIME_OF_POST.search(text) for text in near):
+                stamped.add(href)
+    return len(stamped) > 1
 
 
 def _are_alike(one: Box, other: Box) -> bool:
@@ -96,8 +122,8 @@ def _is_stamped_post(weighing: Weighing, box: Box) -> bool:
     return (
         len(numbers) > 1
         and any(_OF_POST.search(named.names()) for named in islice(box.and_ancestors(), 2))
-        and any(len(lines[n]) < _LONGEST_STAMP and _TIME_OF_POST.search(lines[n]) for n in edges)
         and not any(owners[n].tag in ("h1", "h2", "h3") for n in numbers)
+        and any(len(lines[n]) < _LONGEST_STAMP and _TIME_OF_POST.search(lines[n]) for n in edges)
         and not weighing.teasers.intersection(numbers)
     )
 
@@ -119,8 +145,9 @@ def post_lines(weighing: Weighing) -> list[int]:
             box = _text_box(owners[number])
             kind = _kind(box)
             boxes[kind].add(box)
-            if repeats[lines[number]] < 3:
-                merits[kind] += min(weighing.worth[number] + LINE_COST / 2, 300)
+            merits[kind] += min(weighing.worth[number] + LINE_COST / 2, 300) / repeats[lines[number]] ** 2
+    # Teasers of other threads can say more than this one.
+    merits.update({kind: 0 for kind in merits if _OF_TEASER.search(kind)})
     if not merits:
         return []
     best = max(merits, key=lambda kind: merits[kind] * (1 if len(boxes[kind]) > 1 else 0.3))
@@ -132,9 +159,13 @@ def post_lines(weighing: Weighing) -> list[int]:
     # The opening post often has markup of its own.
     first = min(post.start for post in posts)
     if opening := [number for number in numbers if number < first and weighing.worth[number] > 0]:
-        posts.add(_text_box(owners[max(opening, key=weighing.worth.__getitem__)]))
+        posts |= boxes[_kind(_text_box(owners[max(opening, key=weighing.worth.__getitem__)]))]
     in_posts = {number for post in posts for number in range(post.start, post.end)}
-    return [number for number in numbers if number in in_posts and repeats[lines[number]] < 4]
+    return [
+        number
+        for number in numbers
+        if number in in_posts and (repeats[lines[number]] < 4 or number in layout.code)
+    ]
 
 
 def _may_be_post(layout: Layout, number: int) -> bool:
@@ -143,7 +174,8 @@ def _may_be_post(layout: Layout, number: int) -> bool:
     if len(line) < _LONGEST_STAMP and _TIME.search(line):
         return False
     while box.zone is Role.COMMENT and box.parent:
-        if Role.MAIN < box.role < Role.COMMENT:
+        # The replies to a comment often stand in its footer.
+        if Role.MAIN < box.role < Role.FOOTER:
             return False
         box = box.parent
     return not box.zone

@@ -5,7 +5,11 @@ but for those in furniture. Sizes are in UTF-8 bytes, so that a Chinese characte
 that would say the same.
 """
 
+import re
+from bisect import bisect_left
+from functools import cached_property, lru_cache
 from itertools import islice, takewhile
+from operator import attrgetter
 
 from topiccrawl.pages.layout import HEADING_LEVELS, Box, Layout
 from topiccrawl.pages.roles import Role
@@ -14,11 +18,21 @@ LINE_COST = 30
 LINK_LINE = -30
 _SHORT_LINE = -10
 _MOSTLY = 0.7
+_LONG_BODY = 500
 _BODY_SHARE = 0.85
 _LINES_FROM_HEADLINE = 25
 # Looking a member up in its enum is too slow for the loops over all boxes.
 _MAIN, _FOOTER = Role.MAIN, Role.FOOTER
 _PARAGRAPHS = frozenset({"p", "li", "ul", "ol", "dl", "pre", "blockquote", *HEADING_LEVELS})
+_WRAPPERS = frozenset({"div", "article", "section"})
+# What publishing systems call the box of an author's text.
+_BODY_NAME = re.compile(
+    r"(?:post|entry|article|story|blog)[-_]*(?:body|content|entry|text)|markdown-body|e-content",
+    re.IGNORECASE,
+)
+_OF_CONSENT = re.compile(r"cookie|consent|onetrust", re.IGNORECASE)
+# Articles end with their editor, their source and a disclaimer.
+SIGN_OFF = re.compile(r"[（(【\[]?(?:\w{0,4}(?:编辑|责编|声明|来源|审核|校对)|Disclaimer|Notice)[:：】]")
 
 
 class Weighing:
@@ -34,18 +48,27 @@ class Weighing:
         self.headline = headline
         self._navigation = navigation
         #: For each line.
-        self.worth = list(map(_worth, layout.lines, linked))
+        self.worth = _worths(layout.lines, linked)
         #: The lines of small boxes that start with a link to another page of the site, and tell a little about it.
         self.teasers: set[int] = set()
+        for number in layout.code:  # Short lines of code are no sign of a menu.
+            if LINK_LINE < self.worth[number] < 0:
+                self.worth[number] = 0
         self._add_up()
         #: The innermost box that holds nearly all of the thickest text.
         self.body = self._innermost(self._thickest())
+        #: Whether the headline is only one of several linked titles, as in a blog's list of posts.
+        self.is_listing = self._is_listing()
+        named = self._named_body()
+        #: Whether the page names its body as such.
+        self.is_named, self.body = named is not None, named or self.body
         self._mark_zones()
 
     def is_navigation(self, number: int) -> bool:
         """Whether a line is mostly links to other pages of the site."""
         return self._navigation[number] >= _MOSTLY * len(self.layout.lines[number])
 
+    @cached_property
     def near_headline(self) -> list[int]:
         """The lines where a date or a byline stands as a rule, the likeliest first."""
         if self.headline is None:
@@ -53,8 +76,11 @@ class Weighing:
         numbers = (self.headline + step for step in (1, 2, 3, 4, -1, -2, 5, 6, 7, 8))
         return [n for n in numbers if 0 <= n < len(self.worth) and not self._tells_of_another_page(n)]
 
+    @cached_property
     def around_body(self) -> list[int]:
         """The lines at both ends of a body of some length, where a date or a byline stands otherwise."""
+        if self.body.worth <= _LONG_BODY:
+            return []
         start, end = self.body.start, self.body.end
         numbers = (
             *range(start, start + 5),
@@ -63,14 +89,16 @@ class Weighing:
             end - 2,
             *range(end, end + 6),
         )
-        usable = range(len(self.worth) if self.body.worth > 500 else 0)
-        own = (n for n in numbers if n in usable and not self._tells_of_another_page(n))
-        return [n for n in own if self.layout.owners[n].zone < Role.SIDEBAR]
+        owners, sidebar = self.layout.owners, Role.SIDEBAR
+        own = [n for n in numbers if 0 <= n < len(owners) and owners[n].zone < sidebar]
+        return [n for n in own if not self._tells_of_another_page(n)]
 
     def _tells_of_another_page(self, number: int) -> bool:
         """Whether a line is a teaser's, or follows a linked heading, or is a listed link that is no mere date."""
         if number in self.teasers and number > self.body.start:
             return True
+        if LINK_LINE not in self.worth[max(number - 2, 0) : number + 1]:
+            return False
         before = range(max(number - 2, (self.headline or 0) + 1), number)
         return self._is_linked_title(number, ("li",)) or any(
             self._is_linked_title(n, ("h2", "h3")) for n in before
@@ -89,10 +117,10 @@ class Weighing:
         for owner, value in zip(self.layout.owners, worth, strict=True):
             owner.worth += value
         for box in reversed(self.layout.boxes):
-            if box.role <= _MAIN and box.parent:
-                if 1 < box.end - box.start < 7 and -60 < box.worth < 400 and self._is_teaser(box):
+            if (lines := box.end - box.start) and box.role <= _MAIN and box.parent:
+                if 1 < lines < 7 and -60 < box.worth < 400 and self._is_teaser(box):
                     box.worth = LINK_LINE
-                elif box.tag == "form" and box.end - box.start < 12 and box.worth < 600:
+                elif box.tag == "form" and lines < 12 and box.worth < 600:
                     # A larger form is wrapped around the page, or around the posts of a thread.
                     box.role = Role.DETAIL
                     continue
@@ -114,13 +142,66 @@ class Weighing:
         for box in self.layout.boxes:
             if box.worth >= best and (merit := self._merit(box)) >= best:
                 thickest, best = box, merit
+        # Other articles, and long notices, can stand beside the one that has the headline.
+        if thickest.holds(self.headline):
+            around = self.layout.owners[self.headline or 0].and_ancestors()
+            for box in takewhile(lambda box: box is not thickest, around):
+                if box.tag == "article" and box.worth > max(_LONG_BODY, thickest.worth / 5):
+                    return box
         return thickest
+
+    def _is_listing(self) -> bool:
+        if self.headline is None or not self.is_navigation(self.headline):
+            return False
+        title = self.layout.owners[self.headline]
+        names = title.element.attr("class")
+        others = (
+            number
+            for number, owner in enumerate(self.layout.owners)
+            if owner.tag == title.tag and owner is not title and owner.element.attr("class") == names
+        )
+        return (
+            title.tag in HEADING_LEVELS
+            and bool(names or title.tag != "h1")
+            and any(map(self.is_navigation, others))
+        )
+
+    def _named_body(self) -> Box | None:
+        """The one box after the headline that is named as a body, unless much more text stands elsewhere."""
+        if (headline := self.headline) is None:
+            return None
+        boxes, start = self.layout.boxes, attrgetter("start")
+        first, last = (bisect_left(boxes, headline + lines, key=start) for lines in (0, _LINES_FROM_HEADLINE))
+        wrappers = [
+            box
+            for box in boxes[first:last]
+            if box.end > box.start and box.tag in _WRAPPERS and box.role <= _MAIN
+        ]
+        body = None
+        for box in filter(_is_named_as_body, wrappers):
+            if body and box.start >= body.end:
+                return None
+            left_out = body.end - body.start - (box.end - box.start) if body else 0
+            if not body or left_out <= 2 or box.worth >= _BODY_SHARE * body.worth:
+                body = box
+        if body is None:
+            return None
+        names, later = body.element.attr("class"), boxes[bisect_left(boxes, body.end, key=start) :]
+        if names and any(box.tag == body.tag and box.element.attr("class") == names for box in later):
+            return None
+        found = self.body
+        if body.start <= found.start and found.end <= body.end:
+            return found if found.worth > _LONG_BODY and found.worth >= body.worth else body
+        prose = sum(worth for worth in self.worth[body.start : body.end] if worth > 0)
+        return body if found.worth < 3 * prose + 300 else None
 
     def _merit(self, box: Box) -> float:
         """Themes give the names of furniture to wrappers too, so a box in furniture can win if it is far ahead."""
         merit, headline = box.worth, self.headline
         zone, outer = _MAIN, box
         while outer.parent and not outer.holds(headline):
+            if outer.role is Role.EXTRA and _OF_CONSENT.search(outer.names()):
+                return 0  # A notice about cookies can be longer than any article.
             zone, outer = max(zone, outer.role), outer.parent
         if zone > _MAIN:
             merit = merit * (0.05 if zone >= Role.FOOTER else 0.25) - 50
@@ -128,8 +209,13 @@ class Weighing:
         return merit * 0.4 if is_far else merit
 
     def _innermost(self, thickest: Box) -> Box:
+        code = self.layout.code
         if thickest.tag in _PARAGRAPHS and thickest.parent:
-            return thickest.parent
+            # Code stands in tables and boxes of its own.
+            around = thickest.parent.and_ancestors()
+            return next(
+                (box for box in around if not (box.start in code and box.end - 1 in code)), thickest.parent
+            )
         body, enough = thickest, max(1, _BODY_SHARE * thickest.worth)
         for box in self.layout.boxes:
             if (
@@ -137,6 +223,7 @@ class Weighing:
                 and box.worth >= enough
                 and box.role <= _MAIN
                 and box.tag not in _PARAGRAPHS
+                and not (box.start in code and box.end - 1 in code)
             ):
                 body = box
         return body
@@ -145,14 +232,13 @@ class Weighing:
         """What stands around the body, or around `<main>`, is no furniture whatever it is called."""
         boxes = self.layout.boxes
         wrappers = set(self.body.and_ancestors())
-        for box in boxes:
+        for box in [box for box in boxes if box.role]:
             if box.role is _MAIN:
                 wrappers.update(takewhile(lambda outer: outer not in wrappers, box.and_ancestors()))
             elif box.role is _FOOTER and _ends_a_part(box):
                 box.role = Role.DETAIL
         for box in boxes:
-            if box.parent and box not in wrappers:
-                zone = box.parent.zone
+            if box.parent and ((zone := box.parent.zone) or box.role) and box not in wrappers:
                 box.zone = box.role if box.role > zone and box.role is not _MAIN else zone
 
 
@@ -160,12 +246,32 @@ def size(line: str) -> int:
     return len(line) if line.isascii() else len(line.encode(errors="replace"))
 
 
-def _worth(line: str, linked: int) -> float:
-    length = len(line)
-    if linked >= _MOSTLY * length:
-        return LINK_LINE
-    worth = (length - linked if line.isascii() else size(line) * (1 - linked / length)) - LINE_COST
-    return worth if worth > _SHORT_LINE else _SHORT_LINE
+def _worths(lines: list[str], linked: list[int]) -> list[float]:
+    worths: list[float] = []
+    for line, in_links in zip(lines, linked, strict=False):
+        if in_links and in_links >= _MOSTLY * len(line):
+            worths.append(LINK_LINE)
+            continue
+        worth: float
+        if line.isascii():
+            worth, may_sign_off = len(line) - in_links - LINE_COST, ":" in line
+        else:
+            worth, may_sign_off = size(line) * (1 - in_links / len(line)) - LINE_COST, True
+        worths.append(
+            _SHORT_LINE if worth <= _SHORT_LINE or (may_sign_off and SIGN_OFF.match(line)) else worth
+        )
+    return worths
+
+
+def _is_named_as_body(box: Box) -> bool:
+    element = box.element
+    is_named = _is_name_of_body(element.attr("class")) or _is_name_of_body(element.attr("id"))
+    return is_named or element.attr("itemprop") == "articleBody"
+
+
+@lru_cache(maxsize=20_000)
+def _is_name_of_body(names: str | None) -> bool:
+    return names is not None and any(map(_BODY_NAME.fullmatch, names.split()))
 
 
 def _ends_a_part(footer: Box) -> bool:

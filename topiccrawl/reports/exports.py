@@ -25,7 +25,7 @@ _ROWS_AT_ONCE = 1000
 
 @dataclass(frozen=True)
 class Selection:
-    #: Add each page's main text, all its text, or the main text's headings.
+    #: Add each page's main text, all its text, or the main text's headings and structure.
     text: bool = False
     full_text: bool = False
     headings: bool = False
@@ -75,7 +75,7 @@ def _links(study: Study, _: Selection) -> Export:
 
 def page_table(study: Study, selection: Selection) -> PageTable:
     texts = [name for name in ("text", "full_text", "headings") if getattr(selection, name)]
-    return PageTable(study, selection.pages, texts)
+    return PageTable(study, selection.pages, [*texts, "structure"] if selection.headings else texts)
 
 
 def _pages(study: Study, selection: Selection) -> Export:

@@ -12,13 +12,10 @@ from urllib.parse import unquote
 
 from topiccrawl.console import printable
 from topiccrawl.errors import UserError
+from topiccrawl.reports.markdown_text import markdown_of
 from topiccrawl.reports.page_table import PageTable, Row
 from topiccrawl.text.wording import counted
 
-# A page's text must stay text: it may start no link, image, HTML tag, emphasis, heading, quotation or code.
-# Each pattern starts with its character, which lets the search skip ahead, and the first escapes the backslash.
-_MARKUP = tuple(map(re.compile, (r"[\\`*\[\]<]", r"&(?=#?\w+;)", r"_(?:(?<![^\W_]_)|(?![^\W_]))")))
-_MARKED_LINE = re.compile(r"[#>=~|]|-[- ]*$")
 _NOT_IN_NAME = re.compile(r"[^\w.]+|\.\.+")
 _ENDING = re.compile(r"\.[a-z]{3,5}$")
 _LONGEST_NAME = 50
@@ -52,17 +49,11 @@ def _write_files(folder: Path, columns: Sequence[str], rows: list[Row]) -> list[
 
 
 def as_markdown(page: Mapping[str, Any]) -> str:
-    facts = {name: value for name, value in page.items() if name not in ("text", "headings")}
+    facts = {name: value for name, value in page.items() if name not in ("text", "headings", "structure")}
     # JSON's values are YAML's too.
     front = [f"{name}: {_to_json(value)}" for name, value in facts.items() if value not in ("", None)]
-    text = page["text"]
-    for markup in _MARKUP:
-        text = markup.sub(r"\\\g<0>", text)
-    lines = [f"\\{line}" if _MARKED_LINE.match(line) else line for line in text.split("\n")]
-    for number, level in page.get("headings", ()):
-        if number < len(lines):
-            lines[number] = f"{'#' * level} {lines[number]}"
-    return printable("\n".join(["---", *front, "---", "", "\n\n".join(lines), ""]))
+    text = markdown_of(page["text"], page.get("headings", ()), page.get("structure", ""))
+    return printable("\n".join(["---", *front, "---", "", text, ""]))
 
 
 def _file_name(url: str) -> str:

@@ -8,7 +8,10 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from topiccrawl.cores import Cores
+from topiccrawl.pages.structure import stored_structure
 from topiccrawl.pages.templates import SAMPLE_SIZE, Template
 from topiccrawl.reports.selection import PageFilter, tag_columns
 from topiccrawl.study import Page, Study, open_study
@@ -19,7 +22,7 @@ Result = TypeVar("Result")
 Row = list[Any]
 
 _FACTS = """status title fetched_at relevance relevant changed_at depth predicted probability
-    published author language canonical type""".split()
+    published author language canonical type modified own_title""".split()
 _facts_of = attrgetter(*_FACTS)
 _PAGES_A_PORTION = 400
 _PAGES_WORTH_SHARING = 12_000
@@ -133,7 +136,9 @@ def _cut_off(template: Template, page: Page) -> None:
     """A front page keeps the template, since there it tells whose site this is."""
     own = template.own_lines(page.text)
     if own != slice(0, None) and not page.is_format_1 and not is_front_page(page.url):
+        structure = stored_structure(page.structure, page.text)
         page.text = "\n".join(page.text.split("\n")[own])
+        page.structure = replace(structure, main=structure.main[own]).stored(page.text) if structure else ""
         page.headings = [[n - own.start, level] for n, level in page.headings if own.start <= n < own.stop]
 
 

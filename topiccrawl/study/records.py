@@ -54,8 +54,11 @@ class Page:
     detail: str = ""
     #: html, or the kind of document.
     type: str = "html"
-    #: These four are empty where the page does not say. `published` is an ISO date.
+    #: The title without the site's name.
+    own_title: str = ""
+    #: These five are empty where the page does not say. `published` and `modified` are ISO dates.
     published: str = ""
+    modified: str = ""
     author: str = ""
     language: str = ""
     canonical: str = ""
@@ -71,6 +74,8 @@ class Page:
     rendered: bool = False
     #: The page needs its scripts, and they could not draw it. `detail` says why.
     scripted: bool = False
+    #: A checksum of the user's selectors that it was read with, or 0.
+    selected: int = 0
     #: The seconds between two requests that its host's robots.txt asked for.
     crawl_delay: float = 0
     #: The addresses of its `mailto:` links.
@@ -88,6 +93,8 @@ class Page:
     #: Pairs of a line's number in `text` and its heading level; and for each link, the line that holds it.
     headings: list[list[int]] = field(default_factory=list)
     link_blocks: list[int] | None = None
+    #: The lists, tables, code and links of `text`, as `pages/structure.py` writes them. It is read with the text.
+    structure: str = ""
     #: The page was stored before the main text was told from the rest, and keeps the one text that it has.
     is_format_1: bool = False
 

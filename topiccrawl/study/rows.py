@@ -18,14 +18,16 @@ _decode_site = msgspec.json.Decoder(Site).decode
 _decode_links = msgspec.json.Decoder(list[Link]).decode
 
 #: The fields of a page that have no column. Those that differ from their default share one JSON value.
-_DETAILS = [one.name for one in fields(Page) if one.name not in {*PAGES.columns, "full_text"}] + ["notes"]
+_DETAILS = [
+    one.name for one in fields(Page) if one.name not in {*PAGES.columns, "full_text", "structure"}
+] + ["notes"]
 _details_of = attrgetter(*_DETAILS)
 _DEFAULTS = _details_of(Page("", "", ""))
 _VISIT_DETAILS = [one.name for one in fields(Page) if one.metadata == OF_CRAWL]
 _visit_details_of = attrgetter(*_VISIT_DETAILS)
 _VISIT_DEFAULTS = _visit_details_of(Page("", "", ""))
-# Both texts are compressed as one, so the main text takes next to no room.
-_THEN_ALL = "\0\n"
+# The texts and their structure are compressed as one, so what they share takes next to no room.
+_THEN = "\0\n"
 _FORMAT_1_NOTES = {
     "outside": "role",
     **{name: name for name in "detail refresh scripted mailto validators predicted probability".split()},
@@ -46,7 +48,12 @@ def page_row(page: Page) -> Row:
     row["skip"] = str(page.skip)
     values = zip(_DETAILS, _details_of(page), _DEFAULTS, strict=True)
     row["notes"] = to_json([{name: value for name, value, default in values if value != default}])
-    texts = page.text if page.full_text in ("", page.text) else f"{page.text}{_THEN_ALL}{page.full_text}"
+    parts = [
+        page.text,
+        "" if page.full_text == page.text else page.full_text,
+        page.structure if page.text else "",
+    ]
+    texts = _THEN.join(parts[: 3 if parts[2] else 2 if parts[1] else 1])
     row["text"] = _compress(texts.encode(errors="replace")) if texts else b""
     row["links"] = _compress(msgspec.json.encode(page.links)) if page.links else b""
     return row
@@ -66,8 +73,8 @@ def row_page(row: Row) -> Page:
     page = Page(**row, **_current(details[0] if isinstance(details, list) else _details_of_format_1(details)))
     page.relevant = None if page.relevant is None else bool(page.relevant)
     if text:
-        page.text, both, page.full_text = _decompress(text).decode().partition(_THEN_ALL)
-        page.full_text = page.full_text if both else page.text
+        page.text, full_text, page.structure, *_ = *_decompress(text).decode().split(_THEN, 2), "", ""
+        page.full_text = full_text or page.text
     if links:
         page.links = _decode_links(_decompress(links))
     return page

@@ -10,7 +10,7 @@ from topiccrawl.study.store import BLOBS, DOCUMENTS, PAGES, VERDICTS, VISITS, Ro
 #: In "meta" of a study that was copied so.
 NO_TEXT = "no-text"
 
-_PAGE_FIELDS = """detail type published language canonical translations robots refresh rendered scripted
+_PAGE_FIELDS = """detail type published modified language canonical translations robots refresh rendered scripted
     predicted probability is_format_1""".split()
 _VISIT_FIELDS = "url status detail role via turn doubted".split()
 _EVIDENCE = "checks verdicts sources skips signs unjudged borrowed".split()
