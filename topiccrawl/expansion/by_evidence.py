@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from topiccrawl.crawl.task import Kind, Task
 from topiccrawl.expansion.accounts import own_accounts
@@ -56,6 +57,9 @@ class ByEvidence(Rule):
         self._judging = Judging({}, (), (), {}, {}, site_of, "", None)
         self._linkers: dict[str, Candidate] = {}
         self._obstacles: dict[str, tuple[str, str] | None] = {}
+
+    def share(self, kept: dict[Hashable, Any]) -> None:
+        self._portraits.shared = kept
 
     def site_at(self, url: str) -> Site:
         return self._identities.site_at(url)

@@ -1,7 +1,7 @@
 """The portraits of the sites that have been read, each made of its first pages."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -61,6 +61,8 @@ class Portraits:
         self.readings: dict[str, Reading] = {}
         self._sites_with: dict[int, tuple[str, ...]] = {}
         self._themes: set[int] = set()
+        #: Where several runs over the same pages keep the slow parts of their portraits for each other.
+        self.shared: dict[Hashable, Any] | None = None
 
     def update(self, walks: Mapping[str, Walk]) -> None:
         """Portray the sites whose first pages are new, and again those that have a line which proves a theme's."""
@@ -96,20 +98,34 @@ class Portraits:
         snippet = next(
             (line for line in lines.values() if len(line.encode()) > 80), " ".join(list(lines.values())[:8])
         )
-        counts = count_words([*titles, *lines.values()])
+
+        def wording() -> tuple[str, dict[str, int]]:
+            counts = count_words([*titles, *lines.values()])
+            language = confirmed_language(commonest(languages), counts)
+            return language, without_stop_words(counts, languages, self._topic_words)
+
+        language, terms = self._once((*keys, hash(tuple(lines))), wording)
         portrait = Portrait(
             pages[0].title,
             snippet[:_SNIPPET_LENGTH],
-            confirmed_language(commonest(languages), counts),
-            without_stop_words(counts, languages, self._topic_words),
+            language,
+            terms,
             links[:_LINKS_KEPT],
             stated_kind(pages[0].schema_types),
             len(links) >= _LINKS_OF_A_LIST and _linked_share(pages) >= _LINKED_SHARE,
         )
         reading = Reading(keys, portrait, template_of(pages[0].site, pages[0].links))
         if self._encoder:
-            reading.meaning = earlier.meaning if earlier and earlier.keys == keys else self._meaning(pages)
+            known = earlier.meaning if earlier and earlier.keys == keys else None
+            reading.meaning = known or self._once(tuple(keys), lambda: self._meaning(pages))
         return reading, lines.keys() - self._themes
+
+    def _once(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        if self.shared is None:
+            return make()
+        if key not in self.shared:
+            self.shared[key] = make()
+        return self.shared[key]
 
     def _meaning(self, pages: Sequence[Page]) -> list[float]:
         texts = [f"{page.title}. {page.text[:_CHARACTERS_ENCODED]}" for page in pages]

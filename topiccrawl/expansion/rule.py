@@ -1,7 +1,8 @@
 """What the two admission rules have to do, so that the stages and the steps need not know which one is in force."""
 
 import sys
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any
 
 from topiccrawl.crawl.task import Task
 from topiccrawl.expansion.back import Inlinks
@@ -30,6 +31,9 @@ class Rule:
         self._criteria = criteria
         self._walks = walks
         self._pipelines = pipelines
+
+    def share(self, kept: dict[Hashable, Any]) -> None:
+        """Keep in `kept` what would be slow to work out again for another run over the same pages and topic."""
 
     def site_at(self, url: str) -> Site:
         """The site that holds a URL outside the members."""

@@ -1,9 +1,10 @@
 """The stages of a study's crawl, taken again with other seeds or thresholds. Nothing is written to the study."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from typing import Any
 
 from topiccrawl.backlinks.answers import Answers
 from topiccrawl.crawl.arguments import Remembered
@@ -55,6 +56,7 @@ class Reruns:
         self.criteria = self._criteria(view, {})
         self.seeds = seeds_by_member(view, self.criteria)
         self.filters = Filters(view)
+        self._shared: dict[Hashable, Any] = {}
 
     def variants(self, most_seeds: int, random_seed: int) -> list[Variant]:
         if not (found := variants_of(self.seeds, self.criteria, most_seeds, random_seed)):
@@ -70,7 +72,9 @@ class Reruns:
         own_wave = Wave(0, 0, self.view.crawls()[MEMBERS].refusals_since)
         sources = [(self.view, own_wave), (self.view.of(RERUNS), wave)]
         view = _View(self.view, sources, self.seeds.get(variant.seed, []))
-        return Attempt(view, self._criteria(view, variant.arguments), self.filters)
+        attempt = Attempt(view, self._criteria(view, variant.arguments), self.filters)
+        attempt.stages.rule.share(self._shared)
+        return attempt
 
     def outcome(self, variant: Variant) -> Outcome:
         with closing(self.start(variant)) as attempt:

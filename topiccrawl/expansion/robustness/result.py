@@ -237,7 +237,9 @@ def stored_robustness(study: Study) -> Robustness | None:
 def current_support(study: Study) -> dict[str, float] | None:
     """The support of the sites that the study shows. It is None before any measuring, and empty if out of date."""
     result = stored_robustness(study) if study.shown.crawl == MEMBERS else None
-    return result and ({} if result.is_stale else result.support)
+    if result is None:
+        return None
+    return {} if result.is_stale else result.support
 
 
 def why_no_support(study: Study) -> str:
