@@ -25,6 +25,21 @@ def store_profiles(
     )
 
 
+class _RememberingVectors(Vectors):
+    """From one decision to the next, nearly all decided sites are the same, and so is their likeness to the others."""
+
+    _last: Mapping[int, np.ndarray] = {}
+
+    def centred_likeness(self, columns: np.ndarray) -> np.ndarray:
+        new = [column for column in columns.tolist() if column not in self._last]
+        known = {
+            **self._last,
+            **dict(zip(new, super().centred_likeness(np.array(new, int)).T.copy(), strict=True)),
+        }
+        self._last = {column: known[column] for column in columns.tolist()}
+        return np.array(list(self._last.values())).T
+
+
 class Learner:
     """What is slow to work out is taken from an `earlier` learner, unless a crawl has judged the sites again since."""
 
@@ -41,7 +56,7 @@ class Learner:
     def prepare(self) -> None:
         """Do the slow part of the first decision now."""
         if self._vectors is None and (profiles := self._judged.profiles):
-            self._vectors = Vectors(list(profiles), list(profiles.values()))
+            self._vectors = _RememberingVectors(list(profiles), list(profiles.values()))
 
     def probabilities(self, sites: Mapping[str, Site]) -> dict[str, float]:
         """Those of the sites that have been read, after the decisions that were made since they were judged."""
