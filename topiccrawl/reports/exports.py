@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from topiccrawl.console import printable
+from topiccrawl.expansion.robustness.result import current_support
 from topiccrawl.expansion.tables import backlinks, near_misses, thresholds
 from topiccrawl.files.csv_output import csv_line, write_lines
 from topiccrawl.reports.link_sentences import LinkSentences
@@ -48,7 +49,13 @@ def _sites(study: Study, _: Selection) -> Export:
         ]
         for site in sites
     )
-    return (*columns, "accounts", "probability", "merged"), rows
+    header = (*columns, "accounts", "probability", "merged")
+    if (support := current_support(study)) is None:
+        return header, rows
+    # A site that no counted rerun admits has the support 0. Without such reruns, it is unknown.
+    return (*header, "support"), (
+        [*row, round(support.get(row[0], 0.0), 3) if support else None] for row in rows
+    )
 
 
 def _tags(study: Study, _: Selection) -> Export:

@@ -16,7 +16,7 @@ _VISIT_FIELDS = "url status detail role via turn doubted".split()
 _EVIDENCE = "checks verdicts sources skips signs unjudged borrowed".split()
 _TALLY_FIELDS = "site counting keys pages size skips title url state undrawn targets short_links".split()
 #: The first part of a study's collections, or the last part of a crawl's.
-_COLLECTIONS = {"meta", "crawls", "runs", "decisions", LOG, "samples", "address-names"}
+_COLLECTIONS = {"meta", "crawls", "runs", "decisions", LOG, "samples", "address-names", "robustness"}
 _CRAWL_COLLECTIONS = {"seeds", "criteria", "state", "samples"}
 
 

@@ -73,6 +73,7 @@ def frame() -> Frame:
     screens |= {"Review": "/review", **({"Pages": "/pages"} if seen.topics else {})}
     screens |= {
         "Check": "/check",
+        "Robustness": "/robustness",
         "Sites": "/sites",
         "Search": "/search",
         "Map": "/map",
