@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from topiccrawl.checking.results import current_check
 from topiccrawl.errors import UserError
 from topiccrawl.expansion import criteria
 from topiccrawl.expansion.arguments import MEMBER_PAGES, SEED_PAGES, encoder_name
@@ -24,8 +25,6 @@ from topiccrawl.study.migration import say_dropped
 from topiccrawl.study.store import PAGES, VISITS
 from topiccrawl.text.wording import counted, listed
 from topiccrawl.urls.skips import PASSING_SKIPS
-
-from .measures.precision import checked_precision
 
 _SEEDS_NAMED = 12
 _REPEATED = "repeated.sqlite"
@@ -286,8 +285,8 @@ def _judgement(study: Study) -> Iterator[str]:
     if pages := sum(1 for _ in study.decisions("pages").items()):
         done.append(f"corrected the verdict on {counted(pages, 'page')}")
     yield f"By hand, we {listed(done)}." if done else "No verdict was changed by hand."
-    if precision := checked_precision(study):
-        yield f"{precision.describe()} The interval is Wilson's (Wilson 1927)."
+    if (check := current_check(study)) and check.answered:
+        yield check.describe()
 
 
 def _commands(study: Study, questions: list[Question]) -> Iterator[str]:

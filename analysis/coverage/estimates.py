@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from ..measures.precision import wilson_interval
+from topiccrawl.checking.estimates import wilson_interval
 
 _TAIL = 0.975
 

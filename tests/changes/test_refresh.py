@@ -14,6 +14,7 @@ from support.changing_web import web
 from support.programs import command, environment, export, topiccrawl
 from support.web import crawl, page, serve
 from topiccrawl.analysis import compare_studies, describe_methods
+from topiccrawl.checking.sample import Belongs, draw, give_answers
 from topiccrawl.study import open_study
 
 FAST = ("-s", "DOWNLOAD_DELAY=0")
@@ -81,9 +82,10 @@ def test_a_refresh_repeats_every_crawl_and_downloads_what_changed(tmp_path):
 
 def test_the_methods_tell_the_record_and_their_commands_repeat_the_study(curated, tmp_path):
     with open_study(curated) as study:
-        study.decisions("checks").put({site.site: "right" for site in study.sites(status="included")})
+        draw(study)
+        give_answers(study, {site.site: Belongs.YES for site in study.sites(status="included")})
     methods = describe_methods(curated)
-    assert "32 belonged to the topic: a precision of 100%" in methods.paragraph
+    assert "the share of those members that belong, was 100%" in methods.paragraph
     for fact in (
         "7 seed sites (bird0.org, ",
         "found 33 sites that the seeds link to and admitted 33, needing at least a link strength of 3",

@@ -9,8 +9,6 @@ from support.browser import assert_accessible
 from support.programs import export
 from support.screens import CRAWL, click, download, go, press, search, statuses
 from topiccrawl.analysis import map_source
-from topiccrawl.analysis.measures.precision import checked_precision
-from topiccrawl.study import open_study
 
 
 def test_from_pasted_seeds_to_a_figure_with_a_stop_and_a_restart_between(workbench, open_tab, web, tmp_path):
@@ -72,22 +70,6 @@ def test_sites_are_reviewed_by_key_and_in_bulk(workbench, open_tab, study, marku
     assert [status for name, status in statuses(study).items() if "shop" in name] == ["rejected"] * 3 + [
         "included"
     ] * 3
-
-
-def test_a_checked_sample_gives_the_precision(workbench, open_tab, study):
-    with workbench(study) as bench:
-        page = open_tab(bench)
-        go(page, "Check")
-        for key in "iiosio":
-            press(page, key)
-        press(page, "u")
-        expect(page.locator("#precision")).to_contain_text("Of 4 sites drawn at random from the 8")
-        page.get_by_role("button", name="Exclude 1 wrong site").click()
-        expect(page.locator("#pulse")).to_have_text("9 members")
-        expect(page.locator("#precision .big")).to_have_text("75%")
-        assert_accessible(page)
-    with open_study(study) as opened:
-        assert checked_precision(opened)[:5] == (4, 3, 8, 1, 0.75)
 
 
 def test_sites_are_tagged_merged_and_split(workbench, open_tab, study, markup, tmp_path):

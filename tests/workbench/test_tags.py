@@ -1,18 +1,14 @@
-"""The commands `tag` and `merge`, and the precision of a checked sample."""
-
-import random
+"""The commands `tag` and `merge`."""
 
 import pandas as pd
 import pytest
-from scipy.stats import binomtest
 
 from support.programs import export, topiccrawl
 from topiccrawl.analysis.commands.map import map_command
-from topiccrawl.analysis.measures.precision import Answer, drawing_order, precision_of
 from topiccrawl.cli.tag import merge, tag
 from topiccrawl.errors import UserError
 from topiccrawl.sites.tags import stored_tags
-from topiccrawl.study import Site, open_study
+from topiccrawl.study import open_study
 
 
 def tags(study):
@@ -93,24 +89,3 @@ def test_merged_sites_pool_their_links_and_tags_until_they_are_parted(study, tmp
     assert web() == before
     with pytest.raises(UserError, match=r"no site raef2\.org"):
         merge(study, ["reef1.org", "raef2.org"])
-
-
-def test_the_interval_is_wilsons_and_closes_when_all_are_judged():
-    order = list(map(str, range(10**6)))
-    answers = {name: Answer.RIGHT if int(name) % 5 else Answer.WRONG for name in order[:50]}
-    found = precision_of(order, answers)
-    assert (found.low, found.high) == pytest.approx(
-        binomtest(40, 50).proportion_ci(method="wilson"), abs=1e-4
-    )
-    assert precision_of(order[:50], answers)[4:] == (0.8, 0.8, 0.8)
-
-
-def test_the_interval_holds_the_true_share_though_sites_are_sorted_by_quality():
-    held = 0
-    for trial in range(300):
-        prefix = random.Random(trial).random()
-        truth = {f"{n:03}-{prefix}.org": Answer.RIGHT if n < 140 else Answer.WRONG for n in range(200)}
-        order = drawing_order((Site(name, "included") for name in truth), {})
-        found = precision_of(order, {name: truth[name] for name in order[:40]})
-        held += found.low <= 0.7 <= found.high
-    assert held >= 0.92 * 300

@@ -10,13 +10,15 @@ from topiccrawl.files.tables import header_key, read_table
 from topiccrawl.files.text import FilePath
 from topiccrawl.sites.naming import named_sites
 from topiccrawl.study import Site, Study
-from topiccrawl.study.log import Done, collection_of
+from topiccrawl.study.log import Done, Values, collection_of
 from topiccrawl.text.wording import listed, some_of
 
 #: For each site, the value of each field. An empty value takes a tag off.
 Tags = dict[str, dict[str, str]]
 
 TAGS = "tags"
+#: Beside the values in force: each coder's own, and who gave the one in force. That is True for a ruling.
+_CODED, _GIVEN_BY = "coded-tags", "tags-given-by"
 MAX_FIELDS = 100
 MAX_FIELD_CHARACTERS = 60
 MAX_VALUE_CHARACTERS = 1000
@@ -41,6 +43,20 @@ def stored_tags(study: Study) -> Tags:
     return dict(tags)
 
 
+def coded_tags(study: Study) -> dict[str, tuple[Tags, set[str]]]:
+    """For each field: each site's value by each coder, and the sites whose value in force is a ruling."""
+    fields: dict[str, tuple[Tags, set[str]]] = defaultdict(lambda: (defaultdict(dict), set()))
+    spellings: dict[str, str] = {}
+    for key, (coder, value) in study.decisions(_CODED).items():
+        site, field, folded = key.split("\t")
+        fields[field][0][site][spellings.setdefault(folded, coder)] = value
+    for key, giver in study.decisions(_GIVEN_BY).items():
+        site, _, field = key.partition("\t")
+        if giver is True:
+            fields[field][1].add(site)
+    return dict(fields)
+
+
 def tag_fields(tags: Tags) -> list[str]:
     return sorted({field for values in tags.values() for field in values}, key=str.casefold)
 
@@ -54,8 +70,13 @@ def tags_of(site: Site, tags: Tags) -> dict[str, str]:
     }
 
 
-def set_tags(study: Study, changes: Mapping[str, Mapping[str, str]], note: str = "") -> Done:
-    """Make the changes, all or none. Sites may be given by address."""
+def set_tags(
+    study: Study, changes: Mapping[str, Mapping[str, str]], note: str = "", is_ruling: bool = False
+) -> Done:
+    """Make the changes, all or none. Sites may be given by address.
+
+    The latest value is in force, and each coder's own is kept beside it. A ruling is no coder's own value.
+    """
     if not any(changes.values()):
         raise UserError("no tag is given")
     sites = named_sites(study, changes)
@@ -69,7 +90,31 @@ def set_tags(study: Study, changes: Mapping[str, Mapping[str, str]], note: str =
     for site in sites.values():
         for alias in site.aliases:
             by_name[alias] |= {field: "" for field, value in by_name[site.site].items() if not value.strip()}
-    return study.log.record("tag", what, {collection_of(TAGS): tag_values(study, by_name)}, note)
+    rows = tag_values(study, by_name)
+    givers = dict.fromkeys(rows, is_ruling or study.coder or None)
+    values: Values = {collection_of(TAGS): rows, collection_of(_GIVEN_BY): givers}
+    if is_ruling:
+        return study.log.record("rule", f"{what}, as a ruling", values, note)
+    own = {f"{key}\t{study.coder.casefold()}": value and (study.coder, value) for key, value in rows.items()}
+    differing = _differing(study, rows)
+    done = study.log.record("tag", what, {**values, collection_of(_CODED): own}, note)
+    if differing:
+        done.lines.append(
+            f"Another coder gave another value to {some_of(differing)}. Both are kept, for a ruling."
+        )
+    return done
+
+
+def _differing(study: Study, rows: Mapping[str, str | None]) -> list[str]:
+    """The sites for which `rows` replace a value that another coder gave."""
+    keys = [
+        key
+        for key, value in study.decisions(TAGS).among(list(rows)).items()
+        if rows[key] not in (None, value)
+    ]
+    givers = study.decisions(_GIVEN_BY).among(keys)
+    others = (key for key in keys if str(givers.get(key, "")).casefold() != study.coder.casefold())
+    return sorted({key.partition("\t")[0] for key in others})
 
 
 def tag_values(study: Study, changes: Mapping[str, Mapping[str, str]]) -> dict[str, str | None]:

@@ -1,6 +1,8 @@
 """The decisions of format 2 as the first entries of the log. Those that look like one act become one entry."""
 
 from collections import defaultdict
+from hashlib import blake2b
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from topiccrawl.study.log import collection_of
@@ -40,8 +42,6 @@ def start_log(study: Study) -> list[str]:
         acts[_Act("", "tags", "tag", "Tagged {}, with " + key.partition("\t")[2])][key] = value
     for name, sites in old["names"].items():
         acts[_Act("", "names", "name", f"Named a community “{name}”")][name] = sites
-    for site, answer in old["checks"].items():
-        acts[_Act("", "checks", "check", "Checked {}")][site] = answer
 
     for kind in filter(old.get, old):
         study.decisions(kind).clear()
@@ -53,9 +53,30 @@ def start_log(study: Study) -> list[str]:
         words = some_of(subjects, "page" if act.kind == "pages" else "site")
         what = act.what if act.kind == "names" else act.what.replace("{}", words, 1)
         study.log.record(act.act, what, {collection_of(act.kind): acts[act]}, act.note[:2000], time=act.date)
+    if old["checks"]:
+        _freeze_check(study, old["checks"])
     if not by_merge:
         return []
     return [f"A merge no longer includes a site, so the next crawl judges {listed(by_merge)} by the rules."]
+
+
+def _freeze_check(study: Study, given: dict[str, str]) -> None:
+    """Format 2 drew the members in the order of their names' hashes, up to the first without an answer.
+
+    A site that was excluded after its answer still counted. `checking.sample` reads what this writes.
+    """
+    urls = {
+        site.site: site.url or f"http://{site.site}/"
+        for site in study.sites()
+        if site.status == "included" or (site.decided and site.site in given)
+    }
+    order = sorted(urls, key=lambda name: blake2b(name.encode(errors="replace"), digest_size=8).digest())
+    words = {"right": "yes", "wrong": "no", "unsure": "?"}
+    values: dict[str, Any] = {f"answer\t0\t{site}\t": words[answer] for site, answer in given.items()}
+    if drawn := [(name, "members", urls[name]) for name in takewhile(given.__contains__, order)]:
+        population = {"sizes": {"members": len(urls)}, "members": sorted(urls)}
+        values["sample\t0"] = {"number": 0, "key": "0", "date": "", "sites": drawn, **population}
+    study.log.record("check", f"Checked {some_of(given)}", {collection_of("checks"): values}, time="")
 
 
 def _included_by_merge(decisions: dict[str, Any]) -> list[str]:

@@ -1,20 +1,23 @@
-"""Check: the user judges a random sample of the members, and gets the study's precision."""
+"""Check: coders judge a blind random sample, and get the study's precision and recall."""
 
+from collections.abc import Callable
 from typing import Any
 
-from flask import Blueprint, request
+from flask import Blueprint, Response, request
 
-from topiccrawl.analysis.measures.precision import (
-    Answer,
-    answers_of,
-    drawing_order,
-    precision_of,
-    sample_of,
-    store_answer,
-)
+from topiccrawl.checking import sample, sheets
+from topiccrawl.checking.agreement import coder_label, tag_agreements
+from topiccrawl.checking.results import current_check
+from topiccrawl.checking.sample import Belongs, Coding
 from topiccrawl.errors import UserError
+from topiccrawl.sites.tags import set_tags
+from topiccrawl.study import Study, coder_name
+from topiccrawl.study.log import Done
+from topiccrawl.workbench import visit
 from topiccrawl.workbench.cards import Cards
-from topiccrawl.workbench.visit import done, overview, show, study
+from topiccrawl.workbench.downloads import table_file
+from topiccrawl.workbench.visit import done, overview, study
+from topiccrawl.workbench.wording import ScreenError
 
 routes = Blueprint("check", __name__)
 _EXCERPT = 900
@@ -22,23 +25,80 @@ _EXCERPT = 900
 
 @routes.get("/check")
 def screen() -> str:
-    sites, answers = overview().sites, answers_of(study())
-    order = drawing_order(sites.values(), answers)
-    sample = sample_of(order, answers)
-    return show(
+    """The results would sway a coder, so they wait until the last answer, unless the address asks for them."""
+    coding = sample.coding_of(study())
+    waiting = coding.open_for(study().coder) if coding else []
+    if coding and waiting and not request.args.get("results"):
+        return visit.show(
+            "check_site.html",
+            card=Cards(study(), overview()).card(overview().site(waiting[0]), _EXCERPT),
+            url=coding.sample.urls[waiting[0]],
+            total=len(coding.sample.sites),
+            waiting=len(waiting),
+            coder=study().coder,
+        )
+    return visit.show(
         "check.html",
-        card=Cards(study(), overview()).card(sites[order[len(sample)]], _EXCERPT)
-        if order[len(sample) :]
-        else None,
-        answers=[(name, answers[name]) for name in sample],
-        wrong=[name for name in order if answers.get(name) is Answer.WRONG and sites[name].is_member],
-        precision=precision_of(order, answers),
+        result=current_check(study()),
+        waiting=len(waiting),
+        has_members=any(site.status != "seed" for site in overview().members),
+        wrong=_to_mend(coding, Belongs.NO),
+        missed=_to_mend(coding, Belongs.YES),
+        tags=tag_agreements(study()),
+        coder_label=coder_label,
+        size=sample.DEFAULT_SIZE,
     )
 
 
+def _to_mend(coding: Coding | None, outcome: Belongs) -> list[str]:
+    """The drawn sites with this outcome, and the opposite verdict."""
+    if not coding:
+        return []
+    sites = (overview().sites.get(name) for name in coding.sample.urls if coding.outcome(name) is outcome)
+    return [site.site for site in sites if site and site.is_member == (outcome is Belongs.NO)]
+
+
+@routes.post("/check/draw")
+def draw() -> Any:
+    if not (size := request.form.get("size", type=int)):
+        raise ScreenError("Say how many sites to draw")
+    return done(sample.draw(study(), size))
+
+
 @routes.post("/check")
-def judge() -> Any:
-    name, given = request.form["site"], request.form["answer"]
-    if name not in overview().sites or given not in list(Answer):
-        raise UserError("That is no answer about a site of this study")
-    return done(store_answer(study(), name, Answer(given)))
+def answer() -> Any:
+    return _give(sample.give_answers)
+
+
+@routes.post("/check/rule")
+def rule() -> Any:
+    if field := request.form.get("field"):
+        return done(
+            set_tags(study(), {request.form["site"]: {field: request.form["answer"]}}, is_ruling=True)
+        )
+    return _give(sample.give_rulings)
+
+
+def _give(keep: Callable[[Study, dict[str, Belongs]], Done]) -> Any:
+    if (given := request.form["answer"]) not in list(Belongs):
+        raise ScreenError("An answer is yes, no or ?")
+    return done(keep(study(), {request.form["site"]: Belongs(given)}))
+
+
+@routes.get("/download/check.csv")
+def download() -> Response:
+    return table_file(sheets.blind_sheet(study(), sample.existing_coding(study()).sample), "check.csv")
+
+
+@routes.post("/check/sheet")
+def answers_from_sheet() -> Any:
+    if not (path := visit.upload()):
+        raise ScreenError("Choose a sheet first")
+    if not (coder := coder_name(request.form.get("coder", ""))):
+        raise ScreenError("Say who filled the sheet in")
+    try:
+        answers = sheets.read_answers(path)
+    except UserError as error:
+        raise UserError(str(error).replace(str(path), path.name)) from error
+    as_coder = Study(study().store, study().location, coder=coder)
+    return done(sample.give_answers(as_coder, answers, f"from {path.name}"))

@@ -1,0 +1,119 @@
+"""Precision and recall from the answers on a stratified sample."""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from topiccrawl.checking.strata import Stratum
+
+_Z = NormalDist().inv_cdf(0.975)
+_DRAWS = 40_000
+
+
+class StratumAnswers(NamedTuple):
+    """Of `size` sites, `drawn` are in the sample. `unsure` has the conflicts without a ruling too."""
+
+    stratum: Stratum
+    size: int
+    drawn: int
+    yes: int
+    no: int
+    unsure: int
+
+    @property
+    def answered(self) -> int:
+        return self.yes + self.no + self.unsure
+
+
+class Interval(NamedTuple):
+    """An estimate with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def as_share(self) -> str:
+        return f"{self.value:.0%} (95% interval {self.low:.0%} to {self.high:.0%})"
+
+
+#: Works a figure out from the number of sites that belong among the members, and that among the rejected.
+_Figure = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def precision(strata: Sequence[StratumAnswers]) -> Interval | None:
+    """The share of the members that belong."""
+    members = [one for one in strata if one.stratum.is_members]
+    found = _estimate(members, lambda right, _: right / sum(one.size for one in members))
+    if found and members[0].stratum is Stratum.MEMBERS:
+        # A check of format 2 keeps the interval that its user may have published.
+        size, judged = members[0].size, members[0].yes + members[0].no
+        worth = judged * (size - 1) / (size - judged) if judged < size else math.inf
+        return Interval(found.value, *wilson_interval(found.value, worth))
+    return found
+
+
+def recall(strata: Sequence[StratumAnswers]) -> Interval | None:
+    """The share of the sites that belong which are members. It is not known unless some site does belong."""
+    if all(one.stratum.is_members for one in strata) or not any(one.yes for one in strata):
+        return None
+    return _estimate(strata, lambda right, missed: right / (right + missed))
+
+
+def missed(strata: Sequence[StratumAnswers]) -> Interval | None:
+    """How many of the rejected candidates belong."""
+    return _estimate([one for one in strata if not one.stratum.is_members], lambda _, missed: missed)
+
+
+def bounds(
+    figure: Callable[[Sequence[StratumAnswers]], Interval | None], strata: Sequence[StratumAnswers]
+) -> tuple[float, float] | None:
+    """The figure if every unsure site tells against the study, and if every one tells for it."""
+
+    def settled(for_study: bool) -> Interval | None:
+        return figure(
+            [
+                one._replace(yes=one.yes + one.unsure, unsure=0)
+                if one.stratum.is_members == for_study
+                else one._replace(no=one.no + one.unsure, unsure=0)
+                for one in strata
+            ]
+        )
+
+    if not any(one.unsure for one in strata):
+        return None
+    least, most = settled(False), settled(True)
+    return (least.value, most.value) if least and most and least.value < most.value else None
+
+
+def _estimate(strata: Sequence[StratumAnswers], figure: _Figure) -> Interval | None:
+    """Each stratum's share of yes is weighted by its size, so every stratum needs a yes or a no.
+
+    The interval comes from simulating the sites without an answer. In each stratum their number of yes is
+    beta-binomial, from Jeffreys' prior, so a stratum with no yes is still uncertain, and one that is answered whole
+    is not. The interval is widened where it would not hold the estimate.
+    """
+    if not strata or not all(one.yes + one.no for one in strata):
+        return None
+    random = np.random.default_rng(0)
+    # The first column is the estimate itself, and the others are simulated.
+    right, missed = np.zeros((2, 1 + _DRAWS))
+    for one in strata:
+        total, judged = right if one.stratum.is_members else missed, one.yes + one.no
+        total[0] += one.size * one.yes / judged
+        total[1:] += one.yes + random.binomial(
+            one.size - judged, random.beta(one.yes + 0.5, one.no + 0.5, _DRAWS)
+        )
+    values = figure(right, missed)
+    low, high = np.quantile(values[1:], [0.025, 0.975])
+    return Interval(float(values[0]), float(min(low, values[0])), float(max(high, values[0])))
+
+
+def wilson_interval(share: float, size: float) -> tuple[float, float]:
+    """The 95% interval of a share among `size` independent draws (Wilson 1927)."""
+    spread = _Z**2 / size
+    middle = (share + spread / 2) / (1 + spread)
+    margin = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
+    return max(0.0, min(share, middle - margin)), min(1.0, max(share, middle + margin))

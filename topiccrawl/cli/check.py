@@ -1,0 +1,170 @@
+"""`topiccrawl check`: people judge a random sample, which gives the study's precision and recall."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from topiccrawl.cli.options import CoderOption, NoteOption, StudyArgument
+from topiccrawl.console import say
+from topiccrawl.errors import UserError
+from topiccrawl.shell import quoted
+
+if TYPE_CHECKING:
+    from topiccrawl.checking.agreement import Agreement
+    from topiccrawl.study import Study
+
+
+def check(
+    study: StudyArgument,
+    sheet: Annotated[
+        str | None, typer.Argument(metavar="[SHEET]", help="A sheet with yes, no or ? in its column belongs.")
+    ] = None,
+    draw: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Draw and freeze a sample of N sites, and write its sheet."),
+    ] = None,
+    blank: Annotated[
+        bool, typer.Option("--blank", help="Write the present sample's sheet again, for another coder.")
+    ] = False,
+    conflicts: Annotated[
+        bool, typer.Option("--conflicts", help="Write a sheet of the sites on which coders differ.")
+    ] = False,
+    rule: Annotated[
+        bool, typer.Option("--rule", help="Take SHEET as the rulings on those conflicts.")
+    ] = False,
+    field: Annotated[
+        str | None,
+        typer.Option(
+            "--field", metavar="FIELD", help="Compare the coders on this tag field, not on the sample."
+        ),
+    ] = None,
+    note: NoteOption = "",
+    coder: CoderOption = None,
+) -> None:
+    """Judge a blind random sample, and get precision, recall and the coders' agreement."""
+    from topiccrawl.study import open_study
+
+    if sum([sheet is not None, draw is not None, blank, conflicts]) > 1:
+        raise UserError("give only one of a sheet, --draw, --blank and --conflicts")
+    if rule and sheet is None:
+        raise UserError("--rule needs a sheet: write one with --conflicts, and fill in its last column")
+    if field is not None and (draw is not None or blank or (sheet is not None and not rule)):
+        raise UserError(
+            "--field goes alone, with --conflicts, or with a sheet and --rule. `tag` reads coders' tags"
+        )
+    with open_study(study, coder=coder) as opened:
+        if draw is not None or blank:
+            _write_sample(opened, draw)
+        elif field is not None:
+            _compare_tags(opened, field, conflicts, sheet, note)
+        elif conflicts:
+            from topiccrawl.checking.agreement import sample_agreement
+            from topiccrawl.checking.sample import existing_coding
+            from topiccrawl.checking.sheets import BELONGS
+
+            _write_conflicts(opened, sample_agreement(existing_coding(opened)), BELONGS)
+        elif sheet is None or _read_sheet(opened, sheet, rule, note):
+            _print_result(opened)
+
+
+def _command(study: "Study", field: str = "") -> str:
+    return f"topiccrawl check {quoted(study.name)}" + (f" --field {quoted(field)}" if field else "")
+
+
+def _write_sample(study: "Study", size: int | None) -> None:
+    from topiccrawl.checking.sample import draw, existing_coding
+    from topiccrawl.checking.sheets import blind_sheet
+    from topiccrawl.files.csv_output import write_csv
+
+    if size is not None:
+        say(" ".join(draw(study, size).lines))
+    write_csv(sys.stdout, *blind_sheet(study, existing_coding(study).sample))
+    say(
+        f"Give each coder a copy, to write yes, no or ? under belongs. Then: {_command(study)} SHEET --coder NAME"
+    )
+
+
+def _read_sheet(study: "Study", sheet: str, is_rulings: bool, note: str) -> bool:
+    """Tell whether the coder may see the result, which would sway the answers that are still to come."""
+    from topiccrawl.checking.sample import existing_coding, give_answers, give_rulings
+    from topiccrawl.checking.sheets import read_answers
+
+    say(" ".join((give_rulings if is_rulings else give_answers)(study, read_answers(sheet), note).lines))
+    if not is_rulings and (left := existing_coding(study).open_for(study.coder)):
+        say(f"Still to answer: {len(left):,}. For the result so far: {_command(study)}")
+        return False
+    return True
+
+
+def _print_result(study: "Study") -> None:
+    from topiccrawl.checking.agreement import tag_agreements
+    from topiccrawl.checking.results import current_check
+    from topiccrawl.checking.sample import DEFAULT_SIZE
+
+    if result := current_check(study):
+        print(*result.design(), end="\n\n")
+        print(f"{'sites':>8} {'drawn':>6} {'yes':>5} {'no':>5} {'?':>5}  stratum")
+        for one in result.strata:
+            print(
+                f"{one.size:8,} {one.drawn:6,} {one.yes:5,} {one.no:5,} {one.unsure:5,}  {one.stratum.label}"
+            )
+        print("", *result.findings(), *result.changes(), sep="\n")
+        if result.agreement:
+            _print_conflicts(study, result.agreement)
+    for field, agreement in tag_agreements(study).items():
+        print(agreement.describe(f" on {field}"))
+        _print_conflicts(study, agreement, field)
+    if not result or result.members_changed:
+        offer = (
+            "For the present members, draw a new sample" if result else "No sample has been drawn. Draw one"
+        )
+        say(f"{offer}: {_command(study)} --draw {DEFAULT_SIZE} > sheet.csv")
+
+
+def _print_conflicts(study: "Study", agreement: "Agreement", field: str = "") -> None:
+    from topiccrawl.checking.agreement import coder_label
+
+    for site, values in agreement.conflicts.items():
+        print(
+            f"  {site}:", ", ".join(f"{coder_label(coder)} says {value}" for coder, value in values.items())
+        )
+    if agreement.conflicts:
+        say(f"To rule on them: {_command(study, field)} --conflicts > conflicts.csv")
+
+
+def _write_conflicts(study: "Study", agreement: "Agreement | None", column: str, field: str = "") -> None:
+    from topiccrawl.checking.sheets import conflicts_sheet
+    from topiccrawl.files.csv_output import write_csv
+
+    if not agreement:
+        raise UserError("no site has been judged by two coders, so there is no conflict")
+    write_csv(sys.stdout, *conflicts_sheet(study, agreement, column))
+    if agreement.conflicts:
+        say(f"Write the rulings in the last column. Then: {_command(study, field)} SHEET --rule")
+    else:
+        say("No conflict is left.")
+
+
+def _compare_tags(study: "Study", given: str, wants_sheet: bool, rulings: str | None, note: str) -> None:
+    from topiccrawl.checking.agreement import tag_agreements
+    from topiccrawl.checking.sheets import filled_cells
+    from topiccrawl.sites.tags import set_tags
+    from topiccrawl.text.wording import listed
+
+    agreements = tag_agreements(study)
+    field = next((name for name in agreements if name.casefold() == given.casefold()), None)
+    if field is None:
+        known = (
+            f"They have in {listed(agreements)}" if agreements else "Give each their --coder NAME in `tag`"
+        )
+        raise UserError(f"no two coders have tagged the same site in the field {given[:80]!r}. {known}")
+    if wants_sheet:
+        _write_conflicts(study, agreements[field], field, field)
+        return
+    if rulings is not None:
+        changes = {site: {field: value} for _, site, value in filled_cells(rulings, field)}
+        say(" ".join(set_tags(study, changes, note, is_ruling=True).lines))
+        agreements = tag_agreements(study)
+    print(agreements[field].describe(f" on {field}"))
+    _print_conflicts(study, agreements[field], field)
