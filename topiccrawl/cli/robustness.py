@@ -41,6 +41,7 @@ def robustness(
     if settings and not fetch:
         raise UserError("settings say how pages are fetched, so they need --fetch")
     if fetch:
+        open_study(study).close()  # A spider would take a mistyped name for a new study.
         run_spider(
             RERUNS, [f"study={study}", f"sample={sample}", f"random_seed={random_seed}"], settings or ()
         )

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from topiccrawl.console import without_passwords
 from topiccrawl.errors import UserError
-from topiccrawl.study.crawls import MEMBERS, TOPIC, CrawlRecord
+from topiccrawl.study.crawls import MEMBERS, RERUNS, TOPIC, CrawlRecord
 from topiccrawl.study.documents import Blobs, Documents
 from topiccrawl.study.log import DECIDED, Log, collection_of
 from topiccrawl.study.records import Page, Site, SiteLink
@@ -112,7 +112,10 @@ class Study:
 
     def is_unfinished(self) -> bool:
         """Whether the crawl, or in the whole study any crawl, is running or was stopped part-way."""
-        return any(not one.finished for name, one in self.crawls().items() if self.crawl in ("", name))
+        crawls = self.crawls()
+        # No table of the study waits for the pages of reruns.
+        names = crawls.keys() & {self.crawl} if self.crawl else crawls.keys() - {RERUNS}
+        return any(not crawls[name].finished for name in names)
 
     # Documents
 

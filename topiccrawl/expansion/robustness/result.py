@@ -161,6 +161,10 @@ class Robustness(msgspec.Struct, dict=True):
                 f"Of these {counted(len(self.reruns), 'rerun')}, {apart} would have needed {needed} "
                 f"that were never fetched, and {'is' if apart == 1 else 'are'} not counted."
             )
+            yield (
+                "Judged without what was lacking, the members' overlap with the study's (Jaccard index) was "
+                f"{_span([one.overlap for one in self.incomplete])}."
+            )
         if not runs:
             return
         which = f"all {len(runs)} counted reruns" if len(runs) > 1 else "the one counted rerun"
