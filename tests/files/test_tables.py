@@ -25,6 +25,7 @@ def edges(content):
         "source,target,weight\na,é b,1.5\nc,d,1200\n",
         "Source ;TARGET;Weight\r\na;é b;1,5\r\nc;d;1.200\r\n;;\r\n",
         "from\tto\tweight\ra\té b\t1.5\rc\td\t1200",
+        "source,target,weight\na\0,é b,1.5\nc,d,1200\n",
         "source|target|weight\na|é b|1.5\nc|d|1 200\n",
         '"source"\t"target"\t"weight"\n"a"\t"é b"\t"1.5"\n""\t""\t""\n"c"\t"d"\t"1200"\n',
         "sep=;\nsource;target;weight\na;é b;1.5\nc;d;1200\n",

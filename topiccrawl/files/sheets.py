@@ -41,7 +41,13 @@ class Sheet:
 
 def as_it_looks(text: str) -> str:
     """`text` without differences that nobody sees: split accents, odd spaces, stray byte-order marks."""
-    text = text.replace("\xa0", " ").replace("\ufeff", "").replace("\u200b", "").removesuffix("\x1a")
+    text = (
+        text.replace("\xa0", " ")
+        .replace("\ufeff", "")
+        .replace("\u200b", "")
+        .replace("\0", "")
+        .removesuffix("\x1a")
+    )
     return unicodedata.normalize("NFC", text)
 
 

@@ -20,8 +20,8 @@ MAX_FILE_BYTES = 2**30
 _CHUNK_BYTES = 2**24
 _MEASURED_FIRST_BYTES = 8 * _CHUNK_BYTES
 
-# A file with a null character this early is no text.
-_LOOKED_AT_BYTES = 1000
+# A file that starts with more null characters than this is no text. Some exports leave a stray one.
+_LOOKED_AT_BYTES, _MOST_NULLS = 1000, 2
 _OUTSIDE_ASCII = re.compile(r"[^\0-\x7f]")
 DECOMPRESSORS = (
     (re.compile(b"\x1f\x8b"), gzip.open),
@@ -66,7 +66,8 @@ def encoding_of(data: bytes) -> str | None:
     else:  # ASCII may be only the start of a file.
         encoding = "utf-8" if data.isascii() else resolve_encoding(found.encoding or "") or "utf-8"
     encoding = "gb18030" if encoding == "gbk" else encoding
-    return None if "\0" in data[:_LOOKED_AT_BYTES].decode(encoding, errors="replace") else encoding
+    start = data[:_LOOKED_AT_BYTES].decode(encoding, errors="replace")
+    return None if start.count("\0") > _MOST_NULLS else encoding
 
 
 def read_bytes(path: FilePath) -> bytes:

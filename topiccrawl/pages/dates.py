@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 from datetime import date
+from functools import lru_cache
+from itertools import chain
 
 from topiccrawl.pages.layout import Box, Layout
 from topiccrawl.pages.metadata import Statements
@@ -74,7 +76,7 @@ def published_on(weighing: Weighing, statements: Statements, url: str, is_list: 
     locale = statements.language
     written = _stated_date(statements)
     stated = date_in(written, locale) or _date_in_path(f"{url} {statements.canonical(url)}")
-    shown = None if is_list or _LOCAL_TIME.search(written) else _shown_date(weighing, locale)
+    shown = None if is_list or _LOCAL_TIME.search(written) else _shown_date(weighing, locale, bool(stated))
     return _agreed(stated, shown)
 
 
@@ -107,6 +109,7 @@ def _agreed(stated: date | None, shown: date | None) -> str:
     return day.isoformat() if day else ""
 
 
+@lru_cache(maxsize=64)  # A page gives the same date several times.
 def date_in(text: str, locale: str = "") -> date | None:
     """The first whole date in `text`. One like 03/04/2024 is read only if the `locale`, such as en-gb, settles it."""
     for found in _DATE.finditer(text.lower()) if _SIGN_OF_DATE.search(text) else ():
@@ -138,8 +141,8 @@ def is_dateline(line: str) -> bool:
 def _stated_date(statements: Statements) -> str:
     values = [thing.get("datePublished") for thing in statements.things]
     values += map(statements.meta.get, _META_NAMES)
-    values += [value for name, value in statements.meta.items() if "publi" in name or "pubdate" in name]
-    return _first_dated(values, statements.language)
+    others = (value for name, value in statements.meta.items() if "publi" in name or "pubdate" in name)
+    return _first_dated(chain(values, others), statements.language)
 
 
 def _first_dated(values: Iterable[object], locale: str) -> str:
@@ -152,11 +155,11 @@ def _date_in_path(urls: str) -> date | None:
     return _valid(*found.groups()) if found else None
 
 
-def _shown_date(weighing: Weighing, locale: str) -> date | None:
+def _shown_date(weighing: Weighing, locale: str, is_stated: bool) -> date | None:
     layout = weighing.layout
     if day := _dateline(layout, weighing.near_headline, locale):
         return day
-    marked = layout.document.select_one(_MARKED)
+    marked = None if is_stated else layout.document.select_one(_MARKED)  # It would only repeat the metadata.
     written = marked and (marked.attr("datetime") or marked.attr("content") or marked.text[:100])
     return date_in(written or "", locale) or _dateline(layout, weighing.around_body, locale)
 

@@ -23,7 +23,7 @@ _KANA = re.compile("[\u3040-\u30ff]+")
 _PLAIN_WORD = re.compile(" [a-zа-я\uac00-\ud7af]{2,}(?= )")
 _FEWEST_HAN, _HAN_FOR_A_WORD, _MOST_TEXT_FOR_HAN, _KANA_SHARE = 8, 1.5, 12, 0.25
 _LOOKED_AT, _SHORT_TEXT = 1500, 300
-_ENGLISH_WORDS = (" the ", " and ", " of ", " to ", " that ", " with ")
+_ENGLISH_WORDS = (" the ", " and ", " of ", " to ", " that ", " with ", " this ", " are ", " from ", " you ")
 _SAMPLE = 400
 # With less text than this, the detector guesses. Scripts other than Latin tell more with less.
 _FEWEST_BYTES, _FEWEST_LATIN_WORDS = 60, 20
@@ -38,7 +38,9 @@ def language_of(text: str, locale: str, all_text: str = "") -> str:
     declared = locale.partition("-")[0]
     declared = _OTHER_CODES.get(declared, declared)
     declared = declared if declared in _LANGUAGES else ""
-    lines, text = text[:10_000].split("\n"), text[:_LOOKED_AT]
+    lines = text[:10_000].split("\n")
+    if len(text) > _LOOKED_AT:  # A post may open with a long quotation.
+        text = text[: _LOOKED_AT // 2] + text[len(text) // 2 :][: _LOOKED_AT // 2]
     is_short = len(text) < _SHORT_TEXT
     # The longest lines are the likeliest to be sentences, and not names.
     sample = " ".join(sorted(lines, key=len, reverse=True)[:8])[:_SAMPLE]
@@ -53,16 +55,16 @@ def language_of(text: str, locale: str, all_text: str = "") -> str:
     if is_english and (declared in ("", "en") or not is_short):
         return "en"
     # Few templates declare another language that their text is not in, and the detector is slow.
-    if declared not in ("", "en"):
+    if declared not in ("", "en") and (is_short or declared not in ("zh", "ja")):
         return declared
     words = sample.split()
     plain = sum(map(str.isalpha, filter(str.islower, words)))
     has_sentences = plain >= max(_FEWEST_LATIN_WORDS, 0.45 * len(words))
-    if declared and sample.isascii() and not has_sentences:
+    if declared == "en" and sample.isascii() and not has_sentences:
         return declared
     guess = detect_language(sample)
     if guess.script == "Latin":
-        is_enough = has_sentences or (guess.language == "eng" and not declared)
+        is_enough = has_sentences or (guess.language == "eng" and (not declared or text.isascii()))
     else:
         is_enough = size(sample) >= _FEWEST_BYTES
     return (

@@ -183,10 +183,9 @@ class Layout:
             if element.tag != "a":
                 return False
             anchors.append((element, box, -1, -1, ""))
-        text = box.element.to_text(_PLAIN_TEXT)
-        # Themes call the wrapper of a short page a sidebar too, so one may hold nothing beside its links.
-        room = len(anchors) / 2 if box.role is Role.SIDEBAR else len(anchors) + 4
-        if len(text) > _TEXT_PER_LINK * room:
+        # Themes call the wrapper of a short page a sidebar too, so one must be many links and nothing else.
+        room = len(anchors) // 2 - 2 if box.role is Role.SIDEBAR else len(anchors) + 4
+        if room <= 0 or len(text := box.element.to_text(_PLAIN_TEXT)) > _TEXT_PER_LINK * room:
             return False
         self._failed_skims -= 1
         self.anchors += anchors

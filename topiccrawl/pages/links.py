@@ -163,9 +163,10 @@ class PageLinks:
                 continue
             if link_blocks[url] == NO_BLOCK:
                 link_blocks[url] = block
-            if earlier.anchor and earlier.place == place and not earlier.rel:
+            if earlier.anchor and not earlier.rel and earlier.place in (place, _CONTENT):
                 continue
-            links[url] = replace(min(earlier, link, key=_standing), anchor=earlier.anchor or link.anchor)
+            best = link if _standing(link) < _standing(earlier) else earlier
+            links[url] = Link(url, best.site, earlier.anchor or link.anchor, best.place, best.rel)
         return list(links.values()), list(link_blocks.values())
 
     def spans(self, main: set[int]) -> list[Span]:

@@ -42,6 +42,7 @@ _MORE_TO_READ = re.compile(
 )
 _CREDIT_LINES = 3
 _LONGEST_CREDIT = 300
+_LONGEST_LABEL = 120
 _SHORTEST_BODY = 150
 _LONGEST_SHORT_ARTICLE = 1000
 _PROSE_SHARE = 0.35
@@ -186,7 +187,9 @@ def _is_more_than_furniture(weighing: Weighing, number: int) -> bool:
     owner = weighing.layout.owners[number]
     if owner.zone is Role.HEADER and weighing.is_navigation(number):
         return owner.tag in HEADING_LEVELS and any(_is_entry(box) for box in owner.and_ancestors())
-    return not _THEME_LABEL.search(weighing.layout.lines[number][:_LONGEST_CREDIT].lower())
+    return owner.zone is Role.HIDDEN or not _THEME_LABEL.search(
+        weighing.layout.lines[number][:_LONGEST_LABEL].lower()
+    )
 
 
 def _is_entry(box: Box) -> bool:

@@ -18,6 +18,8 @@ _ROBOT_FLAGS = {
     "noindex": {"noindex"},
     "none": {"noindex", "nofollow"},
 }
+# Most `<link>` elements are of these, which say nothing about the page.
+_OF_ASSETS = frozenset({"stylesheet", "preload", "preconnect", "dns-prefetch", "icon", "apple-touch-icon"})
 _MOST_TRANSLATIONS = 100
 _MOST_THINGS = 100
 _LOCALE = re.compile(r"[a-z]{2}(?:-[a-z]{2})?\b")
@@ -40,8 +42,9 @@ class Statements:
                     self.robots |= robots_flags(content)
         self.links: dict[str, list[Element]] = {}
         for element in layout.noted["link"]:
-            for relation in (element.attr("rel") or "").lower().split():
-                self.links.setdefault(relation, []).append(element)
+            if (relations := element.attr("rel")) and relations not in _OF_ASSETS:
+                for relation in relations.lower().split():
+                    self.links.setdefault(relation, []).append(element)
         root = layout.root.element
         declared = root.attr("lang") or root.attr("xml:lang")
         declared = declared or self.meta.get("content-language") or self.meta.get("og:locale") or ""

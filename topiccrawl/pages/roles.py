@@ -68,6 +68,8 @@ _PARTS = {
     Role.DETAIL: r"caption|byline|sponsor|disclaimer|^(?:credits?|meta|tags)$",
 }
 _PATTERNS = [(role, re.compile(pattern, re.VERBOSE)) for role, pattern in _PARTS.items()]
+# Few words have any role, and one search tells that sooner than all of them.
+_OF_ANY_ROLE = re.compile("|".join(_PARTS.values()), re.VERBOSE)
 # Two words in a row that mean something else than each alone.
 _PAIRS = {
     Role.FOOTER: "site-info",
@@ -147,7 +149,7 @@ def _role_of_name(name: str) -> Role:
 
 @lru_cache(maxsize=20_000)
 def _role_of_word(word: str) -> Role:
-    for role, pattern in _PATTERNS:
+    for role, pattern in _PATTERNS if _OF_ANY_ROLE.search(word) else ():
         if pattern.search(word):
             return role
     return _NONE

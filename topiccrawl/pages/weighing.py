@@ -18,11 +18,12 @@ LINE_COST = 30
 LINK_LINE = -30
 _SHORT_LINE = -10
 _MOSTLY = 0.7
+_BOXES_TO_NEXT = 60
 _LONG_BODY = 500
 _BODY_SHARE = 0.85
 _LINES_FROM_HEADLINE = 25
 # Looking a member up in its enum is too slow for the loops over all boxes.
-_MAIN, _FOOTER = Role.MAIN, Role.FOOTER
+_MAIN, _EXTRA, _FOOTER = Role.MAIN, Role.EXTRA, Role.FOOTER
 _PARAGRAPHS = frozenset({"p", "li", "ul", "ol", "dl", "pre", "blockquote", *HEADING_LEVELS})
 _WRAPPERS = frozenset({"div", "article", "section"})
 # What publishing systems call the box of an author's text.
@@ -186,7 +187,11 @@ class Weighing:
                 body = box
         if body is None:
             return None
-        names, later = body.element.attr("class"), boxes[bisect_left(boxes, body.end, key=start) :]
+        # An article in several parts has several such boxes, and so has a list of posts.
+        names, later = (
+            body.element.attr("class"),
+            boxes[bisect_left(boxes, body.end, key=start) :][:_BOXES_TO_NEXT],
+        )
         if names and any(box.tag == body.tag and box.element.attr("class") == names for box in later):
             return None
         found = self.body
@@ -199,10 +204,13 @@ class Weighing:
         """Themes give the names of furniture to wrappers too, so a box in furniture can win if it is far ahead."""
         merit, headline = box.worth, self.headline
         zone, outer = _MAIN, box
-        while outer.parent and not outer.holds(headline):
-            if outer.role is Role.EXTRA and _OF_CONSENT.search(outer.names()):
+        line = -1 if headline is None else headline
+        while outer.parent and not outer.start <= line < outer.end:
+            if outer.role > zone:
+                zone = outer.role
+            if outer.role is _EXTRA and _OF_CONSENT.search(outer.names()):
                 return 0  # A notice about cookies can be longer than any article.
-            zone, outer = max(zone, outer.role), outer.parent
+            outer = outer.parent
         if zone > _MAIN:
             merit = merit * (0.05 if zone >= Role.FOOTER else 0.25) - 50
         is_far = headline is not None and not box.start - _LINES_FROM_HEADLINE <= headline < box.end
@@ -265,13 +273,15 @@ def _worths(lines: list[str], linked: list[int]) -> list[float]:
 
 def _is_named_as_body(box: Box) -> bool:
     element = box.element
-    is_named = _is_name_of_body(element.attr("class")) or _is_name_of_body(element.attr("id"))
-    return is_named or element.attr("itemprop") == "articleBody"
+    names = element.attr("class") or ""
+    if len(element.attrs) > bool(names):  # Most have only a class, and asking for an attribute takes time.
+        names = f"{names} {element.attr('id') or ''} {element.attr('itemprop') or ''}"
+    return _has_name_of_body(names)
 
 
 @lru_cache(maxsize=20_000)
-def _is_name_of_body(names: str | None) -> bool:
-    return names is not None and any(map(_BODY_NAME.fullmatch, names.split()))
+def _has_name_of_body(names: str) -> bool:
+    return any(map(_BODY_NAME.fullmatch, names.split()))
 
 
 def _ends_a_part(footer: Box) -> bool:
