@@ -40,10 +40,10 @@ OLD_TABLES = {
 FIRST_ENTRIES = {
     1: ["Excluded 1 site: lab20.de", "Included 1 site: cs.f2.edu"],
     2: [
-        "Merged into kelp.org: 1 site: kelp.net",
+        "Merged 1 site into kelp.org: kelp.net",
         "Excluded 1 site: urchin.org",
         "Included 1 site: aquarium.org",
-        "Tagged 1 site: algae.org, with ocean",
+        "Tagged 1 site with ocean: algae.org",
     ],
 }
 DROPPED = "The stored min_evidence=3 is dropped"
@@ -92,7 +92,7 @@ def old_rows(location, version):
 def content(study):
     """Every row that the study shows. The revisions are random, and a killed migration may leave its time."""
     tables = [list(study.store.scan(one, {}, one.columns)) for one in TABLES if one is not JOURNAL]
-    tables[0] = [row for row in tables[0] if row["key"] not in ("decided", "judged", "migrating")]
+    tables[0] = [row for row in tables[0] if row["key"] not in ("decided", "judged", "crawled", "migrating")]
     return tables
 
 

@@ -12,6 +12,7 @@ def status(study: StudyArgument) -> None:
     """Show what a study holds, how its last runs ended, and a running crawl's workers, rate and queue."""
     from topiccrawl.expansion.report import verdict_lines
     from topiccrawl.sites.corpus import corpus_lines
+    from topiccrawl.sites.registry import seeds_have_changed
     from topiccrawl.study import open_study
     from topiccrawl.study.workers import running_lines
 
@@ -32,6 +33,11 @@ def status(study: StudyArgument) -> None:
                 f"{name}={_brief(value)}" for name, value in run["arguments"].items() if value is not None
             )
             lines.append(f"Run of {run['started']}, {run['outcome']}: {run['spider']} {arguments}")
+        for name, record in opened.crawls().items():
+            lines += [f"The last run of {name} failed: {record.failure}"] if record.failure else []
+            lines += [f"The seeds of {name} have changed since its last run."] * seeds_have_changed(
+                opened.of(name)
+            )
         if running := running_lines(opened):
             lines += running
         elif opened.is_unfinished():

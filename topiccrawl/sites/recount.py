@@ -49,7 +49,7 @@ def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site], oth
     links = site_links(tallies, [*({site.site: site for site in renaming} | sites | after).values()])
     old_links = [link for link in around if link.source in sources]
     old_links += (link for name in before for link in view.links(source=name))
-    view.change_web(list(after.values()), before.keys() - after.keys(), links, old_links)
+    view.change_web(list(after.values()), before.keys() - after.keys(), links, old_links, is_decision=True)
 
 
 def _in_walks(view: Study, sites: list[Site]) -> Callable[[Page], bool]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import takewhile
 
 from topiccrawl.console import printable
 from topiccrawl.errors import UserError
@@ -19,6 +20,7 @@ Tags = dict[str, dict[str, str]]
 TAGS = "tags"
 #: Beside the values in force: each coder's own, and who gave the one in force. That is True for a ruling.
 _CODED, _GIVEN_BY = "coded-tags", "tags-given-by"
+_ENTRIES_REPLAYED = 100
 MAX_FIELDS = 100
 MAX_FIELD_CHARACTERS = 60
 MAX_VALUE_CHARACTERS = 1000
@@ -41,6 +43,22 @@ def stored_tags(study: Study) -> Tags:
         site, _, field = key.partition("\t")
         tags[site][field] = value
     return dict(tags)
+
+
+def tags_since(study: Study, earlier: Tags, entry: int) -> Tags:
+    """What `stored_tags` gives, worked out from the tags as they were at an earlier entry of the log."""
+    log, tags = study.log, dict(earlier)
+    if not 0 <= len(log) - entry <= _ENTRIES_REPLAYED:
+        return stored_tags(study)
+    for change in (
+        one for later in log.entries(range(entry + 1, len(log) + 1)) for one in log.changes(later)
+    ):
+        if change.collection == collection_of(TAGS):
+            site, _, field = change.key.partition("\t")
+            tags[site] = {
+                name: value for name, value in (tags.get(site, {}) | {field: change.new}).items() if value
+            }
+    return tags
 
 
 def coded_tags(study: Study) -> dict[str, tuple[Tags, set[str]]]:
@@ -119,8 +137,12 @@ def _differing(study: Study, rows: Mapping[str, str | None]) -> list[str]:
 
 def tag_values(study: Study, changes: Mapping[str, Mapping[str, str]]) -> dict[str, str | None]:
     """The tags as they are stored, under the names given. Each has a row, so two people's fields both stay."""
-    fields = {key.partition("\t")[2] for key in study.decisions(TAGS).names()}
-    spellings = {field.casefold(): field for field in sorted(fields)}
+    spellings: dict[str, str] = {}
+    wanted = {_checked_field(field).casefold() for values in changes.values() for field in values}
+    # Only a new field makes it necessary to go through all tags.
+    for key in takewhile(lambda _: not wanted <= spellings.keys(), study.decisions(TAGS).names()):
+        field = key.partition("\t")[2]
+        spellings.setdefault(field.casefold(), field)
     rows = {}
     for site, values in changes.items():
         for given, value in values.items():

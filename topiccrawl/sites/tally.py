@@ -16,7 +16,7 @@ from topiccrawl.urls.addresses import page_key, without_index_page
 from topiccrawl.urls.links import Link, Place, is_disowning
 from topiccrawl.urls.redirectors import is_short_link
 from topiccrawl.urls.scope import SiteIndex
-from topiccrawl.urls.sites import front_page, site_of
+from topiccrawl.urls.sites import front_page, site_host, site_of
 from topiccrawl.urls.skips import PASSING_SKIPS, Skip
 
 #: `content` counts linking pages, but a template link once. The others are Thelwall's plain counts.
@@ -35,6 +35,7 @@ _BLOCKED = {
     Skip.CHALLENGE,
     Skip.COOKIE_WALL,
 }
+_FEW_MEMBERS = 5
 #: A site is partial when more than this share of the requests to its live hosts failed for passing reasons,
 #: or gave pages that could not be drawn.
 _PARTIAL_SHARE = 0.1
@@ -397,15 +398,28 @@ class AllVisits:
     def __init__(self, study: Study, index: SiteIndex) -> None:
         self._study = study.shown
         self._index = index
+        self._asked = 0
 
     @cached_property
     def _counting(self) -> str:
         return str(self._study.own("state").get("counting", "content"))
 
     @cached_property
+    def _all_hosts(self) -> set[str]:
+        return {*self._study.count_visits("site"), *self._study.count_visits("site", asked=0)}
+
+    @cached_property
     def _hosts(self) -> dict[str, list[str]]:
-        hosts = {*self._study.count_visits("site"), *self._study.count_visits("site", asked=0)}
-        return hosts_by_member(hosts, self._index)
+        return hosts_by_member(self._all_hosts, self._index)
+
+    def _hosts_of(self, member: Site) -> list[str]:
+        """A decision asks for a member or two, and should not wait for all hosts to be sorted out."""
+        self._asked += 1
+        if self._asked > _FEW_MEMBERS:
+            return self._hosts.get(member.site, [])
+        names = [site_host(name) for name in (member.site, *member.aliases)]
+        near = {host for name in names for host in self._all_hosts if name in host}
+        return hosts_by_member(near, self._index).get(member.site, [])
 
     def tally(self, member: Site, counts: Callable[[Page], bool] = lambda _: True) -> Tally:
         def holds(url: str, site: str) -> bool:
@@ -414,7 +428,7 @@ class AllVisits:
         counter = TallyCounter(member, self._counting)
         visited: set[str] = set()
         linked: set[str] = set()
-        for host in self._hosts.get(member.site, ()):
+        for host in self._hosts_of(member):
             for visit in self._study.visits(site=host, text=True, links=True):
                 if holds(visit.url, host) and counts(visit):
                     outside = [link for link in visit.links if not holds(link.url, link.site)]

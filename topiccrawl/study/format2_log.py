@@ -5,6 +5,7 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from topiccrawl.study.crawls import TOPIC
 from topiccrawl.study.log import collection_of
 from topiccrawl.study.study import Study
 from topiccrawl.text.wording import listed, some_of
@@ -15,8 +16,9 @@ class _Act(NamedTuple):
     date: str
     kind: str
     act: str
-    #: The entry's words, with a place for its subjects.
-    what: str
+    #: The entry's words: its verb, and what stands between the count of its subjects and their names.
+    verb: str
+    how: str = ""
     note: str = ""
 
 
@@ -29,17 +31,17 @@ def start_log(study: Study) -> list[str]:
     by_merge = _included_by_merge(old["sites"])
     for name, one in old["sites"].items():
         if into := one.get("into"):
-            acts[_Act(one["date"], "merges", "merge", f"Merged into {into}: {{}}", one["note"])][name] = into
+            acts[_Act(one["date"], "merges", "merge", "Merged", f"into {into}", one["note"])][name] = into
         elif name not in by_merge:
             word, verb = ("include", "Included") if one["include"] else ("exclude", "Excluded")
             verdict = {"include": one["include"], "note": one["note"], "date": one["date"], "coder": ""}
-            acts[_Act(one["date"], "sites", word, f"{verb} {{}}", one["note"])][name] = verdict
+            acts[_Act(one["date"], "sites", word, verb, "", one["note"])][name] = verdict
     for subject, one in old["pages"].items():
         word, words = ("include page", "relevant") if one["relevant"] else ("exclude page", "not relevant")
-        what = f"Marked as {words}, in the {one['crawl'].replace(':', ' ', 1)}, {{}}"
-        acts[_Act(one["date"], "pages", word, what, one["note"])][subject] = one
+        how = f"as {words} to {one['crawl'].removeprefix(TOPIC)}"
+        acts[_Act(one["date"], "pages", word, "Marked", how, one["note"])][subject] = one
     for key, value in old["tags"].items():
-        acts[_Act("", "tags", "tag", "Tagged {}, with " + key.partition("\t")[2])][key] = value
+        acts[_Act("", "tags", "tag", "Tagged", "with " + key.partition("\t")[2])][key] = value
     for name, sites in old["names"].items():
         acts[_Act("", "names", "name", f"Named a community “{name}”")][name] = sites
 
@@ -50,8 +52,8 @@ def start_log(study: Study) -> list[str]:
             value["key"] if act.kind == "pages" else key.partition("\t")[0]
             for key, value in acts[act].items()
         ]
-        words = some_of(subjects, "page" if act.kind == "pages" else "site")
-        what = act.what if act.kind == "names" else act.what.replace("{}", words, 1)
+        noun = "page" if act.kind == "pages" else "site"
+        what = act.verb if act.kind == "names" else f"{act.verb} {some_of(subjects, noun, act.how)}"
         study.log.record(act.act, what, {collection_of(act.kind): acts[act]}, act.note[:2000], time=act.date)
     if old["checks"]:
         _freeze_check(study, old["checks"])

@@ -31,6 +31,8 @@ from topiccrawl.urls.skips import FACT_SKIPS, Skip
 if TYPE_CHECKING:
     from topiccrawl.search import SearchResult
 
+#: The revision that changes when a crawl, and not a decision, has written sites or links.
+CRAWLED = "crawled"
 _ROWS_AT_ONCE = 200
 _LINKS_AT_ONCE = 10_000
 #: The captures that hold something which a crawl may have counted.
@@ -285,7 +287,12 @@ class Study:
         view.change_web(changed, stored, new_links, old_links)
 
     def change_web(
-        self, sites: list[Site], gone: Iterable[str], links: Iterable[SiteLink], old_links: Iterable[SiteLink]
+        self,
+        sites: list[Site],
+        gone: Iterable[str],
+        links: Iterable[SiteLink],
+        old_links: Iterable[SiteLink],
+        is_decision: bool = False,
     ) -> None:
         """Write `sites`, remove the sites named in `gone`, and put `links` in the place of `old_links`."""
         mine = self.shown._mine()
@@ -312,6 +319,8 @@ class Study:
             self.store.put(VERDICTS, [site_row(str(mine["crawl"]), site) for site in sites])
             for name in gone:
                 self.store.delete(VERDICTS, mine | {"site": name})
+            if not is_decision:
+                self._revise(CRAWLED)
             self._revise("judged")
 
 

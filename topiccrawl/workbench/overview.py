@@ -2,19 +2,21 @@
 
 from collections import Counter
 from functools import cached_property
+from heapq import nsmallest
 from operator import attrgetter
 from typing import NamedTuple
 
 from topiccrawl.expansion.tables import is_unread, likelihood
-from topiccrawl.sites.decisions import merges_of
-from topiccrawl.sites.tags import TAGS, Tags, stored_tags, tag_fields, tags_of
+from topiccrawl.sites.decisions import EARLIER_ROWS, merges_of
+from topiccrawl.sites.tags import Tags, stored_tags, tag_fields, tags_of, tags_since
 from topiccrawl.study import Site, Study
-from topiccrawl.study.log import collection_of
 from topiccrawl.study.rows import row_site
 from topiccrawl.study.store import LINKS, VERDICTS
+from topiccrawl.study.study import CRAWLED
 
 #: In the place of a crawl state, for the members without a page, whatever the cause.
 NO_PAGE = "no page"
+_TAGS_OFFERED = 300
 _NEVER_JUDGED = "No step of the crawl has come to judge it"
 
 
@@ -23,18 +25,29 @@ class _Entry(NamedTuple):
     version: int
     site: Site
     #: Sorts the likeliest first.
-    rank: tuple[float, int]
+    rank: tuple[float, int, str]
+    is_member: bool
     is_unread: bool
 
 
-def _read_entries(study: Study, known: dict[str, _Entry]) -> dict[str, _Entry]:
-    entries = {}
-    for row in study.store.scan(VERDICTS, {"crawl": study.shown.crawl}, ["site", "record"]):
+def _read_entries(study: Study, known: dict[str, _Entry], is_same_crawl: bool) -> dict[str, _Entry]:
+    """Since the `known` entries were read, decisions can have changed only the members and the decided sites."""
+    crawl, columns = {"crawl": study.shown.crawl}, ["site", "record"]
+    entries: dict[str, _Entry] = {}
+    rows = study.store.scan(VERDICTS, crawl, columns)
+    if is_same_crawl:
+        names = {
+            *study.decisions(EARLIER_ROWS).names(),
+            *(name for name, one in known.items() if one.is_member),
+        }
+        entries = {name: entry for name, entry in known.items() if name not in names}
+        rows = study.store.get(VERDICTS, crawl, sorted(names), columns)
+    for row in rows:
         entry, version = known.get(row["site"]), hash(row["record"])
         if not entry or entry.version != version:
             site = row_site(row)
-            rank = -likelihood(site), -len(site.evidence.get("sources", ()))
-            entry = _Entry(version, site, rank, is_unread(site))
+            rank = -likelihood(site), -len(site.evidence.get("sources", ())), site.site
+            entry = _Entry(version, site, rank, site.is_member, is_unread(site))
         entries[row["site"]] = entry
     return entries
 
@@ -46,23 +59,25 @@ class Overview:
         self.stamp = stamp
         self.topics = study.topics()
         self.merges = merges_of(study)
-        self._tagged: str = study.revision([collection_of(TAGS)])
+        self._last_entry: int = len(study.log)
         self._tags: Tags = (
-            earlier._tags if earlier and earlier._tagged == self._tagged else stored_tags(study)
+            tags_since(study, earlier._tags, earlier._last_entry) if earlier else stored_tags(study)
         )
         self.tag_fields = tag_fields(self._tags)
         self._entries: dict[str, _Entry]
         self._linked_from: dict[str, int]
         # A tag, a name or an answer changes no site and no link, so then those are not read again.
         self.version: tuple[str, str] = (study.shown.crawl, study.revision(["judged"]))
+        self._crawled: tuple[str, str] = (study.shown.crawl, study.revision([CRAWLED]))
         if earlier and earlier.version == self.version:
             self._entries, self._linked_from = earlier._entries, earlier._linked_from
         else:
-            self._entries = _read_entries(study, earlier._entries if earlier else {})
+            is_same_crawl = earlier is not None and earlier._crawled == self._crawled
+            self._entries = _read_entries(study, earlier._entries if earlier else {}, is_same_crawl)
             counts = study.store.count(LINKS, ["target"], {"crawl": study.shown.crawl})
             self._linked_from = {name: count for (name,), count in counts.items()}
         self.sites = {name: entry.site for name, entry in self._entries.items()}
-        self.members = [site for site in self.sites.values() if site.is_member]
+        self.members = [entry.site for entry in self._entries.values() if entry.is_member]
 
     def linked_from(self, site: Site) -> int:
         """How many members link to it."""
@@ -88,7 +103,12 @@ class Overview:
 
     @cached_property
     def tag_choices(self) -> list[str]:
-        return sorted({f"{field}={value}" for tags in self._tags.values() for field, value in tags.items()})
+        return [
+            f"{field}={value}"
+            for field, value in nsmallest(
+                _TAGS_OFFERED, {pair for tags in self._tags.values() for pair in tags.items()}
+            )
+        ]
 
     @property
     def ranked(self) -> list[Site]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from flask import Blueprint, Response, request
@@ -22,7 +23,9 @@ _FOUND_FOR_THE_MAP = 12
 def table() -> str:
     lists = site_lists.filtered_lists(site_lists.SITES)
     chosen, sort = site_lists.chosen(lists), request.args.get("sort") or "-linked_from"
-    found = sorted(lists[chosen], key=_sort_key(sort.lstrip("-")), reverse=sort[0] == "-")
+    found = sorted(
+        sorted(lists[chosen], key=attrgetter("site")), key=_sort_key(sort.lstrip("-")), reverse=sort[0] == "-"
+    )
     return visit.show(
         "sites.html",
         overview=overview(),
