@@ -176,6 +176,19 @@ def test_a_study_without_a_finished_crawl_is_refused(study, tmp_path):
         measure_robustness(study)
 
 
+def test_the_colink_baseline_is_rerun_as_it_was_run(study, linked_web):
+    line = ["expand", "--study", study.location, "--colink", *FULL_SPEED]
+    topiccrawl(*line, proxy=linked_web.url)
+    result = measure_robustness(study)
+    assert (result.members, result.control.overlap) == (["a.org", "b.org", "both.org"], 1)
+    assert [(one.variant.label, one.members) for one in result.reruns] == [
+        ("without a.org", 1),
+        ("without b.org", 1),
+        ("min_colinks=3", 2),
+        ("min_colinks=1", 5),
+    ]
+
+
 def test_the_back_steps_use_the_stored_answers(tmp_path):
     rows = [f"{url},http://{target}/" for url, targets in community.PAGE_LINKS.items() for target in targets]
     (tmp_path / "links.csv").write_text("\n".join(["Referring page URL,Target URL", *rows]))

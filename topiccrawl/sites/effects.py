@@ -16,6 +16,7 @@ from topiccrawl.sites.decisions import (
 from topiccrawl.sites.recount import recount
 from topiccrawl.sites.visited import count_visited_sites
 from topiccrawl.study import Site, Study
+from topiccrawl.study.crawls import RERUNS
 
 
 @contextmanager
@@ -32,7 +33,7 @@ def taking_effect(study: Study, names: Iterable[str], new_sites: Iterable[Site] 
         return
     new, shown = Decisions(study), study.shown.crawl
     touched = _with_merged(touched, new.merges)
-    for crawl in {shown, *study.crawls()}:
+    for crawl in {shown, *study.crawls()} - {RERUNS}:
         view = study.of(crawl)
         if crawl != shown and not touched.isdisjoint([*old.merges, *new.merges]):
             count_visited_sites(view, not view.is_unfinished())  # The kept rows are those of the shown crawl.
