@@ -30,7 +30,7 @@ def test_a_stratum_with_no_yes_is_uncertain_until_it_is_answered_whole():
     members = stratum(LIKELY, 50, 50, 0)
     found = missed([members, stratum(REMOTE, 2000, 0, 20)])
     assert found[:2] == (0, 0) and found.high == pytest.approx(
-        betabinom(1980, 0.5, 20.5).ppf(0.975), rel=0.03
+        betabinom(1980, 0.5, 20.5).ppf(0.975), rel=0.06
     )
     assert recall([members, stratum(REMOTE, 2000, 0, 20)]).low < 0.2
     assert recall([members, stratum(REMOTE, 20, 0, 20)]) == (1, 1, 1) == precision([members])

@@ -77,6 +77,20 @@ def test_review_offers_the_least_certain_and_the_unread_apart(client, study):
     assert offered(client, "ruled out") == ["facebook.com"]
 
 
+def test_review_says_how_many_mistakes_are_left_and_fewer_as_they_are_decided(client):
+    def left():
+        told = re.search(r'id="left">(.*?)<', client.get("/review").text)[1]
+        return [int(number) for number in re.findall(r"\d+", told)]
+
+    uncertain = offered(client, "uncertain")
+    peers, rejected, wrong, members, unread = left()
+    assert (rejected + members, unread) == (len(uncertain), 2) and 0 < peers + wrong < len(uncertain) / 2
+    for name in set(uncertain) - {*STRANGERS}:
+        client.post("/decide", data={"site": name, "verdict": "in" if name in PEERS else "out"})
+    later = left()
+    assert later[1:] == [len(STRANGERS), 0, 0, 2] and later[0] < peers + wrong
+
+
 def test_a_decision_moves_the_sites_like_it_until_it_is_withdrawn(client, study):
     def moved():
         card = client.get(f"/review?q={AQUARIUMS[1]}").text

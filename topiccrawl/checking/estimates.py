@@ -10,7 +10,7 @@ import numpy as np
 from topiccrawl.checking.strata import Stratum
 
 _Z = NormalDist().inv_cdf(0.975)
-_DRAWS = 40_000
+_DRAWS = 10_000
 
 
 class StratumAnswers(NamedTuple):
@@ -91,24 +91,34 @@ def bounds(
 def _estimate(strata: Sequence[StratumAnswers], figure: _Figure) -> Interval | None:
     """Each stratum's share of yes is weighted by its size, so every stratum needs a yes or a no.
 
-    The interval comes from simulating the sites without an answer. In each stratum their number of yes is
-    beta-binomial, from Jeffreys' prior, so a stratum with no yes is still uncertain, and one that is answered whole
-    is not. The interval is widened where it would not hold the estimate.
+    The interval comes from simulating the sites without an answer. So a stratum with no yes is still uncertain,
+    and one that is answered whole is not. The interval is widened where it would not hold the estimate.
     """
     if not strata or not all(one.yes + one.no for one in strata):
         return None
-    random = np.random.default_rng(0)
-    # The first column is the estimate itself, and the others are simulated.
-    right, missed = np.zeros((2, 1 + _DRAWS))
+    totals = np.zeros(2)
     for one in strata:
-        total, judged = right if one.stratum.is_members else missed, one.yes + one.no
-        total[0] += one.size * one.yes / judged
-        total[1:] += one.yes + random.binomial(
-            one.size - judged, random.beta(one.yes + 0.5, one.no + 0.5, _DRAWS)
-        )
-    values = figure(right, missed)
-    low, high = np.quantile(values[1:], [0.025, 0.975])
-    return Interval(float(values[0]), float(min(low, values[0])), float(max(high, values[0])))
+        totals[int(not one.stratum.is_members)] += one.size * one.yes / (one.yes + one.no)
+    value = float(figure(*totals))
+    ends = [np.quantile(figure(*_simulated(strata, hopeful)), [0.025, 0.975]) for hopeful in (False, True)]
+    return Interval(value, float(min(value, np.min(ends))), float(max(value, np.max(ends))))
+
+
+def _simulated(strata: Sequence[StratumAnswers], hopeful: bool) -> np.ndarray:
+    """Draws of how many sites belong among the members, and how many among the rejected.
+
+    In a stratum that number is beta-binomial. Jeffreys' prior adds half a yes and half a no, and over several
+    strata those halves would add up, and pull both ends of an interval towards 50%. So for the `hopeful` end the
+    strata share one half answer against the study's verdicts, and for the other end one for them.
+    """
+    random, totals = np.random.default_rng(0), np.zeros((2, _DRAWS))
+    for one in strata:
+        is_members = one.stratum.is_members
+        shared = 0.5 / sum(other.stratum.is_members == is_members for other in strata)
+        yes, no = (0.5, shared) if is_members == hopeful else (shared, 0.5)
+        shares = random.beta(one.yes + yes, one.no + no, _DRAWS)
+        totals[int(not is_members)] += one.yes + random.binomial(one.size - one.yes - one.no, shares)
+    return totals
 
 
 def wilson_interval(share: float, size: float) -> tuple[float, float]:

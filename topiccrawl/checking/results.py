@@ -81,7 +81,7 @@ class CheckResult:
         if self.precision or self.recall:
             yield (
                 "Estimates are weighted by the sizes of the strata, and intervals are simulated from each stratum's "
-                "beta-binomial distribution under Jeffreys' prior."
+                "beta-binomial distribution."
             )
 
     def findings(self) -> Iterator[str]:

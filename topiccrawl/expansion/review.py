@@ -9,6 +9,9 @@ from topiccrawl.judge.features import Profile, Vectors
 from topiccrawl.judge.sites import with_decisions
 from topiccrawl.study import Site, Study
 
+#: This many of the least certain sites get their nearest ones, since the cost grows with all sites for each.
+_WITH_NEAREST, _NEAREST = 500, 5
+
 
 class _Judged(msgspec.Struct):
     profiles: dict[str, Profile] = {}
@@ -48,15 +51,28 @@ class Learner:
         self._version: int = hash(stored)
         self._judged: _Judged
         self._vectors: Vectors | None = None
+        self._nearest: dict[str, list[str]] = {}
         if earlier and earlier._version == self._version:
-            self._judged, self._vectors = earlier._judged, earlier._vectors
+            self._judged, self._vectors, self._nearest = earlier._judged, earlier._vectors, earlier._nearest
         else:
             self._judged = msgspec.msgpack.decode(stored, type=_Judged) if stored else _Judged()
 
-    def prepare(self) -> None:
-        """Do the slow part of the first decision now."""
+    def _prepare(self) -> None:
         if self._vectors is None and (profiles := self._judged.profiles):
             self._vectors = _RememberingVectors(list(profiles), list(profiles.values()))
+
+    def nearest(self, sites: Mapping[str, Site]) -> dict[str, list[Site]]:
+        """For the sites that the judge was least certain of, those that are most like each."""
+        self._prepare()
+        if self._vectors and not self._nearest:
+            names = list(self._judged.profiles)
+            doubts = [abs(self._judged.probability[name] - 0.5) for name in names]
+            rows = np.argsort(doubts, kind="stable")[:_WITH_NEAREST]
+            for row, likeness in zip(rows, self._vectors.likeness(rows, np.arange(len(names))), strict=True):
+                likeness[row] = 0
+                best = np.argsort(-likeness)[:_NEAREST]
+                self._nearest[names[row]] = [names[other] for other in best if likeness[other] > 0]
+        return {name: [sites[one] for one in some if one in sites] for name, some in self._nearest.items()}
 
     def probabilities(self, sites: Mapping[str, Site]) -> dict[str, float]:
         """Those of the sites that have been read, after the decisions that were made since they were judged."""
@@ -74,7 +90,7 @@ class Learner:
             ):
                 decided[row] = site.is_member
         if not np.isnan(decided).all():
-            self.prepare()
+            self._prepare()
             assert self._vectors
             probability = with_decisions(self._vectors, probability, decided)
         return dict(zip(names, probability.tolist(), strict=True))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from topiccrawl.checking.stopping import MistakesLeft, mistakes_left
 from topiccrawl.expansion.report import growth_of
 from topiccrawl.study import Site, Study
 from topiccrawl.workbench.overview import Overview
@@ -17,6 +18,8 @@ class Review:
     lists: dict[str, list[Site]]
     #: The probabilities of the sites that were read, as the decisions since the last judging have moved them.
     probability: dict[str, float] = field(default_factory=dict)
+    #: Only the learned judge can tell.
+    left: MistakesLeft | None = None
 
 
 class ReviewLists:
@@ -30,12 +33,6 @@ class ReviewLists:
             if not self._made or self._made[0] != seen.version:
                 self._made = seen.version, self._make(study, seen)
             return self._made[1]
-
-    def prepare(self) -> None:
-        """Get ready for the first decision."""
-        with self._making:
-            if self._learner:
-                self._learner.prepare()
 
     def _make(self, study: Study, seen: Overview) -> Review:
         ranked = [site for site in seen.ranked if not site.decided and site.status != "seed"]
@@ -59,4 +56,5 @@ class ReviewLists:
             "ruled out": [site for site in read if site.probability is None],
             "decided": decided,
         }
-        return Review(lists, probability)
+        nearest, unread = self._learner.nearest(seen.sites), len(lists["not read"])
+        return Review(lists, probability, mistakes_left(lists["uncertain"], probability, nearest, unread))
