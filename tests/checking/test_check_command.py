@@ -192,11 +192,30 @@ def test_two_coders_tags_are_both_kept_and_compared(study, sheet, tmp_path, caps
     assert [row["site"] for row in sheet(study, field="sector", conflicts=True)] == [sites[1]]
     (tmp_path / "ruled.csv").write_text(f"site,by Ann,by Bo,sector\n{sites[1]},lab,firm,lab\n")
     check(study, str(tmp_path / "ruled.csv"), field="sector", rule=True, coder="Bo")
-    assert "alpha 0.53). Rulings settled 1 of the 1 conflict" in capsys.readouterr().out
+    assert "alpha 0.53). A ruling settled 1 conflict" in capsys.readouterr().out
     with open_study(study) as opened:
         assert stored_tags(opened)[sites[1]] == {"sector": "lab"}
         undo(opened, len(opened.log))
     assert len(sheet(study, field="sector", conflicts=True)) == 1
+
+
+def test_two_coders_decisions_are_compared_until_a_further_one_rules(study, capsys):
+    def decided(coder, include, *numbers, note=""):
+        with open_study(study, coder=coder) as opened:
+            decide(opened, [choice_of(f"peer-out{number}.org", note) for number in numbers], include)
+        check(study)
+        return capsys.readouterr().out
+
+    assert decided("Ann", True, 1, 2, 3) == ""
+    decided("Bo", True, 1)
+    told = decided("Bo", False, 2)
+    assert "for 1 of the 2 sites" in told and "peer-out2.org: Ann says in, Bo says out" in told
+    told = decided("Bo", False, 2, note="we talked")
+    assert "for 1 of the 2 sites" in told and "settled 1 conflict" in told and "says" not in told
+    with open_study(study, coder="Bo") as opened:
+        undo(opened)
+    check(study)
+    assert "Bo says out" in capsys.readouterr().out
 
 
 def test_a_copy_without_text_keeps_the_check(study, sheet, hand_in, tmp_path):

@@ -62,6 +62,11 @@ def test_a_sample_has_its_size_and_every_stratum_and_a_larger_one_holds_it(sizes
     assert drawn.items() <= drawn_from(population(sizes), size + 7, "salt").items()
 
 
+def test_thousands_of_unread_candidates_leave_room_for_those_that_were_weighed():
+    drawn = drawn_from(population({LIKELY: 200, NEAR: 40, Stratum.UNREAD: 5000}), 100, "salt")
+    assert Counter(drawn.values()) == {LIKELY: 50, NEAR: 25, Stratum.UNREAD: 25}
+
+
 def test_the_intervals_hold_the_truth_where_the_judge_has_it_wrong():
     sizes, shares = {LIKELY: 300, DOUBTFUL: 80, NEAR: 60, REMOTE: 900}, (0.7, 0.9, 0.1, 0.08)
     sites, dice = population(sizes), random.Random(1)

@@ -38,6 +38,7 @@ def test_two_coders_check_a_blind_sample_and_rule_on_their_conflict(workbench, o
         expect(page.locator("#told")).to_contain_text("precision between 75% and 88%")
         assert_accessible(page)
         click(page, "no: ice3.org")
+        expect(page.locator("#told")).to_contain_text("A ruling settled 1 conflict")
 
         click(page, "Exclude 2 wrong sites")
         expect(page.locator("#pulse")).to_have_text("8 members")

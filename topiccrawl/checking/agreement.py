@@ -1,15 +1,21 @@
-"""How far coders agree, on a check's sample or on a tag field."""
+"""How far coders agree, on a check's sample, on a tag field, or in their decisions."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from topiccrawl.checking.sample import Belongs, Coding
+from topiccrawl.reports.history import history
+from topiccrawl.sites.decisions import VERDICTS
 from topiccrawl.sites.tags import coded_tags
 from topiccrawl.study import Study
+from topiccrawl.study.log import collection_of
 from topiccrawl.text.wording import counted
 
 #: For each site, each coder's value.
 Codes = Mapping[str, Mapping[str, str]]
+#: Acts that put no site in or out, and whose changes need not be read. A redo stands for the act that it repeats.
+_OTHER_ACTS = ("undo", "tag", "check", "rule", "draw")
 
 
 class Agreement(NamedTuple):
@@ -34,9 +40,17 @@ class Agreement(NamedTuple):
             f"{counted(self.shared, 'site')} that more than one of them judged "
             f"({self.agreed / self.shared:.0%}; Krippendorff's alpha {alpha})."
         )
-        if differing := self.shared - self.agreed:
-            text += f" Rulings settled {self.ruled or 'none'} of the {counted(differing, 'conflict')}."
+        if self.ruled:
+            text += f" A ruling settled {counted(self.ruled, 'conflict')}."
+        if self.conflicts:
+            text += f" There is no ruling on {counted(len(self.conflicts), 'conflict')}."
         return text
+
+    def conflict_lines(self) -> list[str]:
+        return [
+            f"  {site}: " + ", ".join(f"{coder_label(coder)} says {value}" for coder, value in values.items())
+            for site, values in self.conflicts.items()
+        ]
 
 
 def coder_label(coder: str) -> str:
@@ -79,3 +93,27 @@ def tag_agreements(study: Study) -> dict[str, Agreement]:
     """For each tag field in which two coders have tagged the same site."""
     coded = sorted(coded_tags(study).items())
     return {field: found for field, (codes, ruled) in coded if (found := agreement_of(codes, ruled))}
+
+
+def decision_agreement(study: Study) -> Agreement | None:
+    """On the sites that two coders have put in or out. Once they differ on one, the next decision is the ruling."""
+    entries = [entry for entry, undone_by in history(study) if not undone_by and entry.act not in _OTHER_ACTS]
+    if len({entry.coder.casefold() for entry in entries}) < 2:
+        return None
+    spellings = {entry.coder.casefold(): entry.coder for entry in entries}
+    codes: dict[str, dict[str, str]] = defaultdict(dict)
+    ruled = set()
+    for entry in reversed(entries):
+        for change in study.log.changes(entry):
+            if change.collection != collection_of(VERDICTS):
+                continue
+            if not change.new:
+                codes[change.key].clear()
+                ruled.discard(change.key)
+            elif len(set(codes[change.key].values())) > 1:
+                ruled.add(change.key)
+            else:
+                codes[change.key][spellings[entry.coder.casefold()]] = (
+                    "in" if change.new["include"] else "out"
+                )
+    return agreement_of(codes, ruled)

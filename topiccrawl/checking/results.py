@@ -24,7 +24,7 @@ class CheckResult:
     recall: Interval | None
     #: How many of the rejected candidates belong.
     missed: Interval | None
-    #: Recall without the candidates that were not read. It is None where there are none.
+    #: Recall without the candidates that were unread, or rejected by a rule or by hand. It is None where there are none.
     recall_of_read: Interval | None
     #: The least and the most that the unsure sites could make of each figure, if they bear on it.
     precision_bounds: tuple[float, float] | None
@@ -89,7 +89,9 @@ class CheckResult:
             yield "No site has an answer yet."
             return
         if self.precision:
-            yield f"Precision, the share of those members that belong, was {self.precision.as_share()}."
+            is_count = all(one.yes + one.no == one.size for one in self.strata if one.stratum.is_members)
+            share = f"{self.precision.value:.0%}, with all judged" if is_count else self.precision.as_share()
+            yield f"Precision, the share of those members that belong, was {share}."
         if self.recall and self.missed:
             yield (
                 f"Recall among the candidates was {self.recall.as_share()}: an estimated {self.missed.value:,.0f} of "
@@ -97,7 +99,7 @@ class CheckResult:
                 "Sites that the crawl never met are not counted."
             )
         if self.recall_of_read:
-            yield f"Among the candidates that were read, recall was {self.recall_of_read.as_share()}."
+            yield f"Among the sites that the judge read and weighed, recall was {self.recall_of_read.as_share()}."
         if lacking := [one.stratum for one in self.strata if not one.yes + one.no]:
             figure = "recall" if self.precision else "precision or recall"
             among = listed((f"the {stratum.label}" for stratum in lacking), len(lacking))
@@ -132,7 +134,7 @@ def current_check(study: Study) -> CheckResult | None:
     if not (coding := coding_of(study)):
         return None
     strata = answers_by_stratum(coding)
-    read = [one for one in strata if one.stratum is not Stratum.UNREAD]
+    read = [one for one in strata if not one.stratum.is_unweighed]
     return CheckResult(
         coding,
         strata,

@@ -35,6 +35,11 @@ class Stratum(StrEnum):
         return self in (Stratum.LIKELY, Stratum.DOUBTFUL, Stratum.OTHER_MEMBERS, Stratum.MEMBERS)
 
     @property
+    def is_unweighed(self) -> bool:
+        """Whether its sites are out without the judge's having weighed their pages."""
+        return self in (Stratum.OTHER_REJECTED, Stratum.UNREAD)
+
+    @property
     def label(self) -> str:
         return _LABELS[self]
 
@@ -47,7 +52,7 @@ _LABELS = {
     Stratum.UNLIKELY: "rejected candidates with a probability of 0.02 to 0.2",
     Stratum.REMOTE: "rejected candidates with a probability under 0.02",
     Stratum.OTHER_REJECTED: "candidates rejected by a rule or by hand",
-    Stratum.UNREAD: "candidates that were not read",
+    Stratum.UNREAD: "candidates that could not be read or were waiting",
     Stratum.MEMBERS: "members",
 }
 
@@ -92,20 +97,24 @@ def _shuffled(names: Iterable[str], salt: str) -> list[str]:
 
 
 def _allocation(population: Population, size: int) -> Counter[Stratum]:
-    """Half of the sample is members. Within each half, a site goes to the stratum whose variance it lowers most."""
+    """Half of the sample is members. The unweighed candidates, often by far the most, get only half of the rest.
+
+    Within each part, a site goes to the stratum whose variance it lowers most.
+    """
     spreads = {stratum: _spread(chances) for stratum, chances in population.items()}
     counts: Counter[Stratum] = Counter()
-    halves: Counter[bool] = Counter()
 
-    def turn(stratum: Stratum) -> tuple[int, int, float]:
+    def turn(stratum: Stratum) -> tuple[int, int, int, float]:
         count = counts[stratum]
         gain = spreads[stratum] / math.sqrt(max(count * (count + 1), 1))
-        return min(count, _LEAST_DRAWN), halves[stratum.is_members], -gain
+        half = [other for other in counts if other.is_members == stratum.is_members]
+        part = [other for other in half if other.is_unweighed == stratum.is_unweighed]
+        in_half, in_part = (sum(counts[other] for other in some) for some in (half, part))
+        return min(count, _LEAST_DRAWN), in_half, in_part, -gain
 
     for _ in range(min(size, sum(map(len, population.values())))):
         chosen = min((one for one in population if counts[one] < len(population[one])), key=turn)
         counts[chosen] += 1
-        halves[chosen.is_members] += 1
     return counts
 
 

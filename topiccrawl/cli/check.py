@@ -98,7 +98,7 @@ def _read_sheet(study: "Study", sheet: str, is_rulings: bool, note: str) -> bool
 
 
 def _print_result(study: "Study") -> None:
-    from topiccrawl.checking.agreement import tag_agreements
+    from topiccrawl.checking.agreement import decision_agreement, tag_agreements
     from topiccrawl.checking.results import current_check
     from topiccrawl.checking.sample import DEFAULT_SIZE
 
@@ -115,6 +115,10 @@ def _print_result(study: "Study") -> None:
     for field, agreement in tag_agreements(study).items():
         print(agreement.describe(f" on {field}"))
         _print_conflicts(study, agreement, field)
+    if decisions := decision_agreement(study):
+        print(decisions.describe(" in their decisions"), *decisions.conflict_lines(), sep="\n")
+        if decisions.conflicts:
+            say("The later decision is in force. To rule, include or exclude the site again, with a --note.")
     if not result or result.members_changed:
         offer = (
             "For the present members, draw a new sample" if result else "No sample has been drawn. Draw one"
@@ -123,13 +127,8 @@ def _print_result(study: "Study") -> None:
 
 
 def _print_conflicts(study: "Study", agreement: "Agreement", field: str = "") -> None:
-    from topiccrawl.checking.agreement import coder_label
-
-    for site, values in agreement.conflicts.items():
-        print(
-            f"  {site}:", ", ".join(f"{coder_label(coder)} says {value}" for coder, value in values.items())
-        )
     if agreement.conflicts:
+        print(*agreement.conflict_lines(), sep="\n")
         say(f"To rule on them: {_command(study, field)} --conflicts > conflicts.csv")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from topiccrawl.checking import sample, sheets
-from topiccrawl.checking.agreement import coder_label, tag_agreements
+from topiccrawl.checking.agreement import coder_label, decision_agreement, tag_agreements
 from topiccrawl.checking.results import current_check
 from topiccrawl.checking.sample import Belongs, Coding
 from topiccrawl.errors import UserError
@@ -45,6 +45,7 @@ def screen() -> str:
         wrong=_to_mend(coding, Belongs.NO),
         missed=_to_mend(coding, Belongs.YES),
         tags=tag_agreements(study()),
+        decisions=decision_agreement(study()),
         coder_label=coder_label,
         size=sample.DEFAULT_SIZE,
     )
