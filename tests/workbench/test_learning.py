@@ -85,10 +85,10 @@ def test_review_says_how_many_mistakes_are_left_and_fewer_as_they_are_decided(cl
     uncertain = offered(client, "uncertain")
     peers, rejected, wrong, members, unread = left()
     assert (rejected + members, unread) == (len(uncertain), 2) and 0 < peers + wrong < len(uncertain) / 2
-    for name in set(uncertain) - {*STRANGERS}:
+    for name in set(uncertain) - {*STRANGERS[:3]}:
         client.post("/decide", data={"site": name, "verdict": "in" if name in PEERS else "out"})
     later = left()
-    assert later[1:] == [len(STRANGERS), 0, 0, 2] and later[0] < peers + wrong
+    assert later[1:] == [3, 0, 0, 2] and later[0] < peers + wrong
 
 
 def test_a_decision_moves_the_sites_like_it_until_it_is_withdrawn(client, study):

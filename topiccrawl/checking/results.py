@@ -24,7 +24,7 @@ class CheckResult:
     recall: Interval | None
     #: How many of the rejected candidates belong.
     missed: Interval | None
-    #: Recall without the candidates that were unread, or rejected by a rule or by hand. It is None where there are none.
+    #: Recall without the candidates that were unread, or rejected by a rule or by hand, if there are such.
     recall_of_read: Interval | None
     #: The least and the most that the unsure sites could make of each figure, if they bear on it.
     precision_bounds: tuple[float, float] | None
