@@ -202,7 +202,8 @@ def test_two_coders_tags_are_both_kept_and_compared(study, sheet, tmp_path, caps
 def test_two_coders_decisions_are_compared_until_a_further_one_rules(study, capsys):
     def decided(coder, include, *numbers, note=""):
         with open_study(study, coder=coder) as opened:
-            decide(opened, [choice_of(f"peer-out{number}.org", note) for number in numbers], include)
+            done = decide(opened, [choice_of(f"peer-out{number}.org", note) for number in numbers], include)
+        assert ("Another coder" in done.lines[-1]) == (not include and not note)
         check(study)
         return capsys.readouterr().out
 

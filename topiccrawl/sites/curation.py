@@ -21,8 +21,14 @@ def decide(study: Study, choices: list[Choice], include: bool) -> Done:
     shared_note = choices[0].note if len(set(notes.values())) == 1 else ""
     values = {collection_of(VERDICTS): verdict_values(study, notes, include)}
     act, verb = ("include", "Included") if include else ("exclude", "Excluded")
+    earlier = study.decisions(VERDICTS).among(list(chosen)).items()
+    disputed = [name for name, one in earlier if one["include"] != include and one["coder"] != study.coder]
     with taking_effect(study, chosen, [site for site, _ in chosen.values()]):
         done = study.log.record(act, f"{verb} {some_of(chosen)}", values, shared_note)
+    if disputed:
+        done.lines.append(
+            f"Another coder had decided otherwise on {some_of(disputed)}. The history keeps both."
+        )
     new = [name for name in chosen if name not in known.sites and not next(study.links(target=name), None)]
     if new:
         done.lines.append(f"New to the study, so check the spelling of {some_of(new)}.")
