@@ -13,6 +13,8 @@ from harness import FULL_SPEED, measure, proxy_of, replay, topiccrawl
 from topiccrawl.expansion.robustness.result import Robustness, stored_robustness
 from topiccrawl.study import open_study
 
+PARTS = ("wiki", "cost", "webkb")
+
 
 def expand(study: Path, seeds: Sequence[str], proxy: str, *options: str) -> set[str]:
     """The members. A study that was kept from an earlier run is used again."""
@@ -65,13 +67,27 @@ def wiki(options: argparse.Namespace, folder: Path) -> None:
 def cost(options: argparse.Namespace, folder: Path) -> None:
     study, seeds = folder / "big.sqlite", [f"seed{number}.org" for number in range(5)]
     with proxy_of(options.data / "bin" / "big-web", "--latency", 0) as proxy:
-        members = expand(study, seeds, proxy, *(f"-a{argument}" for argument in options.arguments))
+        expand(study, seeds, proxy, *(f"-a{argument}" for argument in options.arguments))
+    print_cost(study)
+
+
+def webkb(options: argparse.Namespace, folder: Path) -> None:
+    seeds = (options.data / "webs" / "webkb.seeds.txt").read_text().split()
+    with replay(options.data, "webkb.warc.gz") as proxy:
+        expand(folder / "webkb.sqlite", [seed.removeprefix("http://").rstrip("/") for seed in seeds], proxy)
+    print_cost(folder / "webkb.sqlite")
+
+
+def print_cost(study: Path) -> None:
     run = measure(topiccrawl("robustness", study))
     with open_study(study) as opened:
-        candidates, pages = len(list(opened.sites())) - len(seeds), opened.count_visits("skip")[""]
+        candidates, pages = (
+            sum(site.status != "seed" for site in opened.sites()),
+            opened.count_visits("skip")[""],
+        )
     result = result_of(study)
     print(
-        f"{candidates:,} candidates, {len(members)} members, {pages:,} pages: {run.cpu_seconds:.0f} CPU-s, "
+        f"{candidates:,} candidates, {len(result.members)} members, {pages:,} pages: {run.cpu_seconds:.0f} CPU-s, "
         f"{run.peak_megabytes:.0f} MB; {len(result.complete)} of {len(result.reruns)} reruns are complete"
     )
 
@@ -79,7 +95,7 @@ def cost(options: argparse.Namespace, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared"))
-    parser.add_argument("--parts", nargs="+", choices=("wiki", "cost"), default=("wiki", "cost"))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument(
         "--fresh", type=int, default=2, help="how many fresh crawls check each subject's reruns"
     )
