@@ -30,6 +30,7 @@ _MODULES = {
     "term_table": "term_tables",
     "compare_studies": "changes.comparison",
     "describe_methods": "methods",
+    "study_report": "report",
     "measure_coverage": "coverage.measuring",
     "write_coverage": "coverage.folder",
     "build_networks": "institutions.networks",

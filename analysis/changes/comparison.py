@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, StrictUndefined
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
@@ -18,6 +16,7 @@ from topiccrawl.text.wording import listed
 
 from ..options import MapOptions, Progress
 from ..output import notebook_frame, write_table
+from ..templates import render
 from . import findings
 from .communities import CommunityChange, Fate, compare_communities
 from .links import Link, LinkChange, compare_links, why_not_read
@@ -55,12 +54,7 @@ class StudyComparison:
 
     def html(self) -> str:
         """The findings, pictures and tables as one page that needs no network."""
-        template = files(__package__).joinpath("data", "compare.html").read_text(encoding="utf-8")
-        return (
-            Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-            .from_string(template)
-            .render(comparison=self, pictures=self._pictures, most_rows=_ROWS_SHOWN, is_missing=pd.isna)
-        )
+        return render("compare.html", comparison=self, pictures=self._pictures, most_rows=_ROWS_SHOWN)
 
     def svg(self) -> str | None:
         """The figure for print: both maps, and the flow between their communities."""

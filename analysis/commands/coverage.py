@@ -46,7 +46,7 @@ def coverage(
     print(json.dumps(report.summary(), indent=2) if as_json else printable(str(report)), flush=True)
     if folder:
         write_coverage(report, folder, missing)
-        say(f"\nThe plot, the tables and the seed files are in {folder}.")
+        say(f"\nThe page coverage.html, the plot, the tables and the seed files are in {folder}.")
         if len(report.sites.missing):
             seeds = quoted(f"seeds={folder / 'missing-sites.txt'}")
             say(f"To crawl the missing sites: topiccrawl crawl forward -a {seeds} -a study=NEW.sqlite")

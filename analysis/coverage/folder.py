@@ -10,13 +10,23 @@ from topiccrawl.files.text import FilePath
 
 from ..maps.figure_files import figure_bytes
 from ..output import check_folder, write_table
+from ..templates import render
 from .plot import plot_coverage
 from .report import Coverage, CoverageReport
 
 _FILES = (
-    *("coverage.json", "coverage.svg", "coverage.png", "samples.csv", "pages.csv", "sites.csv"),
+    *(
+        "coverage.json",
+        "coverage.html",
+        "coverage.svg",
+        "coverage.png",
+        "samples.csv",
+        "pages.csv",
+        "sites.csv",
+    ),
     *("missing-pages.txt", "missing-sites.txt"),
 )
+_ROWS_SHOWN = 50
 # A reader of seeds takes this for the punctuation after a URL.
 _LAST_MARK = re.compile(r"[.;,'*]\Z")
 
@@ -27,7 +37,7 @@ def check_report_folder(folder: Path, inputs: Iterable[str]) -> None:
 
 
 def write_coverage(report: CoverageReport, folder: FilePath, missing: int = 1000) -> None:
-    """Write the figures, the plot, the tables, and the `missing` most important absences as seed files."""
+    """Write the page, the figures, the plot, the tables, and the `missing` most important absences as seed files."""
     folder = user_path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "coverage.json").write_text(json.dumps(report.summary(), indent=2) + "\n", encoding="utf-8")
@@ -38,6 +48,9 @@ def write_coverage(report: CoverageReport, folder: FilePath, missing: int = 1000
     figure = plot_coverage(report)
     for ending in ("svg", "png"):
         (folder / f"coverage.{ending}").write_bytes(figure_bytes(figure, ending))
+    plot = (folder / "coverage.svg").read_text(encoding="utf-8")
+    page = render("coverage.html", report=report, plot=plot, most_rows=_ROWS_SHOWN)
+    (folder / "coverage.html").write_text(page, encoding="utf-8", errors="replace")
 
 
 def _seed_file(coverage: Coverage, most: int) -> str:

@@ -16,6 +16,7 @@ from topiccrawl.urls.sites import front_page, site_of
 from .estimates import estimate, fit_groups
 from .holdings import Holdings, look_up
 from .importance import Importance, Ranking, rank_pool
+from .independence import check_independence
 from .report import Coverage, CoverageReport
 from .samples import Pool, pool_samples
 from .sources import parts_of
@@ -52,6 +53,7 @@ def measure_coverage(
         raise UserError(f"the ranking is pagerank or indegree, not {ranking!r}")
     parts = [part for source in _listed(collection, "collection") for part in parts_of(source)]
     pool = pool_samples(_listed(samples, "sample"))
+    shared_starts = check_independence(pool.studies, parts)
     progress(f"Looking up {counted(len(pool.urls), 'sampled page')}.")
     held = look_up(pool, parts, progress)
     page_importance, site_importance = rank_pool(pool, ranking)
@@ -61,7 +63,9 @@ def measure_coverage(
     sites = _coverage(list(map(front_page, site_urls)), held.sites, site_importance, top, None)
     groups = _groups(pool, pages)
     fit = fit_groups(groups.sampled.to_numpy(), groups.covered.to_numpy())
-    return CoverageReport(pages, sites, groups, fit, ranking, top, held.urls, _notes(pool, held, parts))
+    return CoverageReport(
+        pages, sites, groups, fit, ranking, top, held.urls, [*_notes(pool, held), *shared_starts]
+    )
 
 
 def _listed(sources: FilePath | Iterable[FilePath], noun: str) -> list[str]:
@@ -116,7 +120,7 @@ def _groups(pool: Pool, pages: Coverage) -> pd.DataFrame:
     )
 
 
-def _notes(pool: Pool, held: Holdings, parts: list[str]) -> list[str]:
+def _notes(pool: Pool, held: Holdings) -> list[str]:
     notes = [text for method, text in _LEANINGS.items() if method in pool.methods]
     clustered = ", with the pages of a site taken together," if len(pool.sites) > 1 else ""
     notes.append(f"The intervals cover chance{clustered} and not such a leaning.")
@@ -124,8 +128,6 @@ def _notes(pool: Pool, held: Holdings, parts: list[str]) -> list[str]:
         f"The crawl of {name} is running or was stopped: finish it for a fair sample."
         for name in pool.unfinished
     ]
-    if set(map(os.path.realpath, parts)) & set(map(os.path.realpath, pool.studies)):
-        notes.append("The collection includes the samples themselves. Draw them into a study of their own.")
     if nameless := sum(not names for names in pool.servers.values()):
         notes.append(f"Sampled addresses with no name, found only if held by number: {nameless:,}.")
     if pool.unreadable:

@@ -57,14 +57,19 @@ class CoverageReport:
             "notes": self.notes,
         }
 
-    def __str__(self) -> str:
-        top = f"the top {self.top_percent:g}% by {_RANKINGS[self.ranking]}"
-        lines = [
+    @property
+    def top(self) -> str:
+        return f"the top {self.top_percent:g}% by {_RANKINGS[self.ranking]}"
+
+    @property
+    def sizes(self) -> str:
+        return (
             f"Sampled: {counted(len(self.pages.table), 'distinct page')} on {counted(len(self.sites.table), 'site')}, "
-            f"in {counted(len(self.groups), 'sample')}. Collection: {counted(self.collection_urls, 'URL')}.",
-            "",
-            f"Coverage, with 95% intervals (quality is among {top}):",
-        ]
+            f"in {counted(len(self.groups), 'sample')}. Collection: {counted(self.collection_urls, 'URL')}."
+        )
+
+    def __str__(self) -> str:
+        lines = [self.sizes, "", f"Coverage, with 95% intervals (quality is among {self.top}):"]
         for name, coverage in (("Pages", self.pages), ("Sites", self.sites)):
             lines.append(f"  {name}  quantity  {coverage.quantity}")
             lines.append(f"         quality   {coverage.quality or 'unknown: there are no links to rank by'}")

@@ -3,11 +3,8 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from itertools import count
 from pathlib import Path
-
-import jinja2
 
 from topiccrawl.files.csv_output import write_csv
 from topiccrawl.files.paths import user_path
@@ -16,6 +13,7 @@ from topiccrawl.files.text import FilePath
 from ..maps.folder import REPLACED, write_map
 from ..options import Progress
 from ..output import check_folder, write_table
+from ..templates import render
 from .comparison import SHUFFLES, TITLES, Comparison
 from .networks import InstitutionNetworks
 from .report import GAPS
@@ -55,9 +53,12 @@ def write_comparison(comparison: Comparison, folder: FilePath, progress: Progres
     table = comparison.communities
     write_table(folder / "consistency.csv", table)
     (folder / "summary.json").write_text(json.dumps(summary, ensure_ascii=False, indent=2) + "\n", "utf-8")
-    template = (files(__package__) / "data/comparison.html.jinja").read_text("utf-8")
-    page = jinja2.Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
-        summary=summary, titles=TITLES, shuffles=SHUFFLES, communities=table.to_dict("records")
+    page = render(
+        "institutions.html",
+        summary=summary,
+        titles=TITLES,
+        shuffles=SHUFFLES,
+        communities=table.to_dict("records"),
     )
     (folder / "comparison.html").write_text(page, "utf-8")
     return summary

@@ -2,16 +2,15 @@
 
 import shlex
 import shutil
-import sqlite3
 import subprocess
 from pathlib import Path
 from threading import Event
 
 import pytest
-import zstandard
 
 from support.changing_web import web
 from support.programs import command, environment, export, topiccrawl
+from support.stored import everything_in
 from support.web import crawl, page, serve
 from topiccrawl.analysis import compare_studies, describe_methods
 from topiccrawl.checking.sample import Belongs, draw, give_answers
@@ -99,20 +98,6 @@ def test_the_methods_tell_the_record_and_their_commands_repeat_the_study(curated
         for line in methods.commands:
             topiccrawl(*shlex.split(line)[1:], proxy=server.url, cwd=tmp_path)
     assert content(tmp_path / "repeated.sqlite")[:2] == content(curated)[:2]
-
-
-def everything_in(path):
-    """Every stored value, unpacked."""
-    with sqlite3.connect(path) as database:
-        tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-        values = [
-            value for table in tables for row in database.execute(f"SELECT * FROM {table}") for value in row
-        ]
-    database.close()
-    packed = (
-        value for value in values if isinstance(value, bytes) and value.startswith(zstandard.FRAME_HEADER)
-    )
-    return path.read_bytes() + b"".join(map(zstandard.decompress, packed))
 
 
 def test_a_copy_without_text_keeps_the_verdicts_and_can_be_refreshed(tmp_path):

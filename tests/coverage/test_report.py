@@ -13,7 +13,11 @@ from topiccrawl.analysis.coverage.estimates import estimate, fit_groups
 from topiccrawl.analysis.coverage.folder import check_report_folder
 from topiccrawl.analysis.coverage.measuring import measure_coverage
 from topiccrawl.errors import UserError
+from topiccrawl.sites.registry import change_seeds
+from topiccrawl.sites.seed import parse_seed
 from topiccrawl.sites.seed_lists import read_seeds
+from topiccrawl.study import Page, open_study
+from topiccrawl.study.crawls import MEMBERS
 from topiccrawl.urls.addresses import page_key
 
 HUB = "http://hub.test/St._John's_Inc."
@@ -57,16 +61,36 @@ def test_the_command_reports_and_writes_seed_files(study, held, tmp_path):
     assert missing[0] == page_key(HUB) and len(missing) == 10
     assert (folder / "missing-sites.txt").read_text() == "http://hub.test/\n"
     assert "slope 0.405" in (folder / "coverage.svg").read_text()
+    assert all(
+        fact in (folder / "coverage.html").read_text() for fact in ("10 of 20", "slope 0.405", "hub.test")
+    )
     with pytest.raises(UserError, match="would overwrite"):
         check_report_folder(folder, [str(folder / "missing-pages.txt")])
 
 
-def test_json_is_all_that_is_printed_or_written(study, tmp_path):
-    done = topiccrawl("coverage", study, "--collection", study, "--json", "--top", "50", cwd=tmp_path)
+def test_json_is_all_that_is_printed_or_written(study, tmp_path, tmp_path_factory):
+    (everything := tmp_path_factory.mktemp("held") / "all.txt").write_text("\n".join(LINKS))
+    done = topiccrawl("coverage", study, "--collection", everything, "--json", "--top", "50", cwd=tmp_path)
     figures = json.loads(done.stdout)
     assert (figures["quantity"], figures["quality"], figures["important"]) == (1, 1, 10)
-    assert "includes the samples themselves" in figures["notes"][-1]
     assert not list(tmp_path.iterdir())
+
+
+def test_a_sample_from_the_collections_own_seeds_is_refused(study, tmp_path):
+    def with_seeds(*names):
+        with open_study(path := tmp_path / f"{len(names)}{names[0]}.sqlite", create=True) as made:
+            made.documents("crawls").put({MEMBERS: {}})
+            made.put_pages([Page("a.test/", "http://a.test/", "a.test")])
+            change_seeds(made.of(MEMBERS), list(map(parse_seed, names)), [])
+        return path
+
+    with pytest.raises(UserError, match="both a sample and the collection"):
+        measure_coverage(study, study)
+    with pytest.raises(UserError, match=r"own seeds \(2 of its 2 start sites.*cannot show what that missed"):
+        measure_coverage(study, with_seeds("www.a.test", "b.test/page.html"))
+    assert "own seeds" not in str(measure_coverage(study, with_seeds("z.test")))
+    notes = measure_coverage(with_seeds("a.test", "x.test", "y.test"), with_seeds("a.test")).notes
+    assert notes[-1].startswith("In part") and "1 of its 3" in notes[-1]
 
 
 def test_importance_is_pagerank_on_the_samples_links(study, held):

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.http import Headers
 
+from support.texts import pdf
 from topiccrawl.crawl.document_process import DocumentProcess
 from topiccrawl.pages.documents import convert, may_be_document
 from topiccrawl.pages.exchange import UTF8_HTML, UnansweredError
@@ -57,13 +58,7 @@ def test_an_address_that_is_broken_over_lines_is_joined(text, lines):
 
 def printed(*lines):
     """The page that a PDF with these lines becomes."""
-    text = "".join(f"({line}) Tj T* " for line in lines)
-    body = f"""%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj 2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
-        3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R
-        /Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj
-        4 0 obj<<>>stream\nBT /F 12 Tf 14 TL 50 700 Td {text} ET\nendstream endobj
-        5 0 obj<</CreationDate(D:20240503)/ModDate(D:20240601)>>endobj trailer<</Root 1 0 R/Info 5 0 R>>"""
-    return parse_page("http://a.org/r", convert(body.encode()).html.encode(), UTF8_HTML)
+    return parse_page("http://a.org/r", convert(pdf(*lines)).html.encode(), UTF8_HTML)
 
 
 def test_a_hyphen_at_the_end_of_a_line_stays_in_an_address_and_in_a_word():

@@ -25,3 +25,14 @@ def write_table(path, rows, header=("label", "text"), encoding="utf-8", **dialec
     with path.open("w", encoding=encoding, newline="") as file:
         csv.writer(file, **dialect).writerows([header, *rows])
     return path
+
+
+def pdf(*lines):
+    """A PDF file without a title."""
+    text = "".join(f"({line}) Tj T* " for line in lines)
+    body = f"""%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj 2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
+        3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R
+        /Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj
+        4 0 obj<<>>stream\nBT /F 12 Tf 14 TL 50 700 Td {text} ET\nendstream endobj
+        5 0 obj<</CreationDate(D:20240503)/ModDate(D:20240601)>>endobj trailer<</Root 1 0 R/Info 5 0 R>>"""
+    return body.encode()

@@ -61,6 +61,7 @@ def test_pasted_text_is_never_the_name_of_a_file(bench, tmp_path):
         ("/site?name=unknown.org", None, "no site unknown.org"),
         ("/pages", None, "has no topic"),
         ("/methods", None, "For your paper"),
+        ("/download/report.html", None, "From candidates to members"),
         ("/figure", {"title": "x" * 300}, "200 characters at most"),
         ("/search?q=%22coral", None, "quot"),
         ("/search?q=coral&by=shoe", None, "tag in the field shoe"),

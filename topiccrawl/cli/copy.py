@@ -34,7 +34,8 @@ def copy(
     say(f"Copied {pages:,} pages and skipped URLs, {sites:,} sites and {links:,} links.")
     if not text:
         say(
-            "The copy has no page text or profiles. It keeps URLs, titles, the reasons of verdicts, your notes, "
+            "The copy has no page text, profiles or e-mail addresses. It keeps URLs, the titles of web pages, the "
+            "reasons of verdicts, your notes, "
             "and the keywords of the communities."
         )
     elif unfinished:

@@ -1,13 +1,15 @@
 """A study's verdicts in a few lines: the candidates of each step, and how many each filter removed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from topiccrawl.expansion.flow import as_ruled, is_candidate
 from topiccrawl.rules.candidate import SITE_LIMIT, verdicts_of
 from topiccrawl.rules.evidence import NOT_READ
-from topiccrawl.sites.decisions import CURATION, Decisions
+from topiccrawl.sites.decisions import CURATION, MERGES, Decisions
 from topiccrawl.study import Site, Study
+from topiccrawl.study.log import collection_of
 from topiccrawl.study.study import index_of
 from topiccrawl.text.wording import counted, listed, tally
 
@@ -51,13 +53,28 @@ class Growth(NamedTuple):
 
 def growth_of(study: Study) -> Growth:
     stored = study.own("state")
-    without_room = sum(counts.get(SITE_LIMIT, 0) for _, counts in stored.get("fates", ()))
+    if (without_room := stored.get("without_room")) is None:  # Format 2 has only the steps' counts.
+        without_room = sum(counts.get(SITE_LIMIT, 0) for _, counts in stored.get("fates", ()))
     return Growth(**stored.get("growth", {}), without_room=without_room)
 
 
 def store_report(study: Study, sites: list[Site], states: Mapping[str, StepState]) -> None:
-    """Keep each step's counts, so that `status` need not read every candidate."""
-    study.own("state").put({"steps": states, "fates": list(_fates(sites).items())})
+    """Keep each step's counts, so that `status` need not read every candidate, and how far the log had come."""
+    fates = {"fates": list(_fates(study, sites).items()), "merged": _merged(study)}
+    without_room = sum(site.reason.startswith(f"{SITE_LIMIT}:") for site in sites)
+    study.own("state").put(
+        {"steps": states, "entries": len(study.log), "without_room": without_room, **fates}
+    )
+
+
+def _merged(study: Study) -> str:
+    """Of all decisions, only a merge changes the steps' counts, as it makes two candidates one."""
+    return study.revision([collection_of(MERGES)])
+
+
+def step_states(study: Study) -> dict[str, StepState]:
+    """The steps that the crawl has taken, also those that found nothing."""
+    return {step: StepState(*state) for step, state in study.own("state").get("steps", {}).items()}
 
 
 def verdict_lines(study: Study) -> list[str]:
@@ -70,9 +87,7 @@ def verdict_lines(study: Study) -> list[str]:
     if silent:
         causes = (f"{one.site} ({tally(one.evidence['skips'])})" for one in silent)
         lines.append(f"  Seeds that gave no page: {listed(causes)}.")
-    stored = study.own("state")
-    states = {step: StepState(*state) for step, state in stored.get("steps", {}).items()}
-    fates = dict(stored.get("fates") or _fates(list(study.sites())))
+    states, fates = step_states(study), _current_fates(study)
     for step in dict.fromkeys([*states, *fates]):
         lines.append(_step_line(step, Counter(fates.get(step))))
         if step in states and states[step].targets:
@@ -165,22 +180,30 @@ def _listing(verb: str, sites: list[tuple[str, str]], most: int) -> list[str]:
 
 def step_counts(study: Study) -> dict[str, tuple[int, Counter[str]]]:
     """For each step, how many candidates it admitted, and how many each rule removed."""
-    fates = dict(study.own("state").get("fates") or _fates(list(study.sites())))
-    return {step: (counts.pop(_ADMITTED, 0), Counter(counts)) for step, counts in fates.items()}
+    return {
+        step: (counts.pop(_ADMITTED, 0), Counter(counts)) for step, counts in _current_fates(study).items()
+    }
 
 
-def _fates(sites: list[Site]) -> dict[str, Counter[str]]:
-    """For each step, its candidates by the rule that removed them. Hosts that rolled up are not counted."""
+def _current_fates(study: Study) -> dict[str, Counter[str]]:
+    stored = study.own("state")
+    is_current = stored.get("merged") == _merged(study)
+    return dict(stored.get("fates")) if is_current else _fates(study, study.sites())
+
+
+def _fates(study: Study, sites: Iterable[Site]) -> dict[str, Counter[str]]:
+    """For each step, its candidates by the rule that removed them, before any decision of the user's.
+
+    Hosts that rolled up are not counted.
+    """
     fates: dict[str, Counter[str]] = defaultdict(Counter)
-    for site in sites:
-        if site.decided and site.is_member:
-            continue
+    for site in (ruled for now, ruled in as_ruled(study, sites) if is_candidate(now, ruled)):
         # Of a site's verdicts in several hops of a step, the last counts.
         steps = {one.step: one.failed for one in verdicts_of(site) if one.site == site.site}
         for step, failed in steps.items():
             fates[step][next(iter(failed), _ADMITTED if site.is_member else CURATION)] += 1
-        if not steps and site.status == "included":  # Another kind of crawl has found the site.
-            fates[site.step][_ADMITTED] += 1
+        if not steps:  # Another kind of crawl has found the site, or its row was kept without its verdicts.
+            fates[site.step][_ADMITTED if site.is_member else site.reason.partition(":")[0]] += 1
     return fates
 
 

@@ -8,9 +8,11 @@ from itertools import islice
 from topiccrawl.errors import UserError
 from topiccrawl.study import COPYING_FROM, Study, open_store, workers
 from topiccrawl.study.crawls import TALLIES
+from topiccrawl.study.documents import Blobs
+from topiccrawl.study.log import LOG
 from topiccrawl.study.migration import say_dropped
 from topiccrawl.study.store import BLOBS, DOCUMENTS, LINKS, PAGES, VERDICTS, VISITS, Row, Table
-from topiccrawl.study.without_text import NO_TEXT, tally_without_text, without_text
+from topiccrawl.study.without_text import NO_TEXT, Redaction
 
 _LARGE_ROWS_AT_ONCE = 1000
 # Each write touches most of a table's indexes again, so many small writes would take ever longer.
@@ -32,28 +34,33 @@ def copy_study(
         meta.put({COPYING_FROM: source.name})
         _empty(target)
         say_dropped(source)
+        redaction = Redaction()
         for table in _ORDER:
             rows = _rows(source, table)
             if not keep_text:
-                rows = filter(None, map(partial(without_text, table), rows))
+                rows = filter(None, map(partial(redaction.row, table), rows))
             size = _SMALL_ROWS_AT_ONCE if table in (VISITS, LINKS) else _LARGE_ROWS_AT_ONCE
             while batch := list(islice(rows, size)):
                 target.store.put(table, batch)
                 copied[table.name] += len(batch)
                 progress(table.name, copied[table.name])
         if not keep_text:
-            _copy_tallies(source, target)
+            _copy_blobs(source, target, redaction)
             meta.put({NO_TEXT: True})
         meta.delete(COPYING_FROM)
     return copied
 
 
-def _copy_tallies(source: Study, target: Study) -> None:
+def _copy_blobs(source: Study, target: Study, redaction: Redaction) -> None:
+    """Those of the log and the members' tallies. A blob may have several rows, so each is read whole."""
+    for entry in target.log.newest_first():
+        if changes := Blobs(source.store, LOG).get(entry.blob):
+            Blobs(target.store, LOG).put(entry.blob, redaction.changes(changes))
     for crawl in source.crawls():
         old, new = source.of(crawl).blobs(TALLIES), target.of(crawl).blobs(TALLIES)
         for site in source.of(crawl).members():
             if stored := old.get(site.site):
-                new.put(site.site, tally_without_text(stored))
+                new.put(redaction.text(site.site), redaction.tally(stored))
 
 
 def _empty(target: Study) -> None:

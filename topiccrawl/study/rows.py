@@ -1,5 +1,6 @@
 """Records as table rows. Nested values are JSON, and a page's text and links are compressed with Zstandard."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import fields
 from operator import attrgetter
@@ -59,12 +60,12 @@ def page_row(page: Page) -> Row:
     return row
 
 
-def without_anchors(links: bytes) -> bytes:
-    """A page's stored links, less their text."""
+def without_anchors(links: bytes, redact: Callable[[str], str]) -> bytes:
+    """A page's stored links, less their text. `redact` gets what is left, as JSON."""
     if not links:
         return links
     bare = [Link(link.url, link.site, "", link.place, link.rel) for link in _decode_links(_decompress(links))]
-    return _compress(msgspec.json.encode(bare))
+    return _compress(redact(to_json(bare)).encode())
 
 
 def row_page(row: Row) -> Page:

@@ -74,6 +74,8 @@ def download(name: str) -> Response:
         selection = Selection(text=ending == "jsonl", external=True, pages=pages)
         rows = EXPORTS[table](chosen_view(), selection)
         return table_file(_as_on_screen(table, rows), f"{topic}-{name}" if topic else name)
+    if name == "report.html":
+        return attachment(io.BytesIO(analysis.study_report(bench().location).encode(errors="replace")), name)
     if name == "map.svg":
         return attachment(io.BytesIO(current_map().svg().encode(errors="replace")), name)
     if name not in (*_MAP_FILES, "map.png", "map.pdf"):

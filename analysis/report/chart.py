@@ -1,0 +1,67 @@
+"""The flow chart from candidates to members."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from topiccrawl.expansion.flow import Flow
+from topiccrawl.expansion.report import growth_of, step_counts
+from topiccrawl.rules.evidence import EVIDENCE, KIND
+from topiccrawl.study import Study
+from topiccrawl.text.wording import listed
+
+from ..methods.selection import rejections
+
+
+class Box(NamedTuple):
+    #: It is negative for sites that leave.
+    sites: int
+    label: str
+    note: str = ""
+
+
+class Level(NamedTuple):
+    """A total, and the sites that leave or join on the way to the next."""
+
+    total: Box
+    ways: list[Box]
+
+
+def flow_chart(view: Study, flow: Flow) -> list[Level]:
+    rejected = {
+        rule: Box(-count, f"rejected {cause}", f"Rule: {rule}") for count, rule, cause in rejections(flow)
+    }
+    if flow.kinds:
+        rejected[KIND] = rejected[KIND]._replace(note=f"Rule: {KIND} ({_spelt(flow.kinds)})")
+    too_unlikely = rejected.pop(EVIDENCE, None)
+    waiting = "lay beyond max_looks" if growth_of(view).is_cut_short else "had yet to be read"
+    unread = [
+        Box(
+            -flow.unreadable,
+            "could not be read",
+            _spelt(flow.unreadable_by_cause),
+        ),
+        Box(-flow.waiting, waiting),
+    ]
+    by_hand = [
+        Box(-flow.taken_out, "excluded by hand"),
+        Box(flow.put_in, "included by hand", "Of the candidates that leave above"),
+        Box(flow.added, "added by hand", "Found by no step"),
+        Box(flow.seeds, "given as seeds"),
+        Box(-flow.seeds_excluded, "of the seeds excluded by hand"),
+    ]
+    steps = step_counts(view)
+    found_by = f"Found by the {listed(steps)} step{'s' * (len(steps) > 1)}" if steps else ""
+    levels = [
+        Level(Box(flow.candidates, "candidates", found_by), list(rejected.values())),
+        Level(Box(flow.unread + flow.weighed, "left to be judged"), unread),
+        Level(Box(flow.weighed, "read and scored"), [too_unlikely] if too_unlikely else []),
+        Level(Box(flow.admitted, "admitted by the rules"), by_hand),
+    ]
+    levels = [Level(total, [way for way in ways if way.sites]) for total, ways in levels]
+    # A middle level that nothing leaves would only repeat the next one's total.
+    shown = [level for level in levels if level.ways or level in (levels[0], levels[-1])]
+    return [*shown, Level(Box(flow.members, "members"), [])]
+
+
+def _spelt(counts: Counter[str]) -> str:
+    return "; ".join(f"{name}: {count:,}" for name, count in counts.most_common())
