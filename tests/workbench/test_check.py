@@ -4,6 +4,10 @@ from playwright.sync_api import expect
 
 from support.browser import assert_accessible
 from support.screens import click, download, go, press
+from topiccrawl.sites.curation import decide
+from topiccrawl.sites.naming import choice_of
+from topiccrawl.sites.tags import set_tags, stored_tags
+from topiccrawl.study import open_study
 
 
 def test_two_coders_check_a_blind_sample_and_rule_on_their_conflict(workbench, open_tab, study, tmp_path):
@@ -45,3 +49,18 @@ def test_two_coders_check_a_blind_sample_and_rule_on_their_conflict(workbench, o
         expect(page.locator("#precision .big")).to_have_text("75%")
         click(page, "Draw a new sample")
         expect(page.locator("#answered")).to_contain_text("0 of 14")
+
+
+def test_conflicts_of_tags_and_decisions_get_their_rulings(workbench, open_tab, study):
+    for coder, sector, include in (("Ann", "lab", True), ("Bo", "firm", False)):
+        with open_study(study, coder=coder) as opened:
+            set_tags(opened, {"reef1.org": {"sector": sector}})
+            decide(opened, [choice_of("reef2.org")], include)
+    with workbench(study, "--coder", "Bo") as bench:
+        page = open_tab(bench)
+        go(page, "Check")
+        click(page, "lab: reef1.org")
+        click(page, "out: reef2.org")
+        expect(page.get_by_text("A ruling settled 1 conflict")).to_have_count(2)
+    with open_study(study) as opened:
+        assert stored_tags(opened) == {"reef1.org": {"sector": "lab"}}

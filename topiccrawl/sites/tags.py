@@ -110,12 +110,12 @@ def set_tags(
             by_name[alias] |= {field: "" for field, value in by_name[site.site].items() if not value.strip()}
     rows = tag_values(study, by_name)
     givers = dict.fromkeys(rows, is_ruling or study.coder or None)
-    values: Values = {collection_of(TAGS): rows, collection_of(_GIVEN_BY): givers}
+    in_force: Values = {collection_of(TAGS): rows, collection_of(_GIVEN_BY): givers}
     if is_ruling:
-        return study.log.record("rule", f"{what}, as a ruling", values, note)
+        return study.log.record("rule", f"{what}, as a ruling", in_force, note)
     own = {f"{key}\t{study.coder.casefold()}": value and (study.coder, value) for key, value in rows.items()}
     differing = _differing(study, rows)
-    done = study.log.record("tag", what, {**values, collection_of(_CODED): own}, note)
+    done = study.log.record("tag", what, {**in_force, collection_of(_CODED): own}, note)
     if differing:
         done.lines.append(
             f"Another coder gave another value to {some_of(differing)}. Both are kept, for a ruling."
