@@ -7,31 +7,74 @@ import pandas as pd
 
 from topiccrawl.errors import UserError
 from topiccrawl.study import Study
+from topiccrawl.study.log import Done, collection_of
 
+from ..communities.quality import follow
+from .legend import make_legend
 from .network_map import NetworkMap
 from .palette import Mark
 
+_STYLES = "figures"
 _MAX_TITLE_CHARACTERS = 200
 
 
 class Style(msgspec.Struct):
-    """The `MapOptions` of these names. A `search` gives the colours in the place of `color`."""
+    """A change to it is a decision, so it can be undone. A `search` gives the colours in the place of `color`."""
 
     color: str = "community"
     search: str = ""
     title: str = ""
-    only: list[str] = []
+
+
+class Filter(msgspec.Struct):
+    #: The legend's entries that are shown, each with its sites. A community's number and name can change, so it is
+    #: found again by those.
+    only: dict[str, list[str]] = {}
     to_layer: int | None = None
+
+    def entries(self, network_map: NetworkMap) -> list[str]:
+        """Their names in the legend of this map."""
+        if network_map.options.color != "community":
+            return list(self.only)
+        numbers = follow(self.only, network_map.nodes.community).values()
+        legend, places = make_legend(network_map)
+        return sorted({legend[place].name for place in places[network_map.nodes.community.isin(numbers)]})
 
 
 def kept_style(view: Study) -> Style:
-    return msgspec.convert(view.own("state").get("figure", {}), Style)
+    return msgspec.convert(view.decisions(_STYLES).get(view.shown.crawl, {}), Style)
 
 
-def keep_style(view: Study, style: Style) -> None:
+def keep_style(view: Study, style: Style) -> Done:
     if len(style.title) > _MAX_TITLE_CHARACTERS:
         raise UserError(f"a title can have {_MAX_TITLE_CHARACTERS} characters at most")
-    view.own("state").put({"figure": style})
+    colours = f"the hits for {style.search[:100]}" if style.search else style.color
+    what = f"Coloured the figure by {colours}"
+    if style.title != kept_style(view).title:
+        what = (
+            f"Gave the figure the title “{style.title}”" if style.title else "Took the title off the figure"
+        )
+    return view.log.record("figure", what, {collection_of(_STYLES): {view.shown.crawl: style}})
+
+
+def kept_filter(view: Study) -> Filter:
+    """Each way of colouring has a legend of its own, and so a filter of its own."""
+    return msgspec.convert(view.own("state").get(_filter_key(view), {}), Filter)
+
+
+def keep_filter(view: Study, network_map: NetworkMap, names: list[str], to_layer: int | None) -> None:
+    legend, places = make_legend(network_map)
+    only = {
+        one.name: places.index[places == place].tolist()
+        for place, one in enumerate(legend)
+        if one.name in names
+    }
+    view.own("state").put({_filter_key(view): Filter(only, to_layer)})
+
+
+def _filter_key(view: Study) -> str:
+    style = kept_style(view)
+    return f"filter of {style.search or style.color}"
 
 
 @dataclass

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 from threading import Lock
-from typing import Any
 
 from topiccrawl.errors import StudyError
 from topiccrawl.expansion.robustness.result import ROBUSTNESS
@@ -14,7 +13,7 @@ from topiccrawl.study.without_text import NO_TEXT
 from ..graphs.studies import PAGE_FIELDS, study_network, study_texts
 from ..options import MapOptions
 from ..terms.vocabulary import Vocabulary
-from .kept_figure import Layout, keep_layout, kept_layout, kept_style
+from .kept_figure import Layout, keep_layout, kept_filter, kept_layout, kept_style
 from .making import make_map
 from .network_map import NetworkMap
 
@@ -60,15 +59,19 @@ class Redrawer:
             with suppress(StudyError):
                 keep_layout(study, Layout.of(made))
 
-    def figure_of(self, study: Study, whole: bool = False) -> NetworkMap:
-        """The map in the style that the study keeps. With `whole`, its filter is left to the viewer."""
+    def figure_of(self, study: Study) -> NetworkMap:
+        """The map in the style that the study keeps."""
         style = kept_style(study)
         made = self.map_of(study, style.color)
         # The tag that gave the colours may have been taken off.
         color = style.color if style.color in made.nodes else MapOptions.color
-        part: dict[str, Any] = {} if whole else {"only": style.only, "to_layer": style.to_layer}
-        made = replace(made, options=replace(made.options, color=color, title=style.title, **part))
-        return made.with_hits(study.search(style.search)) if style.search and not _lacks_text(study) else made
+        made = replace(made, options=replace(made.options, color=color, title=style.title))
+        if style.search and not _lacks_text(study):
+            made = made.with_hits(study.search(style.search))
+        chosen = kept_filter(study)
+        return replace(
+            made, options=replace(made.options, only=chosen.entries(made), to_layer=chosen.to_layer)
+        )
 
     def start_afresh(self, study: Study) -> None:
         """Let the next map find its own places, as `topiccrawl map` does."""

@@ -19,6 +19,7 @@ from support.connections import https, issue
 from support.programs import environment
 from support.screens import CRAWL, statuses
 from support.web import HTML, crawl, page, serve
+from topiccrawl.cli.seeds import seeds
 from topiccrawl.errors import UserError
 from topiccrawl.workbench.app import create_app
 from topiccrawl.workbench.bench import Bench
@@ -130,6 +131,15 @@ def test_each_topic_has_its_own_state_and_its_own_corpus(opened, study, web):
         ]:
             sites = [row["site"] for row in csv.DictReader(io.StringIO(client.get(link).text))]
             assert len(sites) >= 4 and {site[:-5] for site in sites} == {start}
+
+
+def test_a_form_that_was_left_open_does_not_bring_old_seeds_back(opened, study):
+    with opened(study, None) as client:
+        mark = re.search(r'name="seeds_mark" value="(.*?)"', client.get("/start").text)[1]
+        seeds(study, add=["reef1.org"], remove=["ice0.org"])
+        form = {"seeds": "http://reef0.org/\nhttp://ice0.org/", "seeds_mark": mark}
+        assert "have been changed to reef0.org and reef1.org" in client.post("/start", data=form).text
+        assert "The seeds have changed" in words(client.get("/"))
 
 
 def test_a_network_that_is_down_and_a_name_that_does_not_resolve(opened, tmp_path):

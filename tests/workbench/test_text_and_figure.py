@@ -8,6 +8,8 @@ from support.browser import assert_accessible
 from support.programs import export
 from support.screens import click, download, go, press, search
 from topiccrawl.analysis.commands.map import map_command
+from topiccrawl.workbench.app import create_app
+from topiccrawl.workbench.bench import Bench
 
 
 def test_a_question_of_the_text_is_counted_tagged_and_answered_on_the_map(workbench, open_tab, study, markup):
@@ -60,7 +62,7 @@ def test_the_figure_is_the_same_on_export_after_a_restart_and_in_a_terminal(
         expect(page.locator("#labels .node")).to_have_count(9)
         page.get_by_label("Colour", exact=True).select_option("layer")
         expect(page.locator("#legend .figure")).to_have_text(["2", "7"])
-        with page.expect_response("**/figure*"):
+        with page.expect_response("**/figure/filter*"):
             page.locator("#legend button").last.click()
         go(page, "Export")
         page.get_by_label("Title").fill("Two fields")
@@ -78,3 +80,18 @@ def test_the_figure_is_the_same_on_export_after_a_restart_and_in_a_terminal(
         assert download(page, "SVG") == figure
     map_command(str(study), tmp_path / "map", kept=True)
     assert (tmp_path / "map/map.svg").read_bytes() == figure
+
+
+def test_the_filter_follows_its_community_and_exploring_can_be_undone(study):
+    with Bench(str(study), []) as bench:
+        client = create_app(bench, "token").test_client()
+        first, second = (entry["name"] for entry in client.get("/map.json?token=token").json["legend"])
+        client.post("/figure/filter", data={"only": first})
+        assert b"ice3.org" in (figure := client.get("/download/map.svg").data) and b"reef3.org" not in figure
+        client.post("/figure", data={"search": "coral"})
+        assert client.get("/map.json").json["only"] == []
+        client.post("/undo", data={"entry": 1})
+        assert client.get("/download/map.svg").data == figure
+        client.post("/decide", data={"site": "ice2.org", "verdict": "out"})
+        client.post("/map/name", data={"site": "ice1.org", "name": "Polar"})
+        assert client.get("/map.json").json["only"] == ["2 · Polar"] != [second]

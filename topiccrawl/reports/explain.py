@@ -157,12 +157,15 @@ def explain_links(study: Study, one: str, other: str) -> list[str]:
             raise UserError(f"the study knows nothing of {name}: it is no member, and none links to it")
     if names[0] == names[1]:
         raise UserError(f"{one} and {other} are both part of {names[0]}. Name two sites")
-    lines = []
+    lines, counts_content = [], study.own("state").get("counting", "content") == "content"
     for source, target in (names, names[::-1]):
         found = links_between(study, source, target, limit=None)
         read = counted(found.pages_read, "page")
         if found.pages:
             outcome = f"strength {found.weight}, from {found.pages:,} of {read} read"
+            outcome += ", as copies and links on most pages count once" * (
+                found.weight < found.pages and counts_content
+            )
         else:
             outcome = f"no link on {read} read" if found.pages_read else f"unknown, as {source} was not read"
         state = sites[source].crawl_state if source in sites else ""

@@ -54,7 +54,7 @@ def _sites(study: Study, _: Selection) -> Export:
         return header, rows
     # A site that no counted rerun admits has the support 0. Without such reruns, it is unknown.
     return (*header, "support"), (
-        [*row, round(support.get(row[0], 0.0), 3) if support else None] for row in rows
+        [*row, round(support.get(str(row[0]), 0.0), 3) if support else None] for row in rows
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from topiccrawl.errors import UserError
 from topiccrawl.focus.corrections import PAGE_VERDICTS, show_corrections
+from topiccrawl.shell import quoted
 from topiccrawl.sites.decisions import MERGES, VERDICTS
 from topiccrawl.sites.effects import taking_effect
 from topiccrawl.study import Study
@@ -61,8 +62,12 @@ def latest_act(study: Study, among_last: int | None = None) -> Entry | None:
 def _latest(study: Study) -> int:
     if entry := latest_act(study):
         return entry.number
-    whose = f"by {study.coder}" if study.coder else "without a coder's name" if len(study.log) else "yet"
-    raise UserError(f"there is no decision {whose} to undo. The history lists all entries")
+    coders = {entry.coder for entry, _ in islice(history(study), _AT_ONCE)} - {"", study.coder}
+    whose = f"by {study.coder}" if study.coder else "without a coder's name" if coders else "left"
+    hint = (
+        f". Name an entry of the history, or say who you are: --coder {quoted(min(coders))}" if coders else ""
+    )
+    raise UserError(f"there is no decision {whose} to undo{hint}")
 
 
 def _refuse_circle(study: Study, entry: Entry, changes: list[Change]) -> None:

@@ -13,7 +13,8 @@ _OPERATORS = ("AND", "OR", "NOT")
 # Word processors and other keyboards type these for the signs of a query.
 _PLAIN_SIGNS = str.maketrans("“”„«»「」『』＂（）＊", '""""""""""()*')
 _TELLING_SIGN = re.compile(r"[+#@$€£%]|^\.")
-_TOKEN = re.compile(r'"[^"]*"\*?|["()]|-(?=[^\s)-])|[^\s"()]+')
+# Chinese has no spaces, so its commas part the words of a query.
+_TOKEN = re.compile(r'"[^"]*"\*?|["()]|-(?=[^\s)-])|[^\s"()，、；]+')
 
 
 class Query(NamedTuple):

@@ -35,6 +35,15 @@ def hosts_of(study: Study, member: Site) -> Counter[str]:
     )
 
 
+def folders_of(study: Study, member: Site) -> Counter[str]:
+    """How many of a member's pages are in each of its top folders."""
+    keys = stored_keys(study.shown, member.site) if member.is_member else None
+    paths = (key.removeprefix(f"{member.site}/") for key in keys or () if key.startswith(f"{member.site}/"))
+    return Counter(
+        f"{member.site}/{path.partition('/')[0]}/" for path in paths if "/" in path.partition("?")[0]
+    )
+
+
 def proposed_merges(study: Study, sites: Mapping[str, Site]) -> list[Proposal]:
     """Pairs of `sites` with a member among them, where one leads to the other or both serve the same pages."""
     view, index = study.shown, index_of(sites.values())

@@ -49,6 +49,8 @@ class Finder:
                 one for one in named if seen.knows(one) or next(study.visits(site=one), None)
             )
         names |= dict.fromkeys(name for name, text in seen.texts.items() if has_words(text))
+        visited = filter(has_words, study.shown.count_visits("site"))
+        names |= dict.fromkeys(owner(f"http://{name}/") for name in visited if not seen.knows(name))
         linked: dict[str, None] = {}
         for member in self._link_words(study, seen):
             for anchor in filter(has_words, member.urls):

@@ -3,7 +3,6 @@
 from collections import Counter
 from functools import cached_property
 from heapq import nsmallest
-from operator import attrgetter
 from typing import NamedTuple
 
 from topiccrawl.expansion.tables import is_unread, likelihood
@@ -27,6 +26,7 @@ class _Entry(NamedTuple):
     #: Sorts the likeliest first.
     rank: tuple[float, int, str]
     is_member: bool
+    is_decided: bool
     is_unread: bool
 
 
@@ -47,9 +47,10 @@ def _read_entries(study: Study, known: dict[str, _Entry], is_same_crawl: bool) -
         if not entry or entry.version != version:
             site = row_site(row)
             rank = -likelihood(site), -len(site.evidence.get("sources", ())), site.site
-            entry = _Entry(version, site, rank, site.is_member, is_unread(site))
+            entry = _Entry(version, site, rank, site.is_member, site.decided, is_unread(site))
         entries[row["site"]] = entry
-    return entries
+    # They are nearly in order already.
+    return dict(sorted(entries.items(), key=lambda item: item[1].rank))
 
 
 class Overview:
@@ -110,13 +111,17 @@ class Overview:
             )
         ]
 
-    @property
-    def ranked(self) -> list[Site]:
-        """All sites, the likeliest first."""
-        return [entry.site for entry in sorted(self._entries.values(), key=attrgetter("rank"))]
+    def undecided(self, unread: bool | None = None) -> list[Site]:
+        """The sites other than seeds that are left to the rules, the likeliest first."""
+        entries = (
+            one for one in self._entries.values() if not one.is_decided and unread in (None, one.is_unread)
+        )
+        return [one.site for one in entries if not (one.is_member and one.site.status == "seed")]
 
-    def is_unread(self, site: Site) -> bool:
-        return self._entries[site.site].is_unread
+    def decided(self) -> list[Site]:
+        return [
+            self.sites[name] for name in sorted(name for name, one in self._entries.items() if one.is_decided)
+        ]
 
     def is_in_state(self, site: Site, state: str) -> bool:
         return site.is_member and not site.pages if state == NO_PAGE else site.crawl_state == state

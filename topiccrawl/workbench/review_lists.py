@@ -35,10 +35,10 @@ class ReviewLists:
             return self._made[1]
 
     def _make(self, study: Study, seen: Overview) -> Review:
-        ranked = [site for site in seen.ranked if not site.decided and site.status != "seed"]
-        decided = [site for site in seen.sites.values() if site.decided]
+        decided = seen.decided()
         if not (growth := growth_of(study)).judge:
             # Rules learn nothing, so a decision helps most on the likeliest that are out and the weakest that are in.
+            ranked = seen.undecided()
             candidates = [site for site in ranked if not site.is_member]
             admitted = [site for site in reversed(ranked) if site.is_member]
             return Review({"candidates": candidates, "admitted": admitted, "decided": decided})
@@ -46,13 +46,13 @@ class ReviewLists:
         from topiccrawl.expansion.review import Learner, in_review_order  # SciPy loads slowly.
 
         self._learner = Learner(study.shown, self._learner)
-        read = [site for site in ranked if not seen.is_unread(site)]
+        read = seen.undecided(unread=False)
         # A copy without text has only the stored probabilities.
         probability = {site.site: site.probability for site in read if site.probability is not None}
         probability |= self._learner.probabilities(seen.sites)
         lists = {
             "uncertain": in_review_order(read, probability, growth.min_probability),
-            "not read": list(filter(seen.is_unread, ranked)),
+            "not read": seen.undecided(unread=True),
             "ruled out": [site for site in read if site.probability is None],
             "decided": decided,
         }

@@ -36,6 +36,10 @@ def add() -> Any:
     # Here an address that ends in a folder always means that folder, as a seed does with `/*` after it.
     if "." not in (path := seed.url.split("/", 3)[3]).rpartition("/")[2] and path and "?" not in path:
         seed = parse_seed(f"{address.rstrip('/*')}/*") or seed
+    if (known := overview().sites.get(seed.site)) and known.is_member:
+        raise ScreenError(
+            f"{seed.site} is a member already. To make a part of it a site, add that folder's name"
+        )
     return done(curation.decide(study(), [Choice(seed)], True))
 
 

@@ -1,5 +1,6 @@
 """Map: the drawing of `map.html`, made anew after each decision, and the names of its communities."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -29,9 +30,9 @@ def plain_map() -> "NetworkMap":
     return _redrawer().map_of(chosen_view().shown)
 
 
-def current_map(whole: bool = False) -> "NetworkMap":
+def current_map() -> "NetworkMap":
     """The figure that the study keeps, of its sites as they are now."""
-    return _redrawer().figure_of(chosen_view().shown, whole)
+    return _redrawer().figure_of(chosen_view().shown)
 
 
 def current_style() -> "Style":
@@ -76,13 +77,20 @@ def set_style() -> Any:
     from topiccrawl.analysis.maps.kept_figure import keep_style
 
     style, form = current_style(), request.form
-    if form.get("color") or form.get("search"):  # The filter names entries of the old legend.
-        style.color, style.search, style.only = form.get("color", style.color), form.get("search", ""), []
-    if "filter" in form:
-        style.only, style.to_layer = form.getlist("only"), form.get("layer", type=int)
+    if form.get("color") or form.get("search"):
+        style.color, style.search = form.get("color", style.color), form.get("search", "")
     style.title = " ".join(form.get("title", style.title).split())
-    keep_style(chosen_view(), style)
-    return answer()
+    return answer() if style == current_style() else done(keep_style(chosen_view(), style))
+
+
+@routes.post("/figure/filter")
+def set_filter() -> tuple[str, int]:
+    from topiccrawl.analysis.maps.kept_figure import keep_filter
+
+    keep_filter(
+        chosen_view(), current_map(), request.form.getlist("only"), request.form.get("layer", type=int)
+    )
+    return "", 204
 
 
 @routes.get("/map.json")
@@ -92,10 +100,12 @@ def data() -> Response:
 
     stamp = overview().stamp
     try:
-        network_map, style = current_map(whole=True), current_style()
+        figure = current_map()
+        # The page filters the whole map itself.
+        network_map = replace(figure, options=replace(figure.options, only=(), to_layer=None))
         former_names = {site.site: " ".join(site.aliases) for site in overview().members if site.aliases}
         content = page_data(network_map, compose(network_map), former_names)
-        content |= {"only": style.only, "layer": style.to_layer}
+        content |= {"only": figure.options.only, "layer": figure.options.to_layer}
     except UserError as error:
         content = {"problem": message_of(error)}
     return Response(msgspec.json.encode(content | {"stamp": stamp}), mimetype="application/json")

@@ -6,7 +6,7 @@ from typing import Any
 from flask import Blueprint, request
 
 from topiccrawl.reports.explain import explain
-from topiccrawl.sites.holdings import hosts_of
+from topiccrawl.sites.holdings import folders_of, hosts_of
 from topiccrawl.study import Site, SiteLink
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.cards import Cards, strongest
@@ -54,6 +54,7 @@ def screen() -> str:
         tags=seen.tags_of(shown),
         merged=merged,
         former=[alias for alias in shown.aliases if alias not in merged],
+        folders=folders_of(study(), shown).most_common(_LINKS_LISTED),
         hosts=hosts_of(study(), shown).most_common(),
     )
 

@@ -17,7 +17,7 @@ from topiccrawl.expansion.arguments import RULE_OF_ARGUMENT, ExpandArguments
 from topiccrawl.focus.arguments import FocusedArguments, topic_crawl
 from topiccrawl.shell import quoted
 from topiccrawl.sites.hyphe_decisions import import_decisions
-from topiccrawl.sites.registry import change_seeds, stored_seeds
+from topiccrawl.sites.registry import change_seeds, seeds_mark, stored_seeds
 from topiccrawl.sites.seed import Seed, parse_seed
 from topiccrawl.sites.seed_lists import SeedList, read_seeds
 from topiccrawl.study import Study, open_study
@@ -58,6 +58,10 @@ def _seeds_in_force(crawl: str) -> list[Seed]:
     return stored_seeds(study().of(crawl) if crawl in _crawls() else study()) if bench().has_study() else []
 
 
+def _seeds_mark() -> str:
+    return seeds_mark(study().of(_chosen_crawl())) if _chosen_crawl() in _crawls() else ""
+
+
 # The form
 
 
@@ -82,6 +86,7 @@ def _show_form(values: Mapping[str, str], seeds: "_Seeds", problem: str = "") ->
             name: without_passwords(value) for name, value in _in_force(crawl).items() if name not in fields
         },
         seeds=seeds,
+        seeds_mark=_seeds_mark(),
         problem=problem,
         no_encoder=_why_no_encoder(),
         defaults=ExpandArguments.parse({}),
@@ -172,6 +177,12 @@ def start() -> Any:
         if not seeds.found.seeds:
             raise ScreenError(
                 seeds.problem or "Give at least one seed: a site's name, such as example.org, or an address"
+            )
+        if request.form.get("seeds_mark", mark := _seeds_mark()) != mark and not visit.is_running():
+            now = listed(dict.fromkeys(seed.site for seed in _seeds_in_force(_chosen_crawl())), 10)
+            raise ScreenError(
+                f"Since this form was opened, the seeds have been changed to {now}. "
+                "Start again to replace them with those below, or reopen the form to see them"
             )
         crawl = _start(_chosen_crawl(), _changed_arguments(), request.form.get("contact", "").strip(), seeds)
     except UserError as error:

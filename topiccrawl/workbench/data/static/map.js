@@ -19,10 +19,11 @@ function loadMap() {
     const typing = document.activeElement.matches("#actions input") && document.activeElement.value;
     const hadFocus = byId("details").contains(document.activeElement);
     if (!answer.problem) {
-      if (!data) takeKeptFilter(answer);
+      const isFirst = !data;
       showMap(answer);
+      showKeptFilter(answer, isFirst);
       byId("search").disabled = false;
-      keptFilter ??= String(chosenFilter());
+      showColouring(answer.field);
     }
     const field = document.querySelector("#actions [name=name]");
     if (typing && field) (field.value = typing), field.focus();
@@ -30,22 +31,31 @@ function loadMap() {
   });
 }
 
+// An undo can change the colours.
+function showColouring(field) {
+  const choice = document.querySelector("[name=color]"), value = field === "search" ? "" : field;
+  if (![...choice.options].some((option) => option.value === value)) choice.add(new Option(`Colour by ${value || "hits"}`, value));
+  choice.value = value;
+}
+
 // The study keeps the filter, so that the figure to download shows what the screen does.
 let keptFilter = null;
-const chosenFilter = () => new URLSearchParams([["filter", "yes"], ...[...choices()].filter(([name]) => ["only", "layer"].includes(name))]);
+const chosenFilter = () => new URLSearchParams([...choices()].filter(([name]) => ["only", "layer"].includes(name)));
 
-function takeKeptFilter({ only, layer }) {
-  const address = new URLSearchParams(location.hash.slice(1));
-  for (const name of ["only", "layer"]) address.delete(name);
-  for (const name of only) address.append("only", name);
-  if (layer !== null) address.set("layer", layer);
-  history.replaceState(null, "", `#${address}`);
+function showKeptFilter({ only, layer }, isFirst) {
+  const entries = new Set(data.legend.flatMap((mark, entry) => (only.includes(mark.name) ? [entry] : [])));
+  const isShownAlready = String([...entries]) === String([...state.entries].sort((a, b) => a - b)) && (layer ?? Infinity) === state.layer;
+  if (!isShownAlready) filter(entries, layer ?? Infinity);
+  // A link to one site shows it even if the filter hides it, and leaves the kept filter as it is.
+  if (isFirst && state.selected?.mark && !isShown(state.selected)) reveal(state.selected);
+  keptFilter = String(chosenFilter());
 }
 
 function keepFilter() {
   if (keptFilter === null || keptFilter === String(chosenFilter())) return;
   keptFilter = String(chosenFilter());
-  fetch(`/figure${location.search}`, { method: "POST", body: chosenFilter(), redirect: "manual", keepalive: true });
+  const body = chosenFilter();
+  loading = loading.then(() => fetch(`/figure/filter${location.search}`, { method: "POST", body, keepalive: true })).catch(() => {});
 }
 for (const kind of ["click", "keyup"]) document.addEventListener(kind, keepFilter);
 

@@ -39,6 +39,8 @@ makeCurrent(document.querySelector(".item.current"), new URLSearchParams(locatio
 document.addEventListener("focusin", (event) => makeCurrent(event.target.closest(".item"), false));
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select"), key = event.key.toLowerCase();
+  // A reason goes with one of several buttons, and Enter would press the first.
+  if (key === "enter" && event.target.name === "note") event.preventDefault();
   // A key that is held down must not decide on one site after another.
   if (event.ctrlKey || event.metaKey || event.altKey || isTyping || (event.repeat && !"jk".includes(key))) return;
   if (isSending && /^[a-z]$/.test(key)) waitingKeys.push(key);
