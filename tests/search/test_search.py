@@ -16,6 +16,7 @@ from support.reef_web import FAR, PAGES_A_SITE, SHOPS
 from topiccrawl.cli import build_app
 from topiccrawl.errors import UserError
 from topiccrawl.reports.exports import EXPORTS, Selection
+from topiccrawl.search.query import parse_query
 from topiccrawl.sites.tags import stored_tags
 from topiccrawl.study import Page, is_mongodb, open_study
 from topiccrawl.study.copying import copy_study
@@ -260,3 +261,9 @@ def test_a_copy_without_text_has_no_index(study, tmp_path):
     with pytest.raises(UserError, match="copy without text"):
         run("search", tmp_path / "bare" / "copy.sqlite", "coral")
     assert not list(tmp_path.glob("bare/*index"))
+
+
+@pytest.mark.parametrize("comma", "，、；")
+def test_a_chinese_comma_parts_words_unless_it_stands_in_quotes(comma):
+    assert parse_query(f"内核{comma}漏洞").expression == parse_query("内核 漏洞").expression
+    assert parse_query(f"“内核{comma}漏洞”").expression == parse_query("内核漏洞").expression
