@@ -10,7 +10,7 @@ from topiccrawl.sites.decisions import EARLIER_ROWS, merges_of
 from topiccrawl.sites.tags import Tags, stored_tags, tag_fields, tags_of, tags_since
 from topiccrawl.study import Site, Study
 from topiccrawl.study.rows import row_site
-from topiccrawl.study.store import LINKS, VERDICTS
+from topiccrawl.study.store import LINKS, VERDICTS, Row
 from topiccrawl.study.study import CRAWLED
 
 #: In the place of a crawl state, for the members without a page, whatever the cause.
@@ -30,27 +30,35 @@ class _Entry(NamedTuple):
     is_unread: bool
 
 
+def _entry(row: Row, known: _Entry | None) -> _Entry:
+    if known and known.version == hash(row["record"]):
+        return known
+    site = row_site(row)
+    rank = -likelihood(site), -len(site.evidence.get("sources", ())), site.site
+    return _Entry(hash(row["record"]), site, rank, site.is_member, site.decided, is_unread(site))
+
+
 def _read_entries(study: Study, known: dict[str, _Entry], is_same_crawl: bool) -> dict[str, _Entry]:
-    """Since the `known` entries were read, decisions can have changed only the members and the decided sites."""
+    """The undecided sites are in the order of their ranks.
+
+    Unless a crawl has written since the `known` entries were read, only members and decided sites can have changed.
+    """
     crawl, columns = {"crawl": study.shown.crawl}, ["site", "record"]
-    entries: dict[str, _Entry] = {}
-    rows = study.store.scan(VERDICTS, crawl, columns)
     if is_same_crawl:
         names = {
             *study.decisions(EARLIER_ROWS).names(),
             *(name for name, one in known.items() if one.is_member),
         }
-        entries = {name: entry for name, entry in known.items() if name not in names}
         rows = study.store.get(VERDICTS, crawl, sorted(names), columns)
-    for row in rows:
-        entry, version = known.get(row["site"]), hash(row["record"])
-        if not entry or entry.version != version:
-            site = row_site(row)
-            rank = -likelihood(site), -len(site.evidence.get("sources", ())), site.site
-            entry = _Entry(version, site, rank, site.is_member, site.decided, is_unread(site))
-        entries[row["site"]] = entry
-    # They are nearly in order already.
-    return dict(sorted(entries.items(), key=lambda item: item[1].rank))
+    else:
+        names, rows = set(known), study.store.scan(VERDICTS, crawl, columns)
+    read = {row["site"]: _entry(row, known.get(row["site"])) for row in rows}
+    entries = known | read
+    for name in (names & known.keys()) - read.keys():
+        del entries[name]
+    if any(not one.is_decided and one is not known.get(name) for name, one in read.items()):
+        return dict(sorted(entries.items(), key=lambda item: item[1].rank))
+    return entries
 
 
 class Overview:
