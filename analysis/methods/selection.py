@@ -37,7 +37,7 @@ _STEPS = {
 #: Why each rule rejects a site. A user's own filter goes by its name.
 _CAUSES = {
     EVIDENCE: "for a score below the threshold",
-    KIND: "as general services, accounts on platforms or the like, known by their address",
+    KIND: "as general services, accounts on platforms or the like, by their address",
     PLACE: "as linked only in comments, advertisements or design credits",
     "link back": "as no link from them to a member was seen",
     "keywords": "by a list of unwanted sites and words",
@@ -96,8 +96,9 @@ def _judge(view: Study, question: Question, past: Past) -> Iterator[str]:
     )
     decided = list(past.verdicts().values())
     included = f" and {counted(sum(decided), 'site')} that we had included" * any(decided)
-    excluded = f", {counted(decided.count(False), 'site')} that we had excluded as counter-examples" * (
-        not all(decided)
+    out = decided.count(False)
+    excluded = f", {counted(out, 'site')} that we had excluded as counter-example{'s' * (out > 1)}" * bool(
+        out
     )
     yield (
         f"The seeds (but for mere lists of links){included} served as examples{excluded}, and the other candidates "
@@ -167,7 +168,7 @@ def _growth(view: Study, question: Question) -> Iterator[str]:
 def _verdicts(view: Study, flow: Flow) -> Iterator[str]:
     if not flow.candidates:
         return
-    causes = listed([f"{count:,} {cause}" for count, _, cause in rejections(flow)] or [""], 50)
+    causes = "; ".join(f"{count:,} {cause}" for count, _, cause in rejections(flow))
     fates = [f"admitted {flow.admitted:,}"]
     fates += [f"rejected {flow.rejected.total():,} ({causes})"] if causes else []
     fates += [f"left {flow.unread:,} unread"] if flow.unread else []

@@ -13,7 +13,7 @@ from topiccrawl.text.wording import counted
 from ..maps.network_map import NetworkMap
 from ..methods.past import Past
 
-#: From this share on, the unread candidates are named at the top.
+#: From this share on, unread candidates or members are named at the top.
 _MANY_UNREAD = 0.1
 #: So are a recall that is surely under this, and a rerun that loses this share of the members.
 _LOW_RECALL, _MANY_LOST = 0.5, 0.2
@@ -34,6 +34,8 @@ def of_selection(view: Study, flow: Flow, past: Past) -> Iterator[str]:
             f"Of the {counted(flow.unread + flow.weighed, 'candidate')} that no other rule kept out, "
             f"{flow.unread:,} ({flow.unread_share:.0%}) were not read. Some of them may belong."
         )
+    if (silent := sum(not site.pages for site in view.members())) and silent >= _MANY_UNREAD * flow.members:
+        yield f"No page was read of {silent:,} of the {counted(flow.members, 'member')}, so the map lacks their links."
     if growth.judge and 0 < flow.weighed < FEW_SITES:
         yield (
             f"Only {counted(flow.weighed, 'candidate')} could be scored. With so little to hold the seeds against, "

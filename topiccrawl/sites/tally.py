@@ -415,7 +415,8 @@ class AllVisits:
     def _hosts_of(self, member: Site) -> list[str]:
         """A decision asks for a member or two, and should not wait for all hosts to be sorted out."""
         self._asked += 1
-        if self._asked > _FEW_MEMBERS:
+        # An institution has no URL, and its name tells nothing of its hosts.
+        if self._asked > _FEW_MEMBERS or not member.url:
             return self._hosts.get(member.site, [])
         names = [site_host(name) for name in (member.site, *member.aliases)]
         near = {host for name in names for host in self._all_hosts if name in host}
