@@ -74,7 +74,10 @@ CZECH = "OWNER: Kurz je pro všechny, nebo pro ty, kteří se chtějí učit, pr
         ),
         ([2 * CZECH + "A kurz je kurz."], "kurz", "pro je nebo"),
         (
-            ["OWNER 研究珊瑚礁，海洋，鱼类，气候，珊瑚礁。\n阅读全文 3 分钟", "OWNER 的珊瑚礁\n阅读全文 5 分钟"],
+            [
+                "OWNER 研究珊瑚礁，海洋，鱼类，气候，珊瑚礁。\n阅读全文 3 分钟",
+                "OWNER 的珊瑚礁\n阅读全文 5 分钟",
+            ],
             "珊瑚礁",
             "阅读 分钟",
         ),

@@ -17,7 +17,9 @@ def test_a_name_is_one_in_an_anchor_a_title_and_a_citation(name):
     assert authors_at(f"{name}, Bob Stone. Tides of ice.").names[0] == name
 
 
-@pytest.mark.parametrize("text", ["Golf Course", "Read More", "NASA Ames", "Reef Robotics", "Learn Everything"])
+@pytest.mark.parametrize(
+    "text", ["Golf Course", "Read More", "NASA Ames", "Reef Robotics", "Learn Everything"]
+)
 def test_what_is_no_name_is_none_anywhere(text):
     assert not is_personal_name(text)
     assert not any(names_in(f"{text} | Home"))
