@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from topiccrawl.text.institution_keys import country_code_of, institution_key
-from topiccrawl.text.institutions import institution_in, institutions_in
+from topiccrawl.text.institutions import institutions_in
 
 
 @pytest.mark.parametrize(
@@ -70,11 +70,13 @@ def test_chinese_affiliations_roll_up(affiliation, expected):
 )
 def test_an_english_name_is_taken_whole(affiliation):
     expected = affiliation[affiliation.index("[") + 1 : affiliation.index("]")]
-    assert institution_in(affiliation.replace("[", "").replace("]", "")) == expected
+    assert institutions_in(affiliation.replace("[", "").replace("]", "")) == (expected,)
 
 
 def test_the_town_tells_apart_universities_that_share_a_name():
-    keys = [institution_key(institution_in(f"China Univ Geosci, {town}")) for town in ("Wuhan", "Beijing")]
+    keys = [
+        institution_key(institutions_in(f"China Univ Geosci, {town}")[0]) for town in ("Wuhan", "Beijing")
+    ]
     assert keys == [institution_key(f"中国地质大学（{town}）") for town in ("武汉", "北京")]
     assert keys[0] != keys[1]
 

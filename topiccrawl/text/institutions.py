@@ -55,21 +55,16 @@ _OPEN_LIST = re.compile(
 )
 
 
-def institution_in(affiliation: str) -> str:
-    """The institution of one affiliation, or the first where it names several. Empty if there is none.
+def institutions_in(affiliation: str) -> tuple[str, ...]:
+    """The institutions of one affiliation. Only a Chinese one gives more than one.
 
-    >>> institution_in("Department of Physics, University of Oslo, Oslo")
-    'University of Oslo'
-    >>> institution_in("南京大学艺术学院")
-    '南京大学'
+    >>> institutions_in("Department of Physics, University of Oslo, Oslo")
+    ('University of Oslo',)
+    >>> institutions_in("南京大学艺术学院")
+    ('南京大学',)
 
     Where no part sounds like an institution, the first that is no department or street is taken.
     """
-    return next(iter(institutions_in(affiliation)), "")
-
-
-def institutions_in(affiliation: str) -> tuple[str, ...]:
-    """The institutions of one affiliation. Only a Chinese one gives more than one."""
     affiliation = affiliation[:LONGEST_ADDRESS]
     if is_chinese(affiliation):
         names = chinese_institutions(affiliation)
