@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from topiccrawl.expansion.robustness import MOST_SEEDS
+from topiccrawl.expansion.robustness.result import Robustness, stored_robustness
 from topiccrawl.focus.corrections import corrections_of
 from topiccrawl.reports.repeating import Judge, Question
 from topiccrawl.scholar.corrections import CORRECTIONS
@@ -10,7 +12,7 @@ from topiccrawl.shell import quoted
 from topiccrawl.sites.seed import Seed
 from topiccrawl.sites.tags import stored_tags, tags_of
 from topiccrawl.study import Study
-from topiccrawl.study.crawls import TOPIC
+from topiccrawl.study.crawls import RERUNS, TOPIC
 from topiccrawl.text.wording import listed
 
 from ..maps.kept_figure import kept_style
@@ -19,7 +21,7 @@ from .past import Past
 from .results import own_names
 from .wording import names_file, short
 
-REPEATED = "repeated.sqlite"
+_REPEATED = "repeated.sqlite"
 #: A line of cmd.exe holds 8,191 characters.
 _SITES_IN_A_COMMAND = 100
 
@@ -36,6 +38,8 @@ def commands(study: Study, questions: list[Question], made: NetworkMap | None) -
     yield from _tags(study)
     if made:
         yield from _map(study, made)
+    if robustness := stored_robustness(study):
+        yield _robustness(study, robustness, questions[0].settings)
 
 
 def caveats(study: Study, questions: list[Question]) -> Iterator[str]:
@@ -61,19 +65,13 @@ def caveats(study: Study, questions: list[Question]) -> Iterator[str]:
 
 
 def _crawl(question: Question, seeds: list[Seed]) -> str:
-    arguments = {"seeds": ",".join(map(Seed.as_typed, seeds)), "study": REPEATED} | question.given
+    arguments = {"seeds": ",".join(map(Seed.as_typed, seeds)), "study": _REPEATED} | question.given
     if question.judge == Judge.POINTS:
         # Today's crawl refuses their threshold, and takes more steps by default than they did.
         arguments |= {"min_evidence": "", "hops": question.values.get("hops", "")}
     if question.crawl.startswith(TOPIC):
         arguments["name"] = question.crawl.removeprefix(TOPIC)
-    words = [
-        word
-        for option, values in (("-a", arguments), ("-s", question.settings))
-        for name, value in values.items()
-        if value != ""
-        for word in (option, f"{name}={short(value, name)}")
-    ]
+    words = [*_named("-a", arguments), *_named("-s", question.settings)]
     return quoted("topiccrawl", "crawl", question.spider, *words)
 
 
@@ -132,6 +130,22 @@ def _map(study: Study, made: NetworkMap) -> Iterator[str]:
     yield _command("map", [], *(f"--{name}={value}" for name, value in options.items() if value))
 
 
+def _robustness(study: Study, result: Robustness, settings: Mapping[str, str]) -> str:
+    options = []
+    if (left_out := sum(bool(one.variant.seed) for one in result.reruns)) and (
+        left_out < result.seeds or left_out > MOST_SEEDS
+    ):
+        options += [f"--sample={left_out}", f"--random-seed={result.random_seed}"]
+    if RERUNS in study.crawls():
+        options += ["--fetch", *_named("-s", settings)]
+    return _command("robustness", [], *options)
+
+
+def _named(option: str, values: Mapping[str, object]) -> list[str]:
+    given = (f"{name}={short(value, name)}" for name, value in values.items() if value != "")
+    return [word for one in given for word in (option, one)]
+
+
 def _on_sites(verb: str, sites: list[str], *options: str) -> Iterator[str]:
     return (_command(verb, map(_as_typed, some), *options) for some in _in_portions(sites))
 
@@ -139,7 +153,7 @@ def _on_sites(verb: str, sites: list[str], *options: str) -> Iterator[str]:
 def _command(verb: str, arguments: Iterable[str], *options: str) -> str:
     words = list(arguments)
     end_of_options = ["--"] * any(word.startswith("-") for word in words)
-    return quoted("topiccrawl", verb, REPEATED, *options, *end_of_options, *words)
+    return quoted("topiccrawl", verb, _REPEATED, *options, *end_of_options, *words)
 
 
 def _as_typed(site: str) -> str:

@@ -8,11 +8,9 @@ from topiccrawl.checking.agreement import tag_agreements
 from topiccrawl.checking.results import current_check
 from topiccrawl.errors import UserError
 from topiccrawl.expansion.flow import flow_of
-from topiccrawl.expansion.robustness import MOST_SEEDS
 from topiccrawl.expansion.robustness.result import stored_robustness
 from topiccrawl.files.text import FilePath
 from topiccrawl.reports.repeating import Question, questions_of
-from topiccrawl.shell import quoted
 from topiccrawl.study import Study, open_study
 from topiccrawl.study.crawls import MEMBERS, RERUNS
 from topiccrawl.study.migration import say_dropped
@@ -21,7 +19,7 @@ from ..graphs.studies import study_network
 from ..maps.making import make_map
 from ..maps.network_map import NetworkMap
 from .collection import collection, gaps_and_arguments, other_crawl, own_sites
-from .commands import REPEATED, caveats, commands
+from .commands import caveats, commands
 from .past import Past
 from .results import annotations, communities, result
 from .selection import decisions, selection
@@ -69,17 +67,6 @@ def methods_of(study: Study, made: NetworkMap | None) -> Methods:
     say_dropped(study)
     parts = [" ".join(sentences) for sentences in _parts(study, questions, made)]
     lines = list(commands(study, questions, made))
-    if robustness := stored_robustness(study):
-        left_out = sum(bool(one.variant.seed) for one in robustness.reruns)
-        drawn = [f"--sample={left_out}", f"--random-seed={robustness.random_seed}"]
-        lines.append(
-            quoted(
-                "topiccrawl",
-                "robustness",
-                REPEATED,
-                *drawn * (0 < left_out < robustness.seeds or left_out > MOST_SEEDS),
-            )
-        )
     return Methods(list(filter(None, parts)), lines, " ".join(caveats(study, questions)))
 
 

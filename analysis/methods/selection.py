@@ -179,7 +179,7 @@ def _verdicts(view: Study, flow: Flow) -> Iterator[str]:
         yield (
             f"The unread are {flow.unread_share:.0%} of the {counted(flow.unread + flow.weighed, 'candidate')} that "
             f"no other rule kept out: {listed(f'{count:,} {fate}' for fate, count in counts.items() if count)}. "
-            "The rules admitted no unread site."
+            "The rules admitted no unread site, and the tables list these as rejected."
         )
 
 
