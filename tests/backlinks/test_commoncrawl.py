@@ -1,5 +1,6 @@
 """Common Crawl's host graph: its search, its download, and how its candidates are judged."""
 
+import asyncio
 import gzip
 import os
 import shutil
@@ -118,10 +119,10 @@ def test_a_download_survives_a_503_and_resumes_a_broken_part(tmp_path, monkeypat
     pages = {f"/{PREFIX}/{path}": (200, content, {}) for path, content in parts.items()}
     with serve(pages | {f"/{PREFIX}/edges/part-0.txt.gz": flaky}) as server:
         for _ in range(2):
-            download.download_graph(server.url, RELEASE, tmp_path, SETTINGS, threading.Event())
+            asyncio.run(download.download_graph(server.url, RELEASE, tmp_path, SETTINGS))
         assert len(server.log) == len(parts) + 2
         with pytest.raises(UserError, match="HTTP 404"):
-            download.download_graph(server.url, "cc-main-1999", tmp_path, SETTINGS, threading.Event())
+            asyncio.run(download.download_graph(server.url, "cc-main-1999", tmp_path, SETTINGS))
     assert ranges == [None, "bytes=20-", "bytes=20-"]
     assert {path: (tmp_path / path).read_bytes() for path in parts} == parts
 
@@ -150,9 +151,9 @@ def test_a_download_needs_room_and_goes_on_for_as_long_as_bytes_come(tmp_path, m
     with trickling(parts, monkeypatch) as url:
         with monkeypatch.context() as full, pytest.raises(UserError, match="make room"):
             full.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=50))
-            download.download_graph(url, RELEASE, tmp_path, SETTINGS, threading.Event())
+            asyncio.run(download.download_graph(url, RELEASE, tmp_path, SETTINGS))
         assert not (tmp_path / "vertices").exists()
-        download.download_graph(url, RELEASE, tmp_path, SETTINGS, threading.Event())
+        asyncio.run(download.download_graph(url, RELEASE, tmp_path, SETTINGS))
     assert "has about 0.0 GB left to download" in capsys.readouterr().err
     assert {path: (tmp_path / path).read_bytes() for path in parts} == parts
 
@@ -169,9 +170,9 @@ def test_a_download_trusts_the_crawls_authorities_and_takes_its_proxy(tmp_path, 
         monkeypatch.setenv("ALL_PROXY", f"socks5://me:p%40ss@127.0.0.1:{proxy}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         with pytest.raises(UserError, match=r"bad certificate \(unable to get .* CA_CERTIFICATES"):
-            download.download_graph(f"https://{host}:{port}", RELEASE, tmp_path, SETTINGS, threading.Event())
+            asyncio.run(download.download_graph(f"https://{host}:{port}", RELEASE, tmp_path, SETTINGS))
         assert asked == ([host] if host == "secure.org" else [])
-        download.download_graph(f"https://{host}:{port}", RELEASE, tmp_path, trusting, threading.Event())
+        asyncio.run(download.download_graph(f"https://{host}:{port}", RELEASE, tmp_path, trusting))
     assert {path: (tmp_path / path).read_bytes() for path in parts} == parts
 
 

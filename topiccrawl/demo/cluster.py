@@ -1,5 +1,6 @@
 """`make cluster`: the demo on two workers, with Redis, MongoDB and scrapyd on loopback. Run it in a checkout."""
 
+import asyncio
 import subprocess
 import sys
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import requests
+import aiohttp
 
 from topiccrawl.cluster import local_servers
 from topiccrawl.cluster.local_servers import Server
@@ -76,9 +77,13 @@ def deploy(scrapyd: Server, project: Path) -> None:
 
 def ask(scrapyd: Server, service: str, **form: object) -> dict[str, Any]:
     """Call scrapyd's HTTP API: a POST with a form, and a GET without."""
-    with requests.Session() as session:
-        session.trust_env = False
-        answer = session.request("POST" if form else "GET", f"{scrapyd.url}/{service}.json", data=form).json()
+
+    async def call() -> Any:
+        url = f"{scrapyd.url}/{service}.json"
+        async with aiohttp.request("POST" if form else "GET", url, data=form or None) as response:
+            return await response.json()
+
+    answer = asyncio.run(call())
     if answer["status"] != "ok":
         raise UserError(f"scrapyd refused {service}: {answer['message']}")
     return answer

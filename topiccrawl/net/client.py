@@ -1,8 +1,6 @@
 """The connections that requests go over, and what their errors mean."""
 
-import asyncio
 import ssl
-import time
 import zlib
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -10,14 +8,14 @@ from typing import Any, Self, cast
 
 import aiohttp
 import aiohttp_socks
-from aiohttp.connector import Connection
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 from yarl import URL
 
 from topiccrawl.net import extension
+from topiccrawl.net.aiohttp_internals import Reply, mend_reply_to, server_certificate
 from topiccrawl.net.guard import AddressGuard, GuardedResolver, Resolver
-from topiccrawl.net.mending import mend_reply
 from topiccrawl.net.proxies import Proxies, is_socks
 from topiccrawl.net.tls import client_context
 from topiccrawl.pages.exchange import UnansweredError, options_of
@@ -29,7 +27,7 @@ _HEADER_LINES = 500
 
 
 class _HungUpError(aiohttp.ClientError):
-    """Replaces the errors after which aiohttp would ask again at once, inside the gap that the host is owed."""
+    """Replaces the errors after which aiohttp would ask again at once, without the delay between requests."""
 
 
 _SOCKS_ERRORS = (
@@ -37,7 +35,7 @@ _SOCKS_ERRORS = (
     aiohttp_socks.ProxyConnectionError,
     aiohttp_socks.ProxyTimeoutError,
 )
-#: `failure_of` puts each of these into the crawl's terms.
+#: `failure_of` turns each of these into an `UnansweredError`.
 NETWORK_ERRORS = (aiohttp.ClientError, OSError, EOFError, ValueError, zlib.error, *_SOCKS_ERRORS)
 _CAUSES: dict[type[Exception], str] = {
     aiohttp.ClientConnectorDNSError: "its name is not found",
@@ -54,7 +52,7 @@ _CAUSES: dict[type[Exception], str] = {
 
 @dataclass(slots=True)
 class Route:
-    """Where a request goes, and by which way."""
+    """Where a request goes, and through which proxy."""
 
     url: URL
     host: str
@@ -63,29 +61,17 @@ class Route:
     trusted: bool
 
 
-class Reply(aiohttp.ClientResponse):
-    sent_at: float
-    #: If this is set, the reply is mended, and reading it stops somewhere past this many bytes.
-    mend_up_to: int | None = None
-
-    async def start(self, connection: Connection) -> Self:
-        # This method is called once aiohttp has connected and written the request.
-        self.sent_at = time.time()
-        if self.mend_up_to is not None:
-            await mend_reply(connection, self.mend_up_to)
-        await super().start(connection)
-        return self
-
-
 class Client:
-    """An extension, so that a mistake in the proxy or certificate settings stops a crawl before it starts."""
+    """The crawl's connections.
+
+    It is a Scrapy extension, so that a mistake in the proxy or certificate settings stops a crawl before it starts.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self._crawler = crawler
         self._proxies = Proxies(settings)
-        verifies = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
-        self.tls = client_context(settings["CA_CERTIFICATES"], verifies=verifies)
+        self.tls = _tls_context(settings)
         source = settings["DOWNLOAD_BIND_ADDRESS"]
         self._source = (source, 0) if isinstance(source, str) else source
         self._sessions: dict[Resolver | URL, aiohttp.ClientSession] = {}
@@ -97,7 +83,7 @@ class Client:
 
     @cached_property
     def _guard(self) -> AddressGuard:
-        """It is looked up late, because extensions cannot find each other while they are built."""
+        """The guard is looked up late, because extensions cannot find each other while they are built."""
         return extension(self._crawler, AddressGuard)
 
     @cached_property
@@ -109,7 +95,7 @@ class Client:
         return client_context(None, verifies=False)
 
     def route(self, request: Request) -> Route:
-        """Raises `UnansweredError` if the host is private on its face."""
+        """Raises `UnansweredError` if the host is written as a private address."""
         url = URL(request.url, encoded=True)
         host = (url.raw_host or "").rstrip(".")
         trusted = options_of(request).trusted or self._guard.trusts(host)
@@ -124,7 +110,7 @@ class Client:
             for name, values in request.headers.items()
             if values
         }
-        proxy, proxy_headers = _http_proxy(route), None
+        proxy, proxy_headers = _http_proxy(route.proxy), None
         # The site must not see the password, so only a plain request to a proxy carries it among its own headers.
         if "Proxy-Authorization" in headers and (not proxy or route.url.scheme == "https"):
             proxy_headers = {"Proxy-Authorization": headers.pop("Proxy-Authorization")}
@@ -145,27 +131,15 @@ class Client:
 
     async def certificate(self, route: Route) -> bytes:
         """The server's own certificate, from a handshake that checks nothing and after which nothing is sent."""
-        connector = self._session(route).connector
-        assert connector is not None
-        proxy = _http_proxy(route)
-        probe = aiohttp.ClientRequest(
-            "GET", route.url, loop=asyncio.get_running_loop(), ssl=self._unchecked_tls, proxy=proxy
-        )
-        async with asyncio.timeout(_CONNECT_SECONDS):
-            connection = await connector.connect(
-                probe, [], aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS)
-            )
-        try:
-            handshake = connection.transport and connection.transport.get_extra_info("ssl_object")
-            return handshake.getpeercert(binary_form=True) if handshake else b""
-        finally:
-            connection.close()
+        session, proxy = self._session(route), _http_proxy(route.proxy)
+        return await server_certificate(session, route.url, proxy, self._unchecked_tls, _CONNECT_SECONDS)
 
     def _session(self, route: Route) -> aiohttp.ClientSession:
+        """There is one session for each resolver, and one for each SOCKS proxy."""
         way: Resolver | URL
         if route.proxy and is_socks(route.proxy):
             way = route.proxy
-        else:  # behind a proxy, the only name that is looked up here is the proxy's own
+        else:  # Behind a proxy, the only name that is looked up here is the proxy's own.
             way = self._trusting if route.trusted or route.proxy else self._guarded
         if way not in self._sessions:
             self._sessions[way] = aiohttp.ClientSession(
@@ -181,7 +155,7 @@ class Client:
     def _connector(self, way: Resolver | URL) -> aiohttp.TCPConnector:
         options: dict[str, Any] = {"ssl": self.tls, "limit": 0, "keepalive_timeout": 4}
         if isinstance(way, URL):
-            return aiohttp_socks.ProxyConnector.from_url(str(way), rdns=True, **options)
+            return _socks_connector(way, **options)
         return aiohttp.TCPConnector(resolver=way, ttl_dns_cache=300, local_addr=self._source, **options)
 
     async def close(self) -> None:
@@ -191,15 +165,43 @@ class Client:
             await resolver.close()
 
 
-def _http_proxy(route: Route) -> URL | None:
-    return route.proxy if route.proxy and not is_socks(route.proxy) else None
+def download_session(settings: BaseSettings, url: str, **options: Any) -> aiohttp.ClientSession:
+    """A session for large files, with the crawl's name, certificate authorities and proxy.
+
+    The user has named the host of `url`, so the address guard does not apply.
+    """
+    address, tls = URL(url), _tls_context(settings)
+    proxy = Proxies(settings).for_host(address.scheme, address.raw_host or "")
+    return aiohttp.ClientSession(
+        connector=_socks_connector(proxy, ssl=tls)
+        if proxy and is_socks(proxy)
+        else aiohttp.TCPConnector(ssl=tls),
+        proxy=_http_proxy(proxy),
+        headers={"User-Agent": settings["USER_AGENT"], "Accept-Encoding": "identity"},
+        auto_decompress=False,
+        **options,
+    )
+
+
+def _tls_context(settings: BaseSettings) -> ssl.SSLContext:
+    return client_context(
+        settings["CA_CERTIFICATES"], verifies=settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+    )
+
+
+def _socks_connector(proxy: URL, **options: Any) -> aiohttp.TCPConnector:
+    return aiohttp_socks.ProxyConnector.from_url(str(proxy), rdns=True, **options)
+
+
+def _http_proxy(proxy: URL | None) -> URL | None:
+    return proxy if proxy and not is_socks(proxy) else None
 
 
 async def _send_once(
     mend_up_to: int | None, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
 ) -> aiohttp.ClientResponse:
     if mend_up_to is not None:
-        request.response_class = type("MendedReply", (Reply,), {"mend_up_to": mend_up_to})
+        mend_reply_to(request, mend_up_to)
     try:
         return await send(request)
     except aiohttp.ClientConnectorError:
@@ -221,7 +223,7 @@ def certificate_fault(error: BaseException | None) -> ssl.SSLCertVerificationErr
 
 
 def failure_of(error: Exception, route: Route | None) -> UnansweredError:
-    """One of the `NETWORK_ERRORS` in the crawl's terms. Its own text is not used, as it can hold a password."""
+    """What one of the `NETWORK_ERRORS` means. The error's own text is not used, as it can hold a password."""
     if fault := certificate_fault(error):
         return UnansweredError(Skip.CERTIFICATE, fault.verify_message, final=True)
     if isinstance(error, TimeoutError | aiohttp_socks.ProxyTimeoutError):

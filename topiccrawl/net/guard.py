@@ -62,7 +62,7 @@ class AddressGuard:
         return (host for host in self._hosts if host and not _literal_address(host))
 
     def check_host(self, host: str) -> None:
-        """Refuse a host that is private on its face. Names are checked when they are resolved."""
+        """Refuse a host that is written as a private address. Names are checked when they are resolved."""
         if (address := _literal_address(host)) and not self.trusts(host) and not self.permits(address):
             raise UnansweredError(Skip.PRIVATE, host)
 
@@ -118,7 +118,10 @@ class GuardedResolver(Resolver):
         return permitted
 
     async def _seeds_show_vpn(self) -> bool:
-        """Whether a seed's name leads into the block too. A resumed crawl has not looked its seeds up before."""
+        """Whether a seed's name resolves into the VPN block too.
+
+        The seeds are looked up here, because a resumed crawl may never request them.
+        """
         for name in list(islice(self._guard.seed_names(), _SEEDS_LOOKED_UP)):
             if self._is_behind_vpn:
                 break

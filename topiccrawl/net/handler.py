@@ -75,7 +75,7 @@ class HttpHandler(BaseDownloadHandler):
         return bool(self._sloppy_servers) and route.url.raw_authority in self._sloppy_servers
 
     async def _download_certificate(self, written: str) -> bytes:
-        """This is part of making a connection, so it passes the guard and the pacer but no middleware."""
+        """This download is part of making a connection, so it passes the guard and the pacer but no middleware."""
         if url := web_url(written):
             agent = {"User-Agent": self.crawler.settings["USER_AGENT"]}
             with suppress(UnansweredError):
@@ -94,9 +94,9 @@ class HttpHandler(BaseDownloadHandler):
                 clock.last_sent = time.time()  # The request may have been sent at any time until now.
                 raise
             async with reply:
-                # A gap that the host asks for runs from its answer, so that its own log shows all of it.
-                may_ask = options.crawl_delay or route.url.raw_path == "/robots.txt"
-                clock.last_sent = time.time() if may_ask else reply.sent_at
+                # A Crawl-delay is counted from the host's answer, so that the host's own log shows all of it.
+                has_own_delay = options.crawl_delay or route.url.raw_path == "/robots.txt"
+                clock.last_sent = time.time() if has_own_delay else reply.sent_at
                 request.meta["download_latency"] = time.time() - reply.sent_at
                 headers = Headers(
                     [pair for pair in reply.raw_headers if pair[0].lower() not in TRANSFER_HEADERS]

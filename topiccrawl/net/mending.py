@@ -1,30 +1,24 @@
 """Replies that break the rules of HTTP in ways that browsers put up with.
 
 aiohttp refuses them, so such a URL is asked once more, on a connection that the server is told to close.
-All that arrives is read with the standard library's tolerant parser, and handed to aiohttp in good form.
+All that arrives is put into good form here, and then handed to aiohttp's parser.
 """
 
 import asyncio
-import http.client
-import io
 import re
 import zlib
 from contextlib import suppress
-
-from aiohttp.connector import Connection
 
 #: A server that keeps the connection open has finished when it has been silent for this long.
 _SILENCE_SECONDS = 3
 _HEAD_BYTES = 300_000
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _FIELD = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\x00\r]*)")
-_CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]+[ \t]*[;\r\n]")
+_CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]+)[ \t]*(?:;[^\n]*|\r)?\n")
 
 
-async def mend_reply(connection: Connection, max_size: int) -> None:
-    """Take the reply from the connection before aiohttp's parser sees it, and give the parser a mended one."""
-    transport, parser = connection.transport, connection.protocol
-    assert transport is not None and parser is not None
+async def read_raw_reply(transport: asyncio.Transport, max_size: int) -> bytes:
+    """Take the transport away from its protocol, read all that the server sends, and hang up."""
     reader = asyncio.StreamReader()
     transport.set_protocol(asyncio.StreamReaderProtocol(reader))
     try:
@@ -38,8 +32,7 @@ async def mend_reply(connection: Connection, max_size: int) -> None:
                 raw += more
     finally:
         transport.abort()
-    parser.data_received(mended(bytes(raw)))
-    parser.connection_lost(None)
+    return bytes(raw)
 
 
 def mended(raw: bytes) -> bytes:
@@ -66,22 +59,10 @@ def gunzipped(body: bytes, max_size: int) -> bytes:
     return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, max_size + 1 if max_size else 0)
 
 
-class _Received:
-    """Stands in for the socket that `http.client` reads from."""
-
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-
-    def makefile(self, mode: str) -> io.BytesIO:
-        return io.BytesIO(self._data)
-
-
 def _unchunked(body: bytes) -> bytes:
-    head = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
-    reply = http.client.HTTPResponse(_Received(head + body))  # type: ignore[arg-type]
-    reply.begin()
-    parts = []
-    with suppress(http.client.HTTPException, ValueError):
-        while part := reply.read1(len(body)):
-            parts.append(part)
-    return b"".join(parts)
+    """The content of the chunks, up to the last one or the first that is malformed."""
+    chunks, start = [], 0
+    while (head := _CHUNK_SIZE.match(body, start)) and (size := int(head[1], 16)):
+        chunks.append(body[head.end() : head.end() + size])
+        start = min(head.end() + size + len(b"\r\n"), len(body))
+    return b"".join(chunks)

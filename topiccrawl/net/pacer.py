@@ -27,10 +27,11 @@ class HostClock:
     """Times are seconds since the epoch."""
 
     last_sent: float = 0.0
-    #: From a Retry-After header.
+    #: The end of the pause that a Retry-After header asked for.
     not_before: float = 0.0
 
     def wait(self, delay: float) -> float:
+        """The seconds until the next request may be sent."""
         after_gap = self.last_sent + delay + min(_MARGIN_SECONDS, delay / 10)
         return max(after_gap, self.not_before) - time.time()
 
@@ -85,7 +86,7 @@ class Retries:
         return _TRIES_USED.get(error.skip, 1)
 
     def failure_of(self, status: int) -> UnansweredError | None:
-        """The passing failure that an HTTP status stands for, if any."""
+        """The temporary failure that an HTTP status stands for, if any."""
         if status in _NETWORK_REFUSALS:
             return UnansweredError(
                 Skip.UNREACHABLE, f"HTTP {status}: {_NETWORK_REFUSALS[status]}", final=True

@@ -19,7 +19,7 @@ from topiccrawl.urls.skips import PASSING_SKIPS
 
 
 class PlainSpiderMiddleware:
-    """Takes the spider's start URLs as its seeds, retries what may pass, and reports what gave no response.
+    """Takes the spider's start URLs as its seeds, retries temporary failures, and reports what gave no response.
 
     Our downloader's failures are `IgnoreRequest`s, which Scrapy would neither retry nor mention.
     """
@@ -40,7 +40,7 @@ class PlainSpiderMiddleware:
             self._trust(Request(url))
 
     def _trust_if_start(self, request: Request) -> None:
-        # scrapy-redis feeds its start URLs in by itself. They have no depth, as only links do.
+        # scrapy-redis feeds its start URLs in by itself. Unlike followed links, they have no depth.
         counts_depth = self._crawler.get_spider_middleware(DepthMiddleware) is not None
         is_fed = counts_depth and "depth" not in request.meta
         is_start = request.meta.get("is_start_request") and not request.meta.get("depth")

@@ -49,7 +49,7 @@ class ContactAddon:
         if contact := settings["CONTACT"]:
             if not (contact.isascii() and contact.isprintable()):
                 raise UserError("CONTACT must be an e-mail address or URL in plain ASCII")
-            # At the project's priority, so that a USER_AGENT from the command line still wins.
+            # The priority is the project's, so that a USER_AGENT from the command line still wins.
             settings.set("USER_AGENT", f"topiccrawl/{__version__} (+{contact})", priority="project")
 
 
@@ -68,7 +68,7 @@ class _Origin:
     failures: list[tuple[Skip, str]] = field(default_factory=list)
 
     def failure(self, final: bool) -> NoRobotsError:
-        """The commonest, so that one stray 503 does not make a dead host look as if it blocked us."""
+        """The commonest failure, so that one stray 503 does not make a dead host look as if it blocked us."""
         [(failure, _)] = Counter(self.failures).most_common(1)
         return NoRobotsError(*failure, final=final)
 
@@ -149,7 +149,7 @@ class RobotsMiddleware:
             request = make_request(url, RequestOptions(cut_at=MAX_BYTES))
             request.meta["dont_obey_robotstxt"] = True
             response: Response = await self._crawler.engine.download_async(request)
-            if response.status in (502, 504):  # a proxy's words for a host that it cannot reach
+            if response.status in (502, 504):  # A proxy answers so for a host that it cannot reach.
                 raise UnansweredError(Skip.UNREACHABLE, f"HTTP {response.status}")
             if failure := self._retries.failure_of(response.status):
                 raise failure
@@ -163,9 +163,10 @@ class RobotsMiddleware:
 
 
 def parse_rules(text: str, agent: str) -> Protego:
-    """Protego keeps each rule once for every agent above it, so all other crawlers become one first.
+    """The rules of a robots.txt, simplified in two ways before Protego reads them.
 
-    It would also end a run of `User-agent` lines at a line that it does not know, so such lines are left out.
+    Protego copies each rule for every agent that it applies to, so all other crawlers are given one name.
+    It also ends a run of `User-agent` lines at a line that it does not know, so such lines are left out.
     """
     ours = {"*", *re.findall(r"[\w-]+", agent.lower())}
 

@@ -98,7 +98,7 @@ def _certificates(data: bytes) -> list[x509.Certificate]:
 def _trusted(context: ssl.SSLContext) -> list[x509.Certificate]:
     authorities = []
     for der in context.get_ca_certs(binary_form=True):
-        with suppress(ValueError):  # a few old roots break rules that OpenSSL does not enforce
+        with suppress(ValueError):  # A few old roots break rules that OpenSSL does not enforce.
             authorities.append(x509.load_der_x509_certificate(der))
     return authorities
 

@@ -2,7 +2,6 @@
 
 import re
 
-from requests.utils import parse_header_links
 from scrapy.http import Headers
 
 from topiccrawl.pages.links import NO_BLOCK, as_nofollow
@@ -17,6 +16,9 @@ from topiccrawl.urls.sites import site_of
 _SOON = re.compile(rb"\s*\d?\d(?!\d)")
 _STEPS = frozenset({"next", "prev", "previous"})
 _MOST_LINKS = 200
+# A `Link` header is a list of `<address>; name=value; name="value"`, with commas between.
+_LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^,"<])*)')
+_PARAMETER = re.compile(r';\s*(\w+)\s*=\s*("[^"]*"|[^;]*)')
 
 
 def read_headers(url: str, page: ParsedPage, headers: Headers) -> None:
@@ -44,12 +46,13 @@ def add_links(page: ParsedPage, links: list[Link]) -> None:
 
 
 def _read_links(url: str, page: ParsedPage, header: str) -> None:
-    for fields in parse_header_links(header)[:_MOST_LINKS]:
+    for address, parameters in _LINK.findall(header)[:_MOST_LINKS]:
+        fields = {name.lower(): value.strip("\"' ") for name, value in _PARAMETER.findall(parameters)}
         relations = fields.get("rel", "").lower().split()
         is_translation = "alternate" in relations and "hreflang" in fields
         if not (is_translation or {"canonical", *_STEPS}.intersection(relations)):
             continue
-        if not (target := web_url(fields["url"], url)):
+        if not (target := web_url(address, url)):
             continue
         if "canonical" in relations:
             page.canonical = page.canonical or target

@@ -25,12 +25,12 @@ _decode_links = msgspec.msgpack.Decoder(list[Link]).decode
 class _Prepared(NamedTuple):
     content: Content
     parsed: ParsedPage | None
-    #: The page's links, apart from it, because pickle takes several times as long over them.
+    #: The page's links as MessagePack, because pickle takes several times as long over them.
     links: bytes
 
 
 class ReadAhead:
-    """It changes neither what a crawl asks for nor in which order, so the study is the same without it."""
+    """Reading ahead changes neither what a crawl asks for nor in which order, so the study is the same without it."""
 
     def __init__(self, archive: Archive, max_size: int) -> None:
         self._archive = archive
@@ -42,6 +42,7 @@ class ReadAhead:
         self._jobs: dict[str, tuple[Found, Job]] = {}
 
     def expect(self, url: str) -> None:
+        """Note that the crawl will soon ask for `url`."""
         self._expected += 1
         if self._expected >= _PAGES_BEFORE_START and self._archive.size >= _LEAST_CAPTURES:
             self._archive.cores.start()
@@ -78,7 +79,7 @@ class ReadAhead:
 
 
 def _prepare(stored: Stored, url: str, max_size: int) -> _Prepared | None:
-    """None for what is no page, because the request decides whether such a body is read."""
+    """Read and parse a capture. If it is not HTML, give None: only the request knows whether its body is wanted."""
     content = read_content(stored, url, _ONLY_HTML, max_size)
     content_type = content.headers.get(b"Content-Type") or b""
     if not may_be_html(content_type):

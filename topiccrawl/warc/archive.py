@@ -1,4 +1,4 @@
-"""A set of WARC files as a web that can be asked."""
+"""Answering requests from a set of WARC files."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scrapy.http import Headers, Response
-from warcio.archiveiterator import ArchiveIterator
 from warcio.recordloader import ArcWarcRecord
 
 from topiccrawl.cores import Cores
@@ -23,8 +22,7 @@ from topiccrawl.warc import SOFTWARE
 from topiccrawl.warc.dates import Period, dated
 from topiccrawl.warc.index import CaptureIndex, Found
 from topiccrawl.warc.unpacking import read_body, seekable_files
-
-_KEEP_BYTES = "surrogateescape"
+from topiccrawl.warc.warcio_internals import KEEP_BYTES, next_record
 
 
 class Stored(NamedTuple):
@@ -86,10 +84,7 @@ def _record(path: str, offset: int) -> Iterator[ArcWarcRecord]:
     try:
         with Path(path).open("rb") as stream:
             stream.seek(offset)
-            records = ArchiveIterator(stream)
-            # warcio would read other bytes as Latin-1, and so change where a redirect leads.
-            records.loader.http_parser.decode_header = lambda line: line.decode(errors=_KEEP_BYTES)
-            yield next(records)
+            yield next_record(stream)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from error
 
@@ -107,7 +102,7 @@ def _failure(record: ArcWarcRecord) -> UnansweredError:
 def _content(
     head: ArcWarcRecord, content: ArcWarcRecord, url: str, options: RequestOptions, max_size: int
 ) -> Content:
-    pairs = (tuple(part.encode(errors=_KEEP_BYTES) for part in pair) for pair in head.http_headers.headers)
+    pairs = (tuple(part.encode(errors=KEEP_BYTES) for part in pair) for pair in head.http_headers.headers)
     headers = Headers([pair for pair in pairs if pair[0].lower() not in TRANSFER_HEADERS])
     body = b""
     if options.wants(url, headers):

@@ -1,4 +1,4 @@
-"""A request as an archive may know it: with no key, password, cookie or proxy credential."""
+"""A request in the form in which it is recorded and looked up: with no key, password, cookie or proxy credential."""
 
 import re
 from base64 import b64decode
@@ -32,12 +32,12 @@ class Asked:
     url: str
     headers: list[tuple[bytes, bytes]]
     body: bytes
-    #: What the answer must not repeat.
+    #: The secrets to mask in the response, which may repeat them.
     secrets: list[bytes]
 
     @property
     def variant(self) -> str:
-        """What tells it from a plain GET of its URL, if anything does."""
+        """A digest of the method, range and body. It is empty for a plain GET."""
         part = dict(self.headers).get(b"Range", b"")
         if self.method == "GET" and not part and not self.body:
             return ""
@@ -68,7 +68,7 @@ class Censor:
         }
 
     def asked(self, request: Request) -> Asked | None:
-        """None for a request that is not for the web."""
+        """The request without its secrets, or None if it is not an HTTP or HTTPS request."""
         if not (address := web_url(request.url)):
             return None
         url = address.encode()
@@ -77,7 +77,7 @@ class Censor:
         if options_of(request).trusted:
             url = _SECRET_PARAMETER.sub(rb"\1" + _MASK, url)
             found |= self._configured
-        else:  # a page can repeat only what it was sent
+        else:  # A site can repeat only the secrets that it was sent.
             found.update(secret for secret in self._configured if secret in url or secret in request.body)
             found = {secret for secret in found if len(secret) >= _DISTINCTIVE_LENGTH}
         secrets = sorted(found, key=lambda secret: (-len(secret), secret))

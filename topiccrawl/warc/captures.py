@@ -4,11 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from warcio.archiveiterator import ArchiveIterator
-from warcio.bufferedreaders import DecompressingBufferedReader
-from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
 
 from topiccrawl.console import say, show_status
@@ -16,10 +13,10 @@ from topiccrawl.cores import Cores
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import existing_path, named_files
 from topiccrawl.warc import FAILURE, VARIANT
+from topiccrawl.warc.warcio_internals import BrokenRecordError, whole_records
 
 ARCHIVE_NAME = re.compile(r".*\.(?:w?arc(?:\.gz)?(?:\.open)?|wacz)", re.IGNORECASE)
 _LONGEST_HEAD = 4096
-_LONGEST_LINE = 2**20
 _PART_BYTES = 2**20
 _GZIP_MARK = b"\x1f\x8b\x08"
 
@@ -37,7 +34,7 @@ class ArchiveFile(NamedTuple):
 class Capture(NamedTuple):
     url: str
     date: str
-    #: response, revisit or failure
+    #: This is `response`, `revisit` or `failure`.
     kind: str
     #: 0 for a failure, and for a revisit that leaves its headers to the original.
     status: int
@@ -58,22 +55,6 @@ class _Part(NamedTuple):
     end: int
     #: If the record at `end` is unreadable, the length that it claims.
     broken: int | None
-
-
-class _ShortLines(DecompressingBufferedReader):
-    """warcio would take gigabytes without a line end, such as the zeros that a crash leaves, for one header."""
-
-    def readline(self, length: int | None = None) -> bytes:
-        line: bytes = super().readline(_LONGEST_LINE if length is None else min(length, _LONGEST_LINE))
-        if len(line) == _LONGEST_LINE:
-            raise ArchiveLoadFailed("a header without an end")
-        return line
-
-
-def records_in(stream: IO[bytes], **options: bool) -> ArchiveIterator:
-    records = ArchiveIterator(stream, **options)
-    records.reader = _ShortLines(stream)
-    return records
 
 
 def archive_files(sources: str) -> list[Path]:
@@ -117,6 +98,7 @@ def captures(
 
 
 def _guess_part(path: Path, start: int, stop: int, convert: Callable[[Capture], object]) -> _Part:
+    """Read from the first bytes after `start` that look like the beginning of a record."""
     with path.open("rb") as stream:
         mark = _GZIP_MARK if stream.read(len(_GZIP_MARK)) == _GZIP_MARK else b"WARC/1."
         stream.seek(start)
@@ -128,26 +110,20 @@ def _read_part(path: Path, start: int, stop: int, convert: Callable[[Capture], o
     found: list[Capture] = []
     with path.open("rb") as stream:
         stream.seek(end := start)
-        records = records_in(stream)
-        length = 0
         try:
-            for record in records:
-                length = record.length or 0
-                offset = records.get_record_offset()
-                if record.length is None or record.raw_stream.limit:
-                    raise EOFError
+            for record, offset, end in whole_records(stream):
                 if capture := _capture(record, offset):
                     found.append(capture)
-                end, length = records.offset, 0
                 if end >= stop:
                     break
             broken = None if end else 0
-        except (ArchiveLoadFailed, EOFError, AttributeError, ValueError):  # a record that lacks its fields
-            broken = length
+        except BrokenRecordError as error:
+            broken = error.length
     return _Part(start, list(map(convert, found)), end, broken)
 
 
 def _explain_end(file: ArchiveFile, start: int, length: int) -> None:
+    """An unreadable record is an error, unless it is the last one and was only cut off."""
     left = file.path.stat().st_size - start
     if not start and not length and left:
         raise UserError(f"{file.name} is not a WARC or ARC file")

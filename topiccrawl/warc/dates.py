@@ -13,7 +13,7 @@ from scrapy.settings import BaseSettings
 from topiccrawl.errors import UserError
 from topiccrawl.pages.exchange import MEMENTO_DATETIME
 
-#: The flag of a response that came from an archive. A live page cannot choose its own date.
+#: The flag of a response that came from an archive. Without it, `Memento-Datetime` is not believed.
 ARCHIVED = "archived"
 
 _YEAR_MONTH_DAY = re.compile(r"(\d{4})(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?))?)?")

@@ -33,7 +33,7 @@ _ONE_VISIT_SECONDS = 86_400
 
 
 class _Worth(IntEnum):
-    """Of several captures of a URL, the best answers. A request that was retried so succeeds at once."""
+    """Of several captures of a URL, the one with the highest worth answers. So a replay needs no retries."""
 
     NOT_MODIFIED = 0
     PASSING_FAILURE = 1
@@ -61,7 +61,7 @@ class Found(NamedTuple):
 class _Row(NamedTuple):
     url: str
     worth: int
-    #: Since the epoch; 0 for a record without a date.
+    #: The time since the epoch, or 0 for a record without a date.
     seconds: float
     kind: str
     digest: str | None
@@ -70,7 +70,7 @@ class _Row(NamedTuple):
 
 
 class CaptureIndex:
-    """With a `period`, its visit nearest to the middle answers. Without one, the best capture of any time does."""
+    """With a `period`, the capture nearest to its middle answers. Without one, the best capture of any time does."""
 
     def __init__(self, period: Period | None = None) -> None:
         self._period = period
@@ -106,7 +106,7 @@ class CaptureIndex:
 
 
 def _nearest_visit(rows: list[_Row], seconds: float) -> list[_Row]:
-    """A visit that says nothing of the page counts only where there is no other."""
+    """The captures within a day of the one nearest to `seconds`. Temporary failures count only if there is no other."""
     rows = sorted(rows, key=lambda row: (-min(row.worth, _Worth.REFUSAL), abs(row.seconds - seconds)))
     return [row for row in rows if abs(row.seconds - rows[0].seconds) <= _ONE_VISIT_SECONDS]
 

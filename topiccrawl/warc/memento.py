@@ -1,4 +1,4 @@
-"""The Internet Archive, or another Memento archive with addresses like its own, as a web that can be asked."""
+"""Answering requests from the Internet Archive, or from another Memento archive with addresses like its own."""
 
 import asyncio
 import re
@@ -61,7 +61,7 @@ class MementoArchive:
         self._host = host_of(f"{address}/")
         self._prefix = f"{address}/{period.middle if period else datetime.now(UTC):%Y%m%d%H%M%S}id_/"
         self._gap = _WAYBACK_GAP_SECONDS if self._host == host_of(_WAYBACK) else 0.0
-        #: Requests wait here and not in the downloader, from where they could not be called back.
+        #: Requests wait here and not in the downloader, where they could not be cancelled after a 429.
         self._slots = asyncio.Semaphore(crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
         self._pause_ends = 0.0
         #: Why nothing more may be asked in this run.
@@ -145,7 +145,7 @@ class MementoArchive:
         return dated(response.replace(url=url if is_respelt else request.url, request=None), None)
 
     def _why_no_capture(self, response: Response) -> UnansweredError:
-        """This answer is the archive's own, and says nothing about the site."""
+        """The error for an answer that is the archive's own, and so says nothing about the site."""
         status = response.status
         error = (response.headers.get(_RUNTIME_ERROR) or b"").decode("latin-1")
         if "AccessControlException" in error or status in (403, 451):
@@ -171,7 +171,7 @@ def _replayed_url(address: str) -> str | None:
 
 
 def _captured_url(capture: Response) -> str | None:
-    """The URL of which the capture was made. An archive answers with that of any similar URL."""
+    """The URL of which the capture was made. An archive may answer with the capture of a similar URL."""
     named = _ORIGINAL.search(b",".join(capture.headers.getlist("Link")))
     return web_url(named[1].decode(errors="replace")) if named else _replayed_url(capture.url)
 

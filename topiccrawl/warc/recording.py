@@ -17,7 +17,8 @@ from topiccrawl.warc.folder import RecordingFolder
 from topiccrawl.warc.records import failure_records, response_records
 from topiccrawl.warc.replay import MADE_UP
 
-_NOT_THE_SITES = (Skip.NOT_ARCHIVED, Skip.ARCHIVE_DOWN)
+#: These failures are an archive's and not a site's, so they are not recorded.
+_ARCHIVE_FAILURES = (Skip.NOT_ARCHIVED, Skip.ARCHIVE_DOWN)
 
 
 class RecordMiddleware:
@@ -53,11 +54,11 @@ class RecordMiddleware:
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         asked = self._sent.pop(request, None)
-        if asked and isinstance(exception, UnansweredError) and exception.skip not in _NOT_THE_SITES:
+        if asked and isinstance(exception, UnansweredError) and exception.skip not in _ARCHIVE_FAILURES:
             self._write(failure_records(asked, exception))
 
     def _write(self, records: bytes) -> None:
-        """Nothing is written during a shutdown, whose failures are not the hosts'."""
+        """Nothing is written during a shutdown, which makes requests fail through no fault of their hosts."""
         if self._crawler.engine and self._crawler.engine.running:
             self._folder.write(records)
             self._count += 1

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 #: The flag of a response that no server gave.
 MADE_UP = "made-up"
-_ONLOOKER_SETTINGS = ("DOWNLOADER_MIDDLEWARES", "HTTPCACHE_ENABLED", "WARC_RECORD")
+#: With any of these settings, some middleware must see every request.
+_MIDDLEWARE_SETTINGS = ("DOWNLOADER_MIDDLEWARES", "HTTPCACHE_ENABLED", "WARC_RECORD")
 
 
 class ReplayAddon:
@@ -34,14 +35,16 @@ class ReplayAddon:
     def update_settings(self, settings: BaseSettings) -> None:
         if is_offline(settings):
             settings.set("DOWNLOAD_DELAY", 0, priority="cmdline")
-        elif settings["WARC_REPLAY"] == "":  # as from an unset shell variable: the user meant to stay offline
+        elif (
+            settings["WARC_REPLAY"] == ""
+        ):  # An unset shell variable gives this. The user meant to stay offline.
             raise UserError("WARC_REPLAY is empty: name a WARC file or a folder of them, or wayback")
         elif settings["REPLAY_DATE"] and not settings["WARC_REPLAY"]:
             raise UserError("REPLAY_DATE needs an archive: add -s WARC_REPLAY=wayback, or name a WARC file")
 
 
 def refuse_other_date(study: Study, settings: BaseSettings) -> None:
-    """A study is one moment. Settings are not remembered, so a rerun could mix today's pages into the past."""
+    """Refuse to add pages of another date to a study. Settings are not remembered, so a rerun could do that."""
     runs = study.runs()
     earlier = runs[-1].get("settings", {}) if runs else {}
     date = earlier.get("REPLAY_DATE", "")
@@ -79,7 +82,7 @@ class ReplayMiddleware:
 
     @property
     def ahead(self) -> "ReadAhead | None":
-        """What a crawl tells of the URLs that it will ask for. An online archive has none."""
+        """The reader to which a crawl announces its next URLs. An online archive has none."""
         return self._source.ahead if isinstance(self._source, _Files) else None
 
     def lacks(self, request: Request) -> bool:
@@ -88,7 +91,7 @@ class ReplayMiddleware:
 
     async def process_request(self, request: Request) -> Response | None:
         if isinstance(self._source, MementoArchive) and options_of(request).trusted:
-            return None  # The archive itself and a provider are asked as they are today.
+            return None  # Requests to the archive itself and to providers go to the live web.
         try:
             return await self._capture(request)
         except UnansweredError as error:
@@ -98,7 +101,7 @@ class ReplayMiddleware:
             raise
 
     async def _capture(self, request: Request) -> Response:
-        """A passing failure that another crawler once met is no capture. Our own are replayed as they were met."""
+        """A temporary failure counts as not archived, unless topiccrawl recorded it: then it is replayed."""
         if not (response := await self._source.response(request)):
             raise not_archived()
         if is_passing_failure(response.status) and not (
@@ -127,13 +130,12 @@ class _Files:
         )
         self._censor = Censor(crawler.settings)
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
-        #: A user's middleware may answer or change any request, and a recording notes each failure.
-        self._has_onlookers = any(crawler.settings[name] for name in _ONLOOKER_SETTINGS)
+        self._has_middleware = any(crawler.settings[name] for name in _MIDDLEWARE_SETTINGS)
         self.ahead = ReadAhead(self._archive, self._max_size)
         crawler.signals.connect(self._archive.close, signals.engine_stopped)
 
     def lacks(self, request: Request) -> bool:
-        if self._has_onlookers or request.url.endswith("/robots.txt") or self.ahead.has(request.url):
+        if self._has_middleware or request.url.endswith("/robots.txt") or self.ahead.has(request.url):
             return False
         asked = self._censor.asked(request)
         return not (asked and self._archive.index.find(asked.url, asked.variant))

@@ -6,20 +6,18 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
 import brotli
 import zstandard
-from warcio.bufferedreaders import BufferedReader
-from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import is_shown
-from topiccrawl.warc.captures import ARCHIVE_NAME, ArchiveFile, records_in
+from topiccrawl.warc.captures import ARCHIVE_NAME, ArchiveFile
+from topiccrawl.warc.warcio_internals import decompresses, is_one_gzip_stream
 
 _MOST_BYTES = 2**31
 _DEEPEST_PACKING = 3
@@ -29,7 +27,7 @@ _LEAST_ROOM_BYTES = 2**28
 
 
 class _Room:
-    """How much of the temporary folder one archive may fill, at all depths together."""
+    """The limit on what one archive may unpack to, with the archives nested in it."""
 
     def __init__(self, archive: Path) -> None:
         self._archive = archive
@@ -55,7 +53,9 @@ def seekable_files(path: Path) -> Iterator[list[ArchiveFile]]:
 def _unpacked(file: ArchiveFile, room: _Room, folders: ExitStack, depth: int = 0) -> Iterator[ArchiveFile]:
     with file.path.open("rb") as stream:
         is_zip = stream.read(4) == b"PK\x03\x04"
-    if depth == _DEEPEST_PACKING or not (is_zip or _is_one_gzip_stream(file.path)):
+        stream.seek(0)
+        is_packed = is_zip or is_one_gzip_stream(stream)
+    if depth == _DEEPEST_PACKING or not is_packed:
         yield file
         return
     folder = folders.enter_context(TemporaryDirectory(prefix="topiccrawl-"))
@@ -82,20 +82,11 @@ def _wacz_members(file: ArchiveFile) -> Iterator[tuple[str, IO[bytes]]]:
                 yield f"{member} in {file.name}", wacz.open(member)
 
 
-def _is_one_gzip_stream(path: Path) -> bool:
-    with path.open("rb") as stream:
-        try:
-            list(islice(records_in(stream, no_record_parse=True), 2))
-        except ArchiveLoadFailed as error:
-            return "non-chunked gzip" in error.msg
-    return False
-
-
 def read_body(record: ArcWarcRecord, limit: int | None) -> bytes:
     """The first `limit` bytes of a response's body, decompressed."""
     body: bytes = record.content_stream().read(limit)
     encoding = record.http_headers.get_header("Content-Encoding", "").strip().lower()
-    if encoding not in BufferedReader.get_supported_decompressors():
+    if not decompresses(encoding):
         # Some tools store the body decompressed and keep its header, so what does not unpack is taken as it is.
         with suppress(brotli.error, zstandard.ZstdError):
             if encoding == "br":

@@ -1,20 +1,19 @@
 """Downloading a release's host graph. An interrupted download goes on where it stopped."""
 
+import asyncio
 import re
 import shutil
-import threading
-from concurrent.futures import CancelledError
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
-import requests
+import aiohttp
 from scrapy.settings import BaseSettings
-from urllib3.exceptions import HTTPError
 
 from topiccrawl.backlinks.hostgraph.files import listed_parts
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
-from topiccrawl.net.blocking import blocking_session, certificate_complaint
+from topiccrawl.net.client import NETWORK_ERRORS, certificate_fault, download_session, failure_of
 
 RELEASE = re.compile(r"cc-main-[a-z0-9-]+")
 
@@ -22,44 +21,39 @@ RELEASE = re.compile(r"cc-main-[a-z0-9-]+")
 _TRIES = 16
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 60
-_TIMEOUT_SECONDS = 60
-_CHUNK_BYTES = 2**20
+_TIMEOUT = aiohttp.ClientTimeout(connect=60, sock_read=60)
 
 
-def download_graph(
-    base: str, release: str, folder: Path, settings: BaseSettings, stop: threading.Event
-) -> None:
+async def download_graph(base: str, release: str, folder: Path, settings: BaseSettings) -> None:
     """Fetch whatever `folder` lacks of the release's vertices and edges, if the disk has room for it."""
-    with blocking_session(settings, base) as session:
-        session.headers["Accept-Encoding"] = "identity"
+    async with download_session(settings, base, timeout=_TIMEOUT) as session:
         missing: dict[Path, str] = {}
         sizes = []
         for kind in ("vertices", "edges"):
             listing = folder / f"{release}-host-{kind}.paths.gz"
             if not listing.exists():
                 url = f"{base}/projects/hyperlinkgraph/{release}/host/{listing.name}"
-                _download(session, url, listing, stop)
+                await _download(session, url, listing)
             parts = {
                 folder / kind / PurePosixPath(part).name: f"{base}/{part}" for part in listed_parts(listing)
             }
             if lacking := {path: url for path, url in parts.items() if not path.exists()}:
-                sizes.append(_bytes_to_come(session, lacking))
+                sizes.append(await _bytes_to_come(session, lacking))
                 missing |= lacking
         if missing:
             _check_room(folder, sizes)
         for number, (path, url) in enumerate(missing.items(), 1):
             say(f"Downloading Common Crawl's graph: part {number} of {len(missing)}")
-            _download(session, url, path, stop)
+            await _download(session, url, path)
 
 
-def _bytes_to_come(session: requests.Session, parts: dict[Path, str]) -> int | None:
+async def _bytes_to_come(session: aiohttp.ClientSession, parts: dict[Path, str]) -> int | None:
     """An estimate from the size of a few parts, since those of one kind are alike. None if no size is told."""
     sizes = []
     for url in list(parts.values())[:: len(parts) // 3 or 1]:
-        with suppress(requests.RequestException, KeyError, ValueError):
-            response = session.head(url, timeout=_TIMEOUT_SECONDS, allow_redirects=True)
-            response.raise_for_status()
-            sizes.append(int(response.headers["Content-Length"]))
+        with suppress(*NETWORK_ERRORS, KeyError):
+            async with session.head(url, allow_redirects=True, raise_for_status=True) as response:
+                sizes.append(int(response.headers["Content-Length"]))
     if not sizes:
         return None
     return sum(sizes) * len(parts) // len(sizes) - sum(_size(_unfinished(path)) for path in parts)
@@ -79,47 +73,56 @@ def _check_room(folder: Path, sizes: list[int | None]) -> None:
     )
 
 
-def _download(session: requests.Session, url: str, path: Path, stop: threading.Event) -> None:
+async def _download(session: aiohttp.ClientSession, url: str, path: Path) -> None:
     unfinished = _unfinished(path)
     failures, furthest = 0, _size(unfinished)
     while True:
         try:
-            _append(session, url, unfinished, stop)
-            unfinished.replace(path)
-            return
-        except (requests.RequestException, HTTPError) as error:
-            if complaint := certificate_complaint(error):
+            await _append(session, url, unfinished)
+            break
+        except NETWORK_ERRORS as error:
+            if fault := certificate_fault(error):
                 raise UserError(
-                    f"cannot download {url}: bad certificate ({complaint}). "
+                    f"cannot download {url}: bad certificate ({fault.verify_message}). "
                     "To trust the authority of your institution or proxy, add -s CA_CERTIFICATES=FILE"
                 ) from None
-            status = getattr(getattr(error, "response", None), "status_code", None)
+            status = error.status if isinstance(error, aiohttp.ClientResponseError) else None
             failures = 0 if _size(unfinished) > furthest else failures + 1
             furthest = max(furthest, _size(unfinished))
             is_refused = status and status < 500 and status != 429
             if is_refused or failures >= (_TRIES if status or furthest else _TRIES // 2):
-                cause = f"HTTP {status}" if status else type(error).__name__
+                cause = f"HTTP {status}" if status else str(failure_of(error, None))
                 raise UserError(f"cannot download {url}: {cause}") from None
-        except OSError as error:
-            raise UserError(f"cannot write {unfinished}: {error.strerror}") from error
-        if stop.wait(min(_FIRST_WAIT_SECONDS * 2**failures, _LONGEST_WAIT_SECONDS) if failures else 0):
-            raise CancelledError
+        await asyncio.sleep(min(_FIRST_WAIT_SECONDS * 2**failures, _LONGEST_WAIT_SECONDS) if failures else 0)
+    with _writing(unfinished):
+        unfinished.replace(path)
 
 
-def _append(session: requests.Session, url: str, unfinished: Path, stop: threading.Event) -> None:
+async def _append(session: aiohttp.ClientSession, url: str, unfinished: Path) -> None:
     size = _size(unfinished)
-    headers = {"Range": f"bytes={size}-"} if size else {}
-    with session.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
-        if size and response.status_code == 416:  # The file is whole already.
+    async with session.get(url, headers={"Range": f"bytes={size}-"} if size else {}) as response:
+        if size and response.status == 416:  # The file is whole already.
             return
         response.raise_for_status()
-        unfinished.parent.mkdir(parents=True, exist_ok=True)
-        with unfinished.open("ab" if response.status_code == 206 else "wb") as file:
-            # read1 hands over whatever has come, so a broken connection loses none of it.
-            while chunk := response.raw.read1(_CHUNK_BYTES):
-                file.write(chunk)
-                if stop.is_set():
-                    raise CancelledError
+        with _writing(unfinished):
+            unfinished.parent.mkdir(parents=True, exist_ok=True)
+            file = unfinished.open("ab" if response.status == 206 else "wb")
+        try:
+            async for chunk in response.content.iter_any():
+                with _writing(unfinished):
+                    file.write(chunk)
+        finally:
+            with _writing(unfinished):
+                file.close()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    """The disk and the network both raise `OSError`, and only the network's errors are worth another try."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from error
 
 
 def _unfinished(path: Path) -> Path:

@@ -34,6 +34,8 @@ class CommonCrawlProvider(BulkProvider):
         self.name = f"{self.name}:{'_'.join(self._folder.resolve().name.split())}"
 
     async def look_up(self, targets: Sequence[Target], study: Study) -> dict[str, Answer]:
+        if self._release:
+            await download_graph(self._base, self._release, self._folder, self.settings)
         stop = threading.Event()
         try:
             return await asyncio.to_thread(self._search, targets, stop)
@@ -41,8 +43,6 @@ class CommonCrawlProvider(BulkProvider):
             stop.set()  # A thread cannot be cancelled, so after Ctrl-C it must end by itself.
 
     def _search(self, targets: Sequence[Target], stop: threading.Event) -> dict[str, Answer]:
-        if self._release:
-            download_graph(self._base, self._release, self._folder, self.settings, stop)
         hosts = {target.site: target.subhosts for target in targets if "/" not in target.site}
         found = linking_hosts(graph_files(self._folder), hosts, stop)
         answers = {}
