@@ -226,10 +226,8 @@ def test_a_tgraph_that_fails_its_check_is_not_used():
 
 @pytest.mark.parametrize("strategy", ["tgraph", "auto"])
 def test_word_meaning_lifts_a_link_that_shares_no_word(strategy, monkeypatch):
-    from gensim.models import KeyedVectors
-
     monkeypatch.setattr(STRATEGIES["tgraph"], "min_similarity", 0.05)
-    vectors = KeyedVectors(2)
+    vectors = pytest.importorskip("gensim.models").KeyedVectors(2)
     vectors.add_vectors(
         ["volcano", "crater", "opera", "aria"], np.array([[1, 0], [1, 0.1], [0, 1], [0.1, 1]])
     )

@@ -1,10 +1,12 @@
-from gensim.models import Word2Vec
+import pytest
+
+pytest.importorskip("gensim")
 
 from topiccrawl.text import vectors
 
 
 def test_training_is_silent_when_a_dot_product_is_minus_one(monkeypatch, capfd):
-    class Opposed(Word2Vec):
+    class Opposed(vectors.Word2Vec):
         def build_vocab(self, texts):
             super().build_vocab(texts)
             self.wv.vectors[:] = 0

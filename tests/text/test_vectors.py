@@ -3,6 +3,8 @@ import gzip
 import numpy as np
 import pytest
 
+pytest.importorskip("gensim")
+
 from support.texts import examples
 from topiccrawl.errors import UserError
 from topiccrawl.text.vectors import load_vectors, train_vectors

@@ -19,7 +19,7 @@ from .tgraph import TGraphScorer
 from .web import NO_PARENT, NOT_FETCHED, Web
 
 if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
+    from topiccrawl.text.vectors import KeyedVectors
 
 STRATEGIES: dict[str, type[LinkScorer]] = {
     "auto": AutoScorer,

@@ -64,10 +64,11 @@ def load_inputs(arguments: FocusedArguments, own_scorer: str | type | None = Non
 
     scorer = _scorer(arguments, own_scorer)
     vectors = {None: None, "crawl": True, "none": False}.get(arguments.vectors, arguments.vectors)
-    if isinstance(vectors, str):
+    if vectors:
+        # Where gensim is missing, this import says so before the crawl starts.
         from topiccrawl.text.vectors import load_vectors
 
-        vectors = load_vectors(vectors)
+        vectors = load_vectors(vectors) if isinstance(vectors, str) else vectors
     inputs = Inputs(
         topic,
         listed,

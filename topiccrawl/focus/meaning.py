@@ -10,7 +10,7 @@ from topiccrawl.judge.arrays import unit
 from .web import Web
 
 if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
+    from topiccrawl.text.vectors import KeyedVectors
 
 LEAST_TRAINING_WORDS, MOST_TRAINING_WORDS = 10_000, 300_000
 

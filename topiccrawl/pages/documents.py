@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from topiccrawl.pages.line_ends import with_whole_words
+from topiccrawl.shell import quoted
 from topiccrawl.urls.skips import Skip
 
 if TYPE_CHECKING:
@@ -27,6 +28,11 @@ PDF, WORD = "pdf", "word"
 MAX_CHARACTERS = 2_000_000
 #: Each message between the crawl and the process starts with its length, in this many bytes.
 LENGTH_BYTES = 8
+#: The platforms for which office-oxide has no wheel are installed without it.
+WORD_READER_ADVICE = (
+    "Word files need office-oxide, which on some platforms is built with a Rust compiler. Install it with: "
+    + quoted(sys.executable, "-m", "pip", "install", "office-oxide")
+)
 
 _MEDIA_TYPES = re.compile(rb"pdf|msword|ms-word|wordprocessingml", re.IGNORECASE)
 _VAGUE_TYPES = re.compile(rb"octet-stream|download|text/plain|zip", re.IGNORECASE)
@@ -127,7 +133,10 @@ def _pdf_links(document: Any, page: Any, text: Any) -> Iterator[str]:
 
 
 def _convert_word(body: bytes) -> Converted:
-    from office_oxide import Document, OfficeOxideError
+    try:
+        from office_oxide import Document, OfficeOxideError  # noqa: TID251
+    except ImportError:
+        return Converted(skip=Skip.NO_WORD_READER)
 
     if _unpacked_size(body) > _MOST_MARKUP_BYTES:
         return Converted(skip=Skip.TOO_LARGE)

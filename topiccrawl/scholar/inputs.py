@@ -7,10 +7,11 @@ from typing import Any
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import files_in
 from topiccrawl.files.text import decode, read_bytes
-from topiccrawl.pages.documents import PDF, convert, document_type
+from topiccrawl.pages.documents import PDF, WORD_READER_ADVICE, convert, document_type
 from topiccrawl.scholar.labelling.model import LineModel, open_model
 from topiccrawl.scholar.lines import MOST_LINES, page_lines
 from topiccrawl.scholar.profile import Clues, read_lines
+from topiccrawl.urls.skips import Skip
 
 LARGEST_PAGE_BYTES = 10_000_000
 _TEXT_FILE = re.compile(r"\.(?:txt|text|md)(?:\.gz)?$", re.IGNORECASE)
@@ -49,6 +50,8 @@ def read_page(path: Path) -> tuple[list[str], Clues]:
     is_printed = document_type(data) == PDF
     if is_document := bool(document_type(data)):
         converted = convert(data)
+        if converted.skip == Skip.NO_WORD_READER:
+            raise UserError(f"{path} cannot be read: save it as PDF. {WORD_READER_ADVICE}")
         if converted.skip:
             raise UserError(f"{path} cannot be read: {converted.skip}")
         data = converted.html.encode()

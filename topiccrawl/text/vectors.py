@@ -1,19 +1,32 @@
-"""Word vectors for comparing texts by meaning: the user's, or trained on texts at hand."""
+"""Word vectors for comparing texts by meaning: the user's, or trained on texts at hand.
+
+Some platforms are installed without gensim. There, importing this module is a UserError.
+"""
 
 import gzip
 import io
+import sys
 import zlib
 from collections.abc import Sequence
 from contextlib import redirect_stderr
 from pathlib import Path
 
 import numpy as np
-from gensim.models import KeyedVectors, Word2Vec
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
+from topiccrawl.shell import quoted
 
 from .words import fold
+
+try:
+    from gensim.models import KeyedVectors, Word2Vec  # noqa: TID251
+except ImportError as error:
+    raise UserError(
+        "Word vectors need gensim, which has no ready build for Python 3.14 or later, nor for Windows on Arm. "
+        "Go on without them, with vectors=none. Or use Python 3.11 to 3.13, and install it with: "
+        + quoted(sys.executable, "-m", "pip", "install", "gensim")
+    ) from error
 
 MOST_WORDS = 500_000
 

@@ -40,6 +40,7 @@ class Skip(StrEnum):
     COOKIE_WALL = "cookie wall"
     UNDRAWN = "waiting for the browser"
     OUTDATED = "waiting to be read with other selectors"
+    NO_WORD_READER = "Word file, and no reader installed"
     NO_PROXY = "proxy unavailable"
     ERROR = "error in a component"
     NOT_ARCHIVED = "not in the archive"
@@ -58,7 +59,7 @@ SETTING_SKIPS = frozenset(
 #: These failures may be ours or may pass, so they are never facts, and the next run tries again.
 PASSING_SKIPS = frozenset(
     {Skip.UNREACHABLE, Skip.ROBOTS_DOWN, Skip.CERTIFICATE, Skip.TIMEOUT, Skip.SERVER_ERROR, Skip.SLOW_DOWN}
-    | {Skip.ERROR, Skip.UNDRAWN, Skip.OUTDATED}
+    | {Skip.ERROR, Skip.UNDRAWN, Skip.OUTDATED, Skip.NO_WORD_READER}
     | {Skip.REFUSED, Skip.CHALLENGE, Skip.COOKIE_WALL, Skip.NO_PROXY, Skip.NOT_ARCHIVED, Skip.ARCHIVE_DOWN}
 )
 #: These say what the URL is, whoever asks, so one crawl's capture serves every other.
