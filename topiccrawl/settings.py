@@ -191,7 +191,7 @@ ITEM_PIPELINES_BASE = {
     "topiccrawl.pipelines.link_strength.LinkStrengthPipeline": 100,
     "topiccrawl.pipelines.link_coupling.LinkCouplingPipeline": 150,
     "topiccrawl.pipelines.domain_structure.DomainStructurePipeline": 200,
-    "topiccrawl.pipelines.keywords.KeywordsPipeline": 300,
+    "topiccrawl.pipelines.blocklist.BlocklistPipeline": 300,
     "topiccrawl.pipelines.evidence.EvidencePipeline": 590,
     "topiccrawl.pipelines.link_evaluation.LinkEvaluationPipeline": 600,
     "topiccrawl.pipelines.classify.ClassifyPipeline": 700,

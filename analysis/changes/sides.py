@@ -214,7 +214,7 @@ def _arguments(view: Study, question: Question | None) -> dict[str, str]:
     values = {"crawl": view.crawl} | (question.values if question else {})
     kept = dict(view.own("criteria").items())
     values["steps"] = ", ".join(kept.get("steps", ()))
-    for name in ("keywords", "universities"):
+    for name in ("blocklist", "universities"):
         values[name] = f"the list {crc32(str(kept[name]).encode()):08x}" if kept.get(name) else None
     values["version"] = question.runs[-1]["version"] if question and question.runs else None
     settings = question.settings if question else {}

@@ -8,11 +8,12 @@ from topiccrawl.expansion.flow import Flow
 from topiccrawl.expansion.report import StepState, growth_of, step_counts, step_states
 from topiccrawl.judge.features import MOST_WORDS
 from topiccrawl.reports.repeating import Judge, Question
+from topiccrawl.rules.blocklist import BLOCKLIST, FORMER_BLOCKLIST, IGNORE
 from topiccrawl.rules.candidate import SITE_LIMIT, UNSETTLED
 from topiccrawl.rules.domains import DOMAIN_STRUCTURE
 from topiccrawl.rules.evaluation import EVALUATION
-from topiccrawl.rules.evidence import EVIDENCE, KIND, PLACE
-from topiccrawl.rules.strength import STRENGTH
+from topiccrawl.rules.evidence import EVIDENCE, KIND, LINK_BACK, PLACE
+from topiccrawl.rules.strength import COUPLING, STRENGTH
 from topiccrawl.sites.decisions import CURATION, Decisions
 from topiccrawl.study import Study
 from topiccrawl.text.wording import counted, highest_first, listed
@@ -39,10 +40,10 @@ _CAUSES = {
     EVIDENCE: "for a score below the threshold",
     KIND: "as general services, accounts on platforms or the like, by their address",
     PLACE: "as linked only in comments, advertisements or design credits",
-    "link back": "as no link from them to a member was seen",
-    "keywords": "by a list of unwanted sites and words",
-    "ignore": "by our patterns of URLs that are never fetched",
-    "link coupling": "as too few of the back step's sites link to them",
+    LINK_BACK: "as no link from them to a member was seen",
+    **dict.fromkeys((BLOCKLIST, FORMER_BLOCKLIST), "by a list of unwanted sites and words"),
+    IGNORE: "by our patterns of URLs that are never fetched",
+    COUPLING: "as too few of the back step's sites link to them",
     DOMAIN_STRUCTURE: "as their domain is not that of an academic unit",
     STRENGTH: "for too low a link strength",
     EVALUATION: "for too few links from academic hosts",

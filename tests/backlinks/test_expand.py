@@ -47,7 +47,7 @@ def test_every_step_admits_its_sites_and_crawls_them(expanded):
         ("cs.two.edu", "back", "link strength: 2 pages link to the seeds, below 3"),
         ("cs.mention.edu", "back", "link strength: 2 pages link to the seeds, below 3; 3 bare mentions"),
         ("general.edu", "back", "domain structure: the general site"),
-        ("library.b1.edu", "back", "keywords:"),
+        ("library.b1.edu", "back", "blocklist:"),
         ("cs.bf.edu", "back-forward", "link strength: 11 from cs.b1.edu, at least 11"),
         ("cs.weak.edu", "back-forward", "link strength: 10 from cs.b1.edu, below 11"),
         ("cs.lonely.edu", "back-forward", "link coupling: linked from 4 sites, below 5"),
@@ -63,7 +63,7 @@ def test_each_threshold_on_both_sides(expanded, site, step, reason):
 def test_the_summary_counts_each_filter_of_each_step(expanded):
     assert "forward: 3 candidates, 2 admitted; removed 1 by link strength." in expanded.said
     assert (
-        "back: 12 candidates, 8 admitted; removed 2 by link strength, 1 by domain structure, 1 by keywords."
+        "back: 12 candidates, 8 admitted; removed 2 by link strength, 1 by blocklist, 1 by domain structure."
         in expanded.said
     )
     assert (

@@ -1,4 +1,4 @@
-"""The user's lists of keywords and universities."""
+"""The user's block list and universities."""
 
 import json
 from importlib.resources import files
@@ -6,9 +6,9 @@ from importlib.resources import files
 import pytest
 
 from topiccrawl.errors import UserError
-from topiccrawl.expansion.lists import read_keywords, read_universities
+from topiccrawl.expansion.lists import read_blocklist, read_universities
 from topiccrawl.files.shipped import list_lines, shipped_entries
-from topiccrawl.rules.keywords import Keywords
+from topiccrawl.rules.blocklist import Blocklist
 
 SITES = ["spam.org", "shop.a.org", "news.a.org", "xn--bcher-kva.de", "github.com/bot", "a.org"]
 
@@ -26,31 +26,32 @@ def saved(tmp_path, text):
         ("=spam.org; shop, =a.org", "spam.org shop.a.org a.org"),
         ("My list,\nReason,Site\nfake news,spam.org", "spam.org"),
         ("Not news\nKeywords\nshop", "shop.a.org"),
+        ("Not news\nBlocklist\nshop", "shop.a.org"),
         ("shop\nsite", "shop.a.org"),
         ("https://www.spam.org/page\nbücher.de\ngithub.com/Bot/", "spam.org xn--bcher-kva.de github.com/bot"),
     ],
 )
-def test_keywords_are_read_as_people_write_them(tmp_path, text, rejected):
-    keywords = Keywords.of_profile(False, read_keywords(saved(tmp_path, text)))
-    assert [site for site in SITES if not keywords.check(site).passed] == rejected.split()
+def test_a_block_list_is_read_as_people_write_it(tmp_path, text, rejected):
+    blocklist = Blocklist.of_profile(False, read_blocklist(saved(tmp_path, text)))
+    assert [site for site in SITES if not blocklist.check(site).passed] == rejected.split()
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("# to do", "no keywords"),
+        ("# to do", "no site or word"),
         ("shop\ncasino*", r"line 2: 'casino\*' would match no site"),
         ("web-shop", "no site"),
     ],
 )
-def test_keywords_that_could_reject_nothing_are_refused(tmp_path, text, words):
+def test_entries_that_could_reject_nothing_are_refused(tmp_path, text, words):
     with pytest.raises(UserError, match=words):
-        read_keywords(saved(tmp_path, text))
+        read_blocklist(saved(tmp_path, text))
 
 
 def test_a_copy_of_a_shipped_list_is_read_whole():
     path = files("topiccrawl.rules") / "data" / "general_sites.txt"
-    entries = {entry for line in list_lines(read_keywords(str(path))) for entry in line}
+    entries = {entry for line in list_lines(read_blocklist(str(path))) for entry in line}
     assert entries == shipped_entries("topiccrawl.rules", path.name)
 
 

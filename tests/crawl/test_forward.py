@@ -62,7 +62,7 @@ def test_verdicts(crawled):
         "beian.miit.gov.cn": ("rejected", "link strength", ""),
         "b.edu": ("rejected", "domain structure", ""),
         "shop.com": ("rejected", "domain structure", ""),
-        "mail.b.edu": ("rejected", "keywords", ""),
+        "mail.b.edu": ("rejected", "blocklist", ""),
     }
     assert (sites["cs.a.edu"]["pages"], sites["cs.a.edu"]["url"]) == ("13", "http://cs.a.edu/")
     assert sites["cs.b.edu"]["pages"] == "6"

@@ -121,17 +121,17 @@ def test_a_rerun_keeps_the_arguments_and_says_what_changes(tmp_path, study):
             line = ["expand", "--study", study, "-s", "DOWNLOAD_DELAY=0", *options]
             return topiccrawl(*line, proxy=web.url, cwd=tmp_path).stderr
 
-        expand(SEEDS, "-a", "min_links=1", "-a", "hops=2", "-a", "keywords=words.txt", "-a", "max_pages=70")
+        expand(SEEDS, "-a", "min_links=1", "-a", "hops=2", "-a", "blocklist=words.txt", "-a", "max_pages=70")
         first = web_of(study)
         (tmp_path / "words.txt").unlink()
         web.log.clear()
-        assert "Kept from earlier runs: min_links=1, hops=2, keywords=" in expand()
+        assert "Kept from earlier runs: min_links=1, hops=2, blocklist=" in expand()
         assert (web_of(study), web.asked()) == (first, [])
         said = expand("-a", "max_pages=", "-a", "min_links=2")
     assert "Changed: min_links=2, was 1." in said
     assert "Changed: max_pages=none, was 70." in said
     assert len(export(study, "pages")) > 70
-    assert {row["site"]: row["reason"] for row in export(study, "sites")}["cs.c.edu"].startswith("keywords")
+    assert {row["site"]: row["reason"] for row in export(study, "sites")}["cs.c.edu"].startswith("blocklist")
 
 
 def test_a_topic_keeps_its_scope_and_strategy_and_its_examples(tmp_path, study):

@@ -103,7 +103,7 @@ def readers_files(tmp_path_factory, variables):
     folder = tmp_path_factory.mktemp("reader")
     texts = {
         "seeds.txt": "reef.example.org\nlagoon.example.net\n",
-        "keywords.txt": "*casino*\n",
+        "blocklist.txt": "*casino*\n",
         "homepage.html": HOMEPAGE.read_text(),
     }
     for name, text in texts.items():

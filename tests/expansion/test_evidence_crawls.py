@@ -123,6 +123,8 @@ def test_an_argument_selects_its_rule():
             rule(**given)
     with pytest.raises(UserError, match=r"min_evidence is gone.*min_probability"):
         rule(min_evidence="4")
+    with pytest.raises(UserError, match="blocklist=FILE"):
+        rule(keywords="")
 
 
 def test_real_researchers_find_their_peers(shared, tmp_path):

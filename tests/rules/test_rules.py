@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from topiccrawl.rules.blocklist import Blocklist
 from topiccrawl.rules.domains import check_domain, looks_academic
-from topiccrawl.rules.keywords import Keywords
 from topiccrawl.rules.strength import check_strength
 from topiccrawl.sites.tally import Outlink, link_strength
 from topiccrawl.urls.rollup import takes_subhosts
@@ -95,15 +95,15 @@ def test_a_third_of_the_seeds_make_the_profile_academic():
         ("libertystudies.x.edu", True, True),
     ],
 )
-def test_keywords(site, kept_when_open, kept_when_academic):
-    assert Keywords.of_profile(False).check(site).passed == kept_when_open
-    assert Keywords.of_profile(True).check(site).passed == kept_when_academic
+def test_blocklist(site, kept_when_open, kept_when_academic):
+    assert Blocklist.of_profile(False).check(site).passed == kept_when_open
+    assert Blocklist.of_profile(True).check(site).passed == kept_when_academic
 
 
-def test_users_extend_the_keywords():
-    keywords = Keywords.of_profile(False, "Spam.org  # why\n*casino*\nhttps://www.other.org/\n")
+def test_users_extend_the_blocklist():
+    blocklist = Blocklist.of_profile(False, "Spam.org  # why\n*casino*\nhttps://www.other.org/\n")
     sites = ("x.spam.org", "bigcasinos.net", "other.org", "ham.org")
-    assert [keywords.check(site).passed for site in sites] == [False, False, False, True]
+    assert [blocklist.check(site).passed for site in sites] == [False, False, False, True]
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ from topiccrawl.reports.repeating import questions_of
 from topiccrawl.reports.selection import PageFilter
 from topiccrawl.sites.corpus import Corpus
 from topiccrawl.study import format1, migration, open_store, open_study
+from topiccrawl.study.documents import Documents
 from topiccrawl.study.store import BLOBS, DOCUMENTS, FORMAT_VERSION, JOURNAL, LINKS, TABLES, VERDICTS, VISITS
 from topiccrawl.study.store import PAGES as CAPTURES
 
@@ -265,6 +266,28 @@ def test_format_2_keeps_its_members_until_a_crawl_which_says_who_joined_and_left
     assert f"Joined: 1 site.\n  {reef_web.FAR}: " in said
     with open_study(format_2) as study:
         assert "min_evidence" not in questions_of(study)[0].values
+
+
+def test_a_list_that_was_given_as_keywords_goes_on_as_the_block_list(released, version):
+    pages, barred = {1: (PAGES, "cs.b1.edu"), 2: (reef_web.PAGES, "sponge.org")}[version]
+    assert barred in admitted(released)
+    with closing(open_store(released, False)) as store:
+        for name in ("crawls", "runs"):
+            for key, record in list(Documents(store, name).items()):
+                if record["spider"] == "expand":
+                    record["arguments"]["keywords"] = "/moved/words.txt"
+                    Documents(store, name).put({key: record})
+        if version == 1:
+            recipes = Documents(store, "recipes")
+            recipes.put({step: recipe | {"keywords": barred} for step, recipe in recipes.items()})
+        else:
+            Documents(store, "sites/criteria").put({"keywords": barred})
+    methods = topiccrawl("methods", released).stdout
+    assert "blocklist=" in methods and "keywords" not in methods
+    with serve(pages) as web:
+        assert "blocklist=/moved/words.txt" in crawl("forward", released, web.url, admit=None).stderr
+    reasons = {row["site"]: row["reason"] for row in export(released, "sites")}
+    assert reasons[barred] == f"blocklist: on your own list ({barred})"
 
 
 def test_format_2_keeps_the_hops_that_it_was_given(format_2):

@@ -65,9 +65,11 @@ class SiteArguments(CrawlArguments):
     universities: str | None = Field(
         None, description="university domains that no pattern finds, separated by commas, or a file of them"
     )
-    keywords: str | None = Field(None, description="a file of more sites and words to reject")
+    blocklist: str | None = Field(
+        None, description="a file of sites to reject, or of words in their host names"
+    )
 
-    name_files: ClassVar[frozenset[str]] = frozenset({"universities", "keywords", "encoder"})
+    name_files: ClassVar[frozenset[str]] = frozenset({"universities", "blocklist", "encoder"})
 
     @classmethod
     def as_given(cls, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,6 +77,11 @@ class SiteArguments(CrawlArguments):
         if found.pop("min_evidence", ""):
             raise UserError(
                 "min_evidence is gone with the points that it counted: use min_probability, from 0 to 1"
+            )
+        if "keywords" in found:
+            raise UserError(
+                "keywords is now called blocklist: give the sites to reject as blocklist=FILE. "
+                "The words of your topic go in topic="
             )
         causes = {rule: name for name, rule in RULE_OF_ARGUMENT.items() if found.get(name, "") != ""}
         if (chosen := found.get("admit", "")) in RULE_OF_ARGUMENT.values():

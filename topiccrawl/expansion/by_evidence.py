@@ -232,7 +232,7 @@ class ByEvidence(Rule):
         criteria = self._criteria
         return not (
             candidate.failed
-            or criteria.keywords.entry_for(candidate.site)
+            or criteria.blocklist.entry_for(candidate.site)
             or candidate.url in criteria.ignored
         )
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from topiccrawl.expansion.arguments import MEMBER_PAGES, SEED_PAGES, ExpandArguments
+from topiccrawl.rules.blocklist import Blocklist
 from topiccrawl.rules.domains import looks_academic
-from topiccrawl.rules.keywords import Keywords
 from topiccrawl.study import Site
 from topiccrawl.urls.patterns import UrlPatterns
 from topiccrawl.urls.rollup import takes_subhosts
@@ -36,7 +36,7 @@ class Criteria:
     academic: bool
     seed_suffixes: frozenset[str]
     universities: frozenset[str]
-    keywords: Keywords
+    blocklist: Blocklist
     ignored: UrlPatterns
     #: Whether the rule is `admit=evidence`. The co-link baseline goes with the published rules.
     weighs_evidence: bool
@@ -53,9 +53,9 @@ class Criteria:
         academic = looks_academic(sorted(seeds), universities) if is_auto else arguments.profile == "academic"
         suffixes = frozenset(host_parts(site_host(seed)).suffix for seed in seeds if "/" not in seed)
         weighs_evidence = arguments.admit == "evidence" and not arguments.colink
-        keywords = Keywords.of_profile(academic, kept.get("keywords", ""), shipped=not weighs_evidence)
+        blocklist = Blocklist.of_profile(academic, kept.get("blocklist", ""), shipped=not weighs_evidence)
         ignored = UrlPatterns.parse(arguments.ignore)
-        return cls(arguments, steps, academic, suffixes, universities, keywords, ignored, weighs_evidence)
+        return cls(arguments, steps, academic, suffixes, universities, blocklist, ignored, weighs_evidence)
 
     @property
     def member_pages(self) -> int:

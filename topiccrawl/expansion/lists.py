@@ -1,4 +1,4 @@
-"""The user's own lists for the rules: university domains, and keywords."""
+"""The user's own lists for the rules: university domains, and the block list."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,9 @@ from topiccrawl.sites.seed import parse_seed
 from topiccrawl.sites.seed_lists import read_seeds
 from topiccrawl.text.wording import counted
 
-_COLUMNS = {"keyword": ("keywords", "word", "entry", "site", "url", "domain", "host", "关键词")}
+_COLUMNS = {"entry": ("blocklist", "keyword", "keywords", "word", "site", "url", "domain", "host", "关键词")}
+#: A header with one of these words is one even below other lines.
+_SURE_HEADER = re.compile("blocklist|keyword", re.IGNORECASE)
 _ENTRY = re.compile(r'[^\s",;，；、]+')
 _WORD_OR_PATTERN = re.compile(r"[a-z]+|[a-z\d-]+\.\*|\*[a-z\d.-]+\*")
 
@@ -32,33 +34,33 @@ def read_universities(source: str) -> list[str]:
     return sorted({seed.site for seed in found.seeds})
 
 
-def read_keywords(path: str) -> str:
-    """A text file or sheet of keywords, in the format of the shipped lists."""
+def read_blocklist(path: str) -> str:
+    """A text file or sheet of entries, converted to the format of the shipped lists."""
     lines = []
-    for number, line in _keyword_lines(path):
+    for number, line in _numbered_lines(path):
         if (line := line.partition("#")[0].strip()).startswith("["):
             lines.append(line)
         else:
-            lines += (_keyword(entry, f"{path}, line {number}") for entry in _ENTRY.findall(line))
+            lines += (_entry(entry, f"{path}, line {number}") for entry in _ENTRY.findall(line))
     if not lines:
-        raise UserError(f"{path} holds no keywords")
+        raise UserError(f"{path} holds no site or word to reject")
     return "\n".join(lines)
 
 
-def _keyword_lines(path: str) -> Iterable[tuple[int, str]]:
-    """Of a sheet, the column that a header names, or else all cells."""
+def _numbered_lines(path: str) -> Iterable[tuple[int, str]]:
+    """The lines of a text file. A sheet gives the column that its header names, or else all cells."""
     if not path.lower().endswith(SHEET_ENDINGS):
         return enumerate(as_it_looks(read_text(path)).splitlines(), 1)
     rows = read_rows(path)
     with suppress(MissingColumnsError):
-        table = read_table(path, _COLUMNS, ["keyword"])
+        table = read_table(path, _COLUMNS, ["entry"])
         # Further down, a lone word such as "site" is an entry.
-        if len(table.header) > 1 or table.header == rows[0][1] or "keyword" in table.header[0].lower():
-            return zip(table.line_numbers, table.column("keyword"), strict=True)
+        if len(table.header) > 1 or table.header == rows[0][1] or _SURE_HEADER.search(table.header[0]):
+            return zip(table.line_numbers, table.column("entry"), strict=True)
     return ((number, " ".join(cells)) for number, cells in rows)
 
 
-def _keyword(written: str, place: str) -> str:
+def _entry(written: str, place: str) -> str:
     if _WORD_OR_PATTERN.fullmatch(entry := written.lower()):
         return entry
     if seed := parse_seed(entry.removeprefix("=")):

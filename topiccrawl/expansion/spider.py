@@ -15,13 +15,13 @@ from topiccrawl.errors import UserError
 from topiccrawl.expansion.arguments import ExpandArguments
 from topiccrawl.expansion.crawl import MemberCrawl
 from topiccrawl.expansion.criteria import FORWARD, Criteria
-from topiccrawl.expansion.lists import read_keywords, read_universities
+from topiccrawl.expansion.lists import read_blocklist, read_universities
 from topiccrawl.rules.candidate import Candidate, Check
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.study import Study
 from topiccrawl.study.crawls import MEMBERS
 
-_LIST_READERS = {"universities": read_universities, "keywords": read_keywords}
+_LIST_READERS = {"universities": read_universities, "blocklist": read_blocklist}
 
 
 class ExpansionSpider(MemberCrawl, StudySpider):

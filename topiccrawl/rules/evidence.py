@@ -8,9 +8,9 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
+from topiccrawl.rules.blocklist import Blocklist
 from topiccrawl.rules.candidate import Check
 from topiccrawl.rules.dossier import Dossier
-from topiccrawl.rules.keywords import Keywords
 from topiccrawl.rules.kinds import ACCOUNT, HOMEPAGE_HOST, SERVICE, UNIVERSITY, kind_of_address
 from topiccrawl.rules.signs import Sign
 from topiccrawl.text.wording import counted, listed
@@ -19,7 +19,7 @@ from topiccrawl.urls.platforms import platform_of
 from topiccrawl.urls.sites import site_host
 
 #: The names of the rules: that of the threshold, and those that keep a site out whatever its probability.
-EVIDENCE, NOT_READ, KIND, PLACE = "evidence", "not read", "kind", "place"
+EVIDENCE, NOT_READ, KIND, PLACE, LINK_BACK = "evidence", "not read", "kind", "place", "link back"
 
 #: A page that links to up to this many sites gives each a full vote.
 _FEW_SITES = 10
@@ -29,7 +29,7 @@ _WITHOUT_TOPIC = {
     HOMEPAGE_HOST: "a mere host of homepages, whose folders are judged one by one",
     UNIVERSITY: "the general site of a university, which has no one topic",
 }
-_SERVICES = Keywords.of_services()
+_SERVICES = Blocklist.of_services()
 
 
 @lru_cache(maxsize=10_000)
@@ -68,7 +68,7 @@ def link_obstacle(dossier: Dossier) -> Check | None:
     if dossier.links_to or any(mention.vote is not None for mention in dossier.mentions):
         return None
     if not dossier.mentions:
-        return Check("link back", False, "no page of it was seen to link to a member")
+        return Check(LINK_BACK, False, "no page of it was seen to link to a member")
     return Check(
         PLACE, False, "linked only in comments, paid links or credits for a design, which are no evidence"
     )

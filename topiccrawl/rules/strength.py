@@ -3,7 +3,7 @@
 from topiccrawl.rules.candidate import Check
 from topiccrawl.text.wording import commonest, counted
 
-STRENGTH = "link strength"
+STRENGTH, COUPLING = "link strength", "link coupling"
 
 
 def check_strength(sources: dict[str, int], needed: int) -> Check:
@@ -24,4 +24,4 @@ def check_back_pages(pages: int, needed: int, members: str, caveats: list[str]) 
 def check_coupling(sources: dict[str, int], needed: int) -> Check:
     verdict = f"at least {needed}" if len(sources) >= needed else f"below {needed}"
     detail = f"linked from {counted(len(sources), 'site')}, {verdict}"
-    return Check("link coupling", len(sources) >= needed, detail)
+    return Check(COUPLING, len(sources) >= needed, detail)

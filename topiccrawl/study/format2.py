@@ -11,7 +11,21 @@ from topiccrawl.study.study import Study
 
 def upgrade(draft: Draft) -> list[str]:
     members = Study(draft, "", MEMBERS)
+    _rename_keywords(members)
     return start_log(members) + _drop_points(members)
+
+
+def _rename_keywords(members: Study) -> None:
+    """Format 2 called the block list `keywords`: in the crawl's arguments, in its runs', and where it kept the list."""
+    for collection in map(members.documents, ("crawls", "runs")):
+        for key, record in list(collection.items()):
+            # A spider of the user's own may have an argument of that name too.
+            if record["spider"] in ("forward", "backlink", "expand") and "keywords" in record["arguments"]:
+                record["arguments"]["blocklist"] = record["arguments"].pop("keywords")
+                collection.put({key: record})
+    criteria = members.own("criteria")
+    if (entries := criteria.get("keywords")) is not None:
+        criteria.update({"blocklist": entries, "keywords": None})
 
 
 def _drop_points(members: Study) -> list[str]:

@@ -8,19 +8,20 @@ from topiccrawl.expansion.criteria import Criteria
 from topiccrawl.expansion.filter import CandidateFilter
 from topiccrawl.expansion.rule import Filter
 from topiccrawl.rules import evidence
+from topiccrawl.rules.blocklist import BLOCKLIST, FORMER_BLOCKLIST, IGNORE
 from topiccrawl.rules.candidate import SITE_LIMIT, UNSETTLED, Candidate, Check, verdicts_of
 from topiccrawl.rules.domains import DOMAIN_STRUCTURE
 from topiccrawl.rules.evaluation import EVALUATION
 from topiccrawl.rules.signs import Sign
-from topiccrawl.rules.strength import STRENGTH
+from topiccrawl.rules.strength import COUPLING, STRENGTH
 from topiccrawl.settings import ITEM_PIPELINES_BASE
 from topiccrawl.sites.decisions import CURATION
 from topiccrawl.study import Study
 
 #: A stored check of any other rule is the user's.
 PRODUCT_RULES = {
-    *(evidence.EVIDENCE, evidence.NOT_READ, evidence.KIND, evidence.PLACE, "link back"),
-    *(STRENGTH, "link coupling", DOMAIN_STRUCTURE, EVALUATION, "keywords", "ignore"),
+    *(evidence.EVIDENCE, evidence.NOT_READ, evidence.KIND, evidence.PLACE, evidence.LINK_BACK),
+    *(STRENGTH, COUPLING, DOMAIN_STRUCTURE, EVALUATION, BLOCKLIST, FORMER_BLOCKLIST, IGNORE),
     *(CURATION, SITE_LIMIT, UNSETTLED),
 }
 

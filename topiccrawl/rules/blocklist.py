@@ -1,4 +1,4 @@
-"""Keywords: sites that are linked to from everywhere, and belong to no one topic."""
+"""Block lists: the sites that the user bars, and those that are linked from everywhere and have no one topic."""
 
 import re
 from collections.abc import Iterable
@@ -9,11 +9,16 @@ from topiccrawl.rules.candidate import Check
 from topiccrawl.urls.platforms import platform_of
 from topiccrawl.urls.sites import host_parts, hosts_above, site_host
 
+#: The names of the rules: that of the lists, and that of the argument `ignore`.
+BLOCKLIST, IGNORE = "blocklist", "ignore"
+#: The first one's name in the verdicts that versions 0.1 and 0.2 stored, which stand until the next crawl.
+FORMER_BLOCKLIST = "keywords"
+
 _PASTED_URL = re.compile(r"^(?:https?://)?(?:www\.)?|/$")
 _WORD = re.compile(r"[a-z]+")
 
 
-class Keywords:
+class Blocklist:
     """Entries, each with the kind of site that it stands for. data/furniture.txt explains their forms."""
 
     def __init__(self, lines: Iterable[list[str]], kind: str = "") -> None:
@@ -38,7 +43,7 @@ class Keywords:
 
     @classmethod
     def of_services(cls) -> Self:
-        """What turns up under every topic."""
+        """The services that sites link to whatever their topic."""
         return cls(
             line
             for name in ("furniture.txt", "services.txt")
@@ -47,7 +52,7 @@ class Keywords:
 
     def check(self, site: str) -> Check:
         listed = self.entry_for(site)
-        return Check("keywords", not listed, listed or "on no list of general sites")
+        return Check(BLOCKLIST, not listed, listed or "on no list of general sites")
 
     def entry_for(self, site: str) -> str:
         """What the site is listed as, in words, or else ``""``."""
