@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
+from topiccrawl.console import say
 from topiccrawl.pages import documents
 from topiccrawl.pages.exchange import UnansweredError
 from topiccrawl.processes import DETACHED
@@ -20,6 +21,7 @@ class DocumentProcess:
         self._seconds = seconds
         self._process: Process | None = None
         self._turn = asyncio.Lock()
+        self._has_advised = False
 
     async def to_html(self, body: bytes) -> bytes:
         """The document as HTML in UTF-8. Raises `UnansweredError` with the reason if it cannot be read."""
@@ -36,6 +38,9 @@ class DocumentProcess:
             except asyncio.CancelledError:
                 await self.close()  # The process's answer would otherwise be taken for that of the next file.
                 raise
+        if converted.skip == Skip.NO_WORD_READER and not self._has_advised:
+            self._has_advised = True
+            say(f"Note: Word files are left for a later run. {documents.WORD_READER_ADVICE}")
         if converted.skip:
             raise UnansweredError(converted.skip)
         return converted.html.encode()
