@@ -21,10 +21,10 @@ def left_out(tmp_path):
 def test_without_gensim_only_word_vectors_are_refused(left_out, tmp_path):
     with serve({"http://a.test/": page(text="Coral reefs")}) as web:
         given = {"study": tmp_path / "s.sqlite", "proxy": web.url, "seeds": "a.test", "env": left_out}
-        refused = crawl("focused", **given, keywords="coral", vectors="crawl", check=False)
+        refused = crawl("focused", **given, topic="coral", vectors="crawl", check=False)
         assert refused.returncode and "-m pip install gensim" in refused.stderr
         assert not web.log
-        assert "Pages: 1 stored" in crawl("focused", **given, keywords="coral", vectors="none").stderr
+        assert "Pages: 1 stored" in crawl("focused", **given, topic="coral", vectors="none").stderr
 
 
 def test_a_word_file_is_read_by_the_first_run_that_has_its_reader(left_out, tmp_path):
