@@ -22,7 +22,7 @@ class Evidence(StrEnum):
     PAGE = "linking page"
     #: A site, and how many of its pages link to the target.
     COUNT = "page count"
-    #: A site that links to the target, from who knows how many pages.
+    #: A site that links to the target, from an unknown number of pages.
     HOST = "linking host"
 
 
@@ -62,7 +62,7 @@ class Answers:
 
     def _extend(self, provider: str, target: str, page: dict[str, Any]) -> None:
         answer = self._by_target[target].setdefault(provider, Answer(complete=False))
-        if not answer.complete:  # a replaced answer may have left later pages behind
+        if not answer.complete:  # A longer answer that was replaced may have left later pages behind.
             answer.links += (Backlink(*link) for link in page["links"])
             answer.complete, answer.gap = page["complete"], page["gap"]
             answer.waves.append(page["wave"])
@@ -76,14 +76,15 @@ class Answers:
         return self._by_target[target].get(provider) or Answer(complete=False)
 
     def links_to(self, target: str) -> Iterator[Backlink]:
-        """What all providers say."""
+        """The backlinks to `target`, from all providers."""
         return (link for answer in self._by_target[target].values() for link in answer.links)
 
     def pages_since(self, provider: str, wave: int) -> int:
+        """How many pages of results the provider has given from this wave on."""
         return sum(came >= wave for _, name, answer in self if name == provider for came in answer.waves)
 
     def add(self, provider: str, target: str, pages: Sequence[Answer], wave: int) -> None:
-        """Store the next pages of an answer, at one stroke."""
+        """Store the next pages of an answer, in one write."""
         numbered = enumerate(pages, len(self.of(provider, target).waves) + 1)
         stored = {
             f"{provider} {target} {number:04}": {

@@ -1,4 +1,4 @@
-"""Asking a run's provider, of either kind, for what the study does not hold yet."""
+"""Asking a run's provider, be it an API or local data, for what the study does not hold yet."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -25,14 +25,14 @@ class Asker:
 
     @property
     def _failures(self) -> Failures:
-        """In the crew's memo, since the next plan may be another worker's."""
+        """This run's failures. The crew's memo keeps them, since another worker may make the next plan."""
         memo = self._crawler.spider.crew.memo  # type: ignore[union-attr]
         if isinstance(failures := memo.get("provider failures", {}), dict):
             failures = memo["provider failures"] = Failures(**failures)
         return failures
 
     def open_targets(self, targets: Iterable[Target], answers: Answers, wave: Wave) -> list[Target]:
-        """Those that there is more to ask about, and that have not failed in this run."""
+        """The targets that there is more to ask about, and that have not failed in this run."""
 
         def is_open(site: str) -> bool:
             answer = answers.of(self.provider.name, site)

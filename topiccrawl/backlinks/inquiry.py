@@ -18,6 +18,7 @@ class Failures:
     stop: str = ""
     #: Why it is asked no more about each of these targets.
     refused: dict[str, str] = field(default_factory=dict)
+    #: How many of the latest targets were refused, with no answer between them.
     in_a_row: int = 0
     #: Why the provider would refuse another query. It is a failure only if one is needed.
     spent: str = ""
@@ -74,7 +75,7 @@ class Inquiry:
         self.failures.spent, self.failures.in_a_row = reply.spent, 0
 
     def set_aside(self, reason: str) -> None:
-        """Leave the current target unanswered. When several in turn are refused, the fault is not theirs."""
+        """Leave the current target unanswered. After several in a row, the provider itself counts as failed."""
         self.failures.refused[self._waiting.popleft().site] = reason
         self.failures.in_a_row += 1
         if self.failures.in_a_row >= _REFUSALS_IN_A_ROW:

@@ -115,7 +115,7 @@ class BacklinkMiddleware:
 
 
 def _as_query(request: Request, query: _Query) -> Request:
-    # robots.txt speaks to crawlers, not to an API's clients; and a redirect would take the key along.
+    # robots.txt does not apply to an API's clients. Redirects are not followed, since they would take the key along.
     request.meta.update(
         {_QUERY: query, "dont_obey_robotstxt": True, "dont_redirect": True, "dont_cache": True}
     )

@@ -26,16 +26,16 @@ class Target(NamedTuple):
     """A site to find the backlinks of."""
 
     site: str
-    #: Hosts below it are part of it.
+    #: Whether the site includes the hosts below its own.
     subhosts: bool = False
 
     def search_query(self, negation: str = "-") -> str:
-        """No search engine has an operator for links, so this asks for other sites' pages that name it."""
+        """A query for other sites' pages that name this site. No search engine has an operator for links."""
         return f'"{self.site}" {negation}site:{self.site}'
 
 
 class Search(Target):
-    """Words to search for. `site` holds them percent-encoded, since a key has no spaces."""
+    """Words to search for. `site` holds them percent-encoded, since the key of a stored answer has no spaces."""
 
     def search_query(self, negation: str = "-") -> str:
         return unquote(self.site)
@@ -75,15 +75,15 @@ class Reply:
 class Provider:
     """A source of backlinks. Subclass `ApiProvider` or `BulkProvider`."""
 
-    #: It counts all links to any site, so link evaluation may reject a site by it.
+    #: Whether the provider counts all links to any site, so link evaluation may reject a site by it.
     full_counts: ClassVar[bool] = False
-    #: Its answers cost nothing and may change, so each crawl asks anew.
+    #: Whether each crawl asks anew, because the answers cost nothing and may change.
     renews: ClassVar[bool] = False
-    #: It is a search engine that sends `Target.search_query`, so it can look for a topic's keywords too.
+    #: Whether the provider is a search engine that sends `Target.search_query`, and so can look for keywords too.
     searches: ClassVar[bool] = False
 
     def __init__(self, name: str, settings: BaseSettings) -> None:
-        #: What its answers are stored under; no spaces.
+        #: The provider's answers are stored under this name, which has no spaces.
         self.name = name
         self.settings = settings
         self.set_up()

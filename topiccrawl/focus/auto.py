@@ -18,9 +18,8 @@ RECENT_PAGES = 3000  # The model learns from this many of the latest choices.
 RIVALS = 300  # To explain a URL, it is compared with this many of the others that wait.
 HOST_DISCOUNT = 0.5  # A host that gave every page so far has its priorities cut by this share.
 TRUSTED_HOSTS = 5  # New hosts are trusted as if this many had answered before the crawl began.
-LEAST_SHARE = (
-    0.2  # A weight keeps this share of its starting value, so that no evidence turns into its opposite.
-)
+# A weight keeps this share of its starting value, so that no evidence turns into its opposite.
+LEAST_SHARE = 0.2
 _START = np.array([*EVIDENCE.values(), 0.0])
 
 
@@ -33,9 +32,9 @@ class AutoScorer(LinkScorer):
         self.weights = _START.copy()
         #: The mean evidence of the choices, which the weights are measured from.
         self._usual = np.zeros(len(EVIDENCE))
-        # The evidence as it stood when each page came, because afterwards it includes the page itself.
+        # Each fetched page's evidence is noted as it arrives, because later evidence includes the page's own outcome.
         self.choices = Columns(page=np.int32, evidence=(np.float32, len(EVIDENCE)))
-        #: The mean evidence of the URLs that wait, once it was needed since the last relearning.
+        #: The mean evidence of the waiting URLs. `explain` computes it when needed, and relearning clears it.
         self._rivals: np.ndarray | None = None
         self._host_pages: Counter[int] = Counter()
         self._live_hosts: set[int] = set()

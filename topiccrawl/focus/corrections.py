@@ -31,6 +31,8 @@ _ACTS = {
 
 @dataclass
 class Correction:
+    """The user's verdict on one page of a topic."""
+
     crawl: str
     key: str
     relevant: bool
@@ -124,7 +126,7 @@ def _changed_rows(view: Study, name: str, marks: Mapping[str, bool | None], incl
     stored = {url: _stored_page(view, url).relevant for url, mark in marks.items() if mark is not None}
     if changed := [url for url in stored if marks[url] is include and stored[url] is not include]:
         return changed
-    # A table that was cut down to some wrongly judged pages means them all.
+    # If no row was changed and all have the opposite verdict, the user has cut the table down to the wrong ones.
     if stored and all(marks[url] is stored[url] is (not include) for url in stored):
         return list(stored)
     verb, mark = ("include", "yes") if include else ("exclude", "no")

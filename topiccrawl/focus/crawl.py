@@ -31,7 +31,7 @@ _CORRECTIONS_SECONDS = 5  # A running crawl looks for the user's corrections thi
 
 
 class TopicCrawl(Crawl):
-    """Alone, it learns from each page as it comes. Of several workers, the planner learns from the study."""
+    """A single process learns from each page as it comes. With several workers, the planner learns from the study."""
 
     arguments: FocusedArguments
     inputs: "Inputs"
@@ -48,7 +48,7 @@ class TopicCrawl(Crawl):
 
     @cached_property
     def topic(self) -> Topic:
-        """The one given, or else the study's, or else the seeds as examples."""
+        """The topic that the arguments give, or else the stored one, or else the seeds as examples."""
         topic = self.inputs.topic or Topic.stored(self.study)
         if topic and not topic.from_seeds:
             return topic
@@ -122,7 +122,7 @@ class TopicCrawl(Crawl):
             self._monitor.begin(wave)
 
     def top_up(self, is_free: IsFree) -> Task | None:
-        # Until the examples are in, or have stopped coming, a choice would be blind.
+        # Links cannot be scored before the topic is known, so none is chosen while examples are still arriving.
         if not self._has_learned or (self._examples_due and time.monotonic() < self._waits_until):
             return None
         while task := self._dispatcher.next_task(is_free):
@@ -134,7 +134,7 @@ class TopicCrawl(Crawl):
     def may_redirect(self, task: Task, url: str) -> bool:
         if task.depth == 0 or site_of(url) == site_of(task.url):
             return True
-        # Otherwise it is kept as a link, which is then chosen or not like any other.
+        # A redirect that is not followed is kept as a link, and competes with the other links.
         return self.arguments.scope == "web" and self.arguments.pages_per_site is None
 
     def visited(self, visit: Visit) -> None:

@@ -18,9 +18,10 @@ LEAST_WINDOW, WINDOW_SHARE, MOST_PENDING = 8, 0.03, 200
 
 
 class Dispatcher:
-    """A host is slow while its present or its last task has taken over `patience` seconds.
+    """Makes tasks of the guide's best URLs, as far as the window has room.
 
-    Nothing waits for a slow host, and a late task leaves its place in the window to another.
+    A task is late after `patience` seconds, and then leaves its place in the window to another. Its host counts as
+    slow until one of its tasks is on time, and no other host waits for a slow one.
     """
 
     def __init__(self, memory: "Memory", patience: float, pages_per_site: int | None = None) -> None:
@@ -28,7 +29,7 @@ class Dispatcher:
         #: The tasks under way, by page key.
         self.pending: dict[str, Task] = {}
         self._pending_sites: Counter[str] = Counter()
-        #: When each task started that is not late yet, oldest first.
+        #: The start times of the tasks that are not late yet, oldest first.
         self._started: dict[str, float] = {}
         self._prompt_hosts: Counter[str] = Counter()
         self._slow_hosts: set[str] = set()

@@ -42,7 +42,7 @@ URL_EVIDENCE = {
 }
 EVIDENCE = LINK_EVIDENCE | URL_EVIDENCE
 TUNNEL_WORTH = 0.5  # A page that only leads to relevant pages is worth at most this share of one.
-#: The keywords lead at first. Their part falls by half with this many relevant pages, which know more words.
+#: The keywords' weight halves once this many pages are relevant, since those pages describe the topic more fully.
 KEYWORDS_LEAD = 5
 MODEL_SHARE = 0.7  # The page model has this weight in a text's score, beside the topic's centroid.
 # A link learns from the three links on each side of it, the nearer ones counting more.
@@ -62,7 +62,7 @@ class LinkFeatures:
 
     def _clear(self) -> None:
         self._texts = Columns(scores=(np.float32, _GRAPH + 4))
-        # After its evidence, a link has its page's relevance and a 1, so that their sums count the parents.
+        # A link's last two values are its page's relevance and 1. A target's sums count its relevant and all parents.
         self._links = Columns(values=(np.float32, len(LINK_EVIDENCE) + 2))
         self._targets = Columns(sums=(np.float32, len(LINK_EVIDENCE) + 2))
         self._groups = Columns(found=np.float32, tried=np.float32)
@@ -96,7 +96,7 @@ class LinkFeatures:
             self._targets["sums"][:] = incidence.T @ values
 
     def update(self, pages: np.ndarray) -> np.ndarray:
-        """Take in new pages. Returns the targets that they bear on: of their links and their parents'."""
+        """Take in new pages. Returns the targets that they or their parents link to, whose evidence has changed."""
         web = self.web
         self._grow()
         self._score_new_texts()
@@ -154,6 +154,7 @@ class LinkFeatures:
         np.add.at(self._groups["tried"], groups, np.float32(1))
 
     def _worth(self) -> np.ndarray:
+        """Each page's relevance, raised by the relevant pages that it links to."""
         web = self.web
         relevance, targets = web.pages["lead"], web.links["target"]
         found = np.append(relevance, 0)[web.targets["page"]]
@@ -170,7 +171,7 @@ class LinkFeatures:
         """A row for each word. A text's scores follow from the sum of its words' rows."""
         web, idf, counts = self.web, self.topic.idf, self.web.texts.counts()
         topic, background = self.topic.word_weights()
-        # One link to each fetched page, or a menu's anchors would count once for every page that has it.
+        # Only one link to each fetched page counts. Otherwise a menu's anchors would count on every page.
         one_link = np.full(len(web.targets), EMPTY)
         one_link[web.links["target"]] = web.links["anchor"]
         yields = [

@@ -50,7 +50,7 @@ class Fetched:
     version: int = 0
 
     def wordings(self, anchors: Sequence[str], holders: np.ndarray) -> np.ndarray:
-        """For each link in the main text: the word before its anchor, the word after, and the anchor's capitals.
+        """For each link in the main text, hashes of the word before its anchor, the word after, and its capitals.
 
         Stop words count here. They tell "beat <a>Carl Lewis</a>" from "in <a>Milan</a>" when neither name is known.
         """

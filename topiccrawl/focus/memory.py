@@ -1,4 +1,4 @@
-"""Between a study and a guide. All that a crawl has learned follows from its stored pages, so it can resume."""
+"""Keeping a guide in step with a study. A crawl learns only from its stored pages, so it can resume from them."""
 
 import math
 from collections import Counter
@@ -53,7 +53,7 @@ def visits_since(study: Study, first: int | None, last: int, text: bool = False)
 
 
 def stored_pages(study: Study, keys: list[str], whole: bool = True) -> Iterator[Page]:
-    """These of the topic's visits or other crawls' pages, in order. They are `whole` with their text and links."""
+    """The topic's visits with these keys, or else other crawls' pages, in order. `whole` adds text and links."""
     views = _other_crawls(study)
     for start in range(0, len(keys), _BATCH):
         pages = study.get_pages(some := keys[start : start + _BATCH], text=whole, links=whole)
@@ -113,6 +113,7 @@ class Memory:
         guide.reread = lambda urls: map(self._fetched, stored_pages(study, list(map(page_key, urls))))
 
         tokenizer = guide.web.texts.tokenizer
+        # A snapshot is valid only while all of these stay the same.
         causes = [topic.saved_pages, sorted(self._example_keys), sorted(self._seed_keys), stays_at_seeds]
         causes += [
             model_version,
@@ -127,7 +128,7 @@ class Memory:
         self._saved_pages = len(guide.web.pages)
 
     def _start(self, seeds: list[Seed]) -> None:
-        # The entries are made known first, so that none counts as found by a link from another.
+        # Seeds and examples are added first, so that none counts as found by a link from another.
         entries = [seed.url for seed in (*seeds, *self.topic.examples)]
         self.guide.web.add_targets(list(map(page_key, entries)), entries)
         for number, text in enumerate(self.topic.saved_pages):
@@ -190,7 +191,7 @@ class Memory:
             )
 
     def store_verdicts(self, tolerance: float = 0.002) -> int:
-        """Write the verdicts that have turned, or whose relevance has moved by `tolerance`. Counts the former."""
+        """Write the verdicts that have flipped, or whose relevance has moved by `tolerance`. Counts the flips."""
         if self.take_corrections():
             self.guide.relearn()
         relevance, relevant = (self.guide.web.pages[name].tolist() for name in ("relevance", "relevant"))
@@ -269,7 +270,7 @@ class Memory:
         holders = page.link_blocks or []
         if len(holders) != len(page.links) or max(holders, default=0) >= len(blocks):
             holders = [NO_BLOCK] * len(page.links)
-        # An example from elsewhere shows what to look for, not where.
+        # An example outside the seeds' sites only describes the topic, so its links are not followed.
         is_foreign = is_example and not self._seed_sites.owner(page.url, page.site)
         if is_foreign or "nofollow" in page.robots:
             return fetched

@@ -85,7 +85,7 @@ class Monitor:
 def is_due(page: Page, interval: float, wave: int) -> bool:
     """Whether a crawl that began with `wave` should ask for the stored page again."""
     last = page.checked_at or datetime.fromisoformat(page.fetched_at).timestamp()
-    # A tenth early is in time, or a job that runs once an interval would miss every other turn.
+    # A page is due a tenth early. Otherwise a job that runs once in each interval would skip it every other time.
     wait = 0.9 * interval * page.pace
     return max(page.wave, page.checked_wave) < wave and time.time() - last >= wait
 
@@ -112,7 +112,7 @@ def merge(stored: Page, fetched: Page, whole_text: str | None = None) -> Page | 
     if not changed:
         fetched.skip = Skip.DUPLICATE
         return stored
-    # It is no new page, so it stays in the wave whose budget paid for it.
+    # A changed page is not a new one, so it keeps its verdict and the wave whose budget paid for it.
     for name in _KEPT_ON_A_CHANGE:
         setattr(fetched, name, getattr(stored, name))
     return None

@@ -8,7 +8,7 @@ import numpy as np
 from .columns import Columns
 
 _TARGET_BITS = 0xFFFF_FFFF
-NOTABLE_CHANGE = 0.03
+NOTABLE_CHANGE = 0.03  # A priority that changes by less than this share keeps its entry in the heap.
 
 HostTest = Callable[[int], bool]
 
@@ -26,6 +26,7 @@ class LinkQueue:
         self._host_weight = host_weight
         self._targets = Columns(entry=np.int64, priority=np.float32, closed=bool)
         self._queues: dict[int, list[int]] = {}
+        #: A heap of each host's best target: its negated priority, the target and the host.
         self._hosts: list[tuple[float, int, int]] = []
         self._host_entries: dict[int, tuple[float, int, int]] = {}
 

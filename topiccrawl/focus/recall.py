@@ -1,4 +1,4 @@
-"""What a topic's crawl knows, brought back without crawling: to explain a waiting URL, or to judge pages again."""
+"""Rebuilding a topic's guide from the study without crawling, to explain a waiting URL or to judge pages again."""
 
 from itertools import islice
 
@@ -29,7 +29,7 @@ def recall(study: Study) -> Memory:
 
 
 def judge_again(study: Study) -> int:
-    """Bring a topic's verdicts, sites and links up to date with the user's corrections. Counts the turned verdicts."""
+    """Bring a topic's verdicts, sites and links up to date with the user's corrections. Counts flipped verdicts."""
     turned = recall(study).store_verdicts()
     count_visited_sites(study, finished=not study.is_unfinished())
     return turned

@@ -19,9 +19,8 @@ from topiccrawl.judge.subject import Subject
 from .web import Web
 
 SAMPLE = 700  # The topic is found among this many pages, since the cost of grouping grows with their cube.
-NEAREST_SHARE = (
-    0.25  # This share of the sample is the pages nearest to the clues, so that a rare topic is in it.
-)
+# This share of the sample is the pages nearest to the clues, so that a rare topic is in it.
+NEAREST_SHARE = 0.25
 LEAST_WORDS = 3  # A page with fewer distinct words is not learned from.
 EXAMPLE_SHARE = 0.3  # The examples keep this share of the topic's centroid, so that the topic cannot drift.
 DESCRIPTION_SHARE = 0.15  # The user's own words have this weight in the topic that links are judged by.
@@ -93,7 +92,7 @@ class TopicModel:
         else:
             self._record(sample, found, found if self._has_topic else self.keywords.leads(prominence))
         self._find_centroids(vectors, pages["lead"][sample], clues.examples)
-        # The centroid guides the crawl, so it takes in the group around a subject. The user is shown the subject.
+        # The centroid guides the crawl, so it covers the whole group. The typical words are those of the subject.
         self._typical = self.centroid
         if subject := self._subject:
             self._typical = subject.relevance @ vectors / (subject.relevance.sum() + 1)
@@ -222,7 +221,7 @@ class TopicModel:
         self._least_likeness = max(0.5 * np.quantile(among, 0.25) if len(among) > 1 else 0.05, 0.005)
 
     def _find_centroids(self, vectors: csr_array, relevance: np.ndarray, examples: np.ndarray) -> None:
-        # An added page of no words keeps a few doubtful pages from outweighing what the user wrote.
+        # Counting one imagined empty page keeps a few doubtful pages from outweighing what the user wrote.
         found = relevance @ vectors / (relevance.sum() + (0.01 if examples.any() else 1))
         share = EXAMPLE_SHARE * examples.any()
         self.centroid = share * (examples @ vectors) / max(examples.sum(), 1) + (1 - share) * found
@@ -254,5 +253,5 @@ def _unshrunk(inverse: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _lead(relevance: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """How far to go by a page's links. The group around a subject leads to it, and may yet prove to be the topic."""
+    """How much a page's links are trusted. The group around a subject links to it, and may prove to be the topic."""
     return np.maximum(relevance, GROUP_LEAD * group)

@@ -1,4 +1,4 @@
-"""Where to start, by a provider: the pages that a search engine finds, and those that link to the examples."""
+"""Start pages from a provider: those that a search engine finds, and those that link to the examples."""
 
 from itertools import chain, islice, zip_longest
 

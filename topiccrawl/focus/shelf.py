@@ -16,7 +16,7 @@ from topiccrawl.judge.arrays import chunks, mask_of
 from .texts import EMPTY
 from .web import GROUP_KINDS, NO_PARENT, NOT_FETCHED, Web
 
-#: The load at which pages are shelved, and its growth with each page, which keeps shelving rare in a large crawl.
+#: Pages are shelved above this load (see `Web`). The limit grows with each page, so that shelving stays rare.
 MOST_LOAD, LOAD_FOR_EACH_PAGE = 220_000, 3
 KEPT_SHARE = 0.4  # This share of that load stays after shelving.
 SUMMARY_WORDS = 200
@@ -77,7 +77,7 @@ def _summarise(web: Web, leaving: np.ndarray) -> None:
 
 
 def _commonest(counts: csr_array, uses: np.ndarray) -> csr_array:
-    """Each row's commonest words. A word that was met only once is dropped, or the vocabulary would never stop."""
+    """Each row's commonest words. Words met only once are dropped, to keep the vocabulary from growing."""
     counts.data *= uses[counts.indices] > 1
     for start, stop in zip(counts.indptr[:-1].tolist(), counts.indptr[1:].tolist(), strict=True):
         if stop - start > SUMMARY_WORDS:

@@ -15,9 +15,9 @@ from .columns import Columns
 EMPTY = 0  # This is the number of the text with no words.
 UNWANTED = -1
 _RECENT_NAMES = 1 << 17
-_END = "qqendoftextqq"  # This word parts the texts that are split in one call.
-_TYPOGRAPHY = "’‘“”–—…·»«©\xa0"  # Words beside these would be split the slow way.
-# The tokenizer has its own stop words for these. The library's English ones include "computer" and "research".
+_END = "qqendoftextqq"  # This word separates the texts that are tokenized in one call.
+_TYPOGRAPHY = "’‘“”–—…·»«©\xa0"  # Without these, most English text takes the quick way for ASCII.
+# These languages use only the tokenizer's stop words. The English list of stopwordsiso has "computer" and "research".
 _BUILT_IN_LANGUAGES = ("", "en", "zh")
 
 
@@ -47,7 +47,7 @@ class Numbering(dict[str, int]):
         self._stem, self._wanted = stem, wanted
         #: The first name that got each number.
         self.spellings: list[str] = []
-        #: The hash and the number of names met lately, in the row that the hash's last bits give.
+        #: A cache of recent names. A row holds a name's hash and number, and the hash's last bits say which row.
         self._recent = np.zeros((_RECENT_NAMES, 2), np.int64)
 
     def __missing__(self, name: str) -> int:
@@ -149,7 +149,7 @@ class Texts:
         return renumbering(wanted)
 
     def uses(self) -> np.ndarray:
-        """How often each word stands in the texts, with the counts of a summary."""
+        """How often each word stands in the texts, including those of shelved pages."""
         return np.ones(len(self), np.float32) @ self.counts()
 
     def counts(self, start: int = 0, stop: int | None = None) -> csr_array:

@@ -19,7 +19,7 @@ TOPIC_SHARE = 0.1  # Every link gets this share of its anchor's and block's cosi
 _BATCH = 2000
 
 
-class Check(NamedTuple):
+class HeldOutCheck(NamedTuple):
     """How the graph did on links to held-out targets, mixed with links to other pages."""
 
     threshold: float = np.inf
@@ -34,17 +34,17 @@ class Check(NamedTuple):
 
 
 class TGraphScorer(LinkScorer):
-    """Nodes are links that go one level down. The graph is built and checked anew as the crawl grows."""
+    """Nodes are links that lead nearer to a target. The graph is built and checked anew as the crawl grows."""
 
     good_enough = 0.5
-    #: Of the main heading, the section heading, the sub-heading and the block.
+    #: The weights of the main heading, the section heading, the sub-heading and the block.
     text_weights = (0.25, 0.25, 0.25, 0.25)
-    #: Of word meaning in each cosine, beside exact words.
+    #: The share of word meaning in each cosine. Exact words have the rest.
     meaning_share = 0.3
     levels = LEVELS
     #: The similarity at which a link matches a node. None takes the best one on the held-out targets.
     min_similarity: float | None = None
-    #: As published, the lowest level matched alone sets the order. Otherwise so does each node's record.
+    #: If true, only the lowest matched level orders the links, as published. If false, the nodes' success counts too.
     strict_levels = False
 
     def __init__(self, web: Web, topic: TopicModel, meaning: Meaning) -> None:
@@ -96,7 +96,7 @@ class TGraphScorer(LinkScorer):
         cosines = topic.cosines(topic.text_vectors(web.links["anchor"][links])) + topic.cosines(
             texts[-1].words
         )
-        # Every link has this much, so the crawl tunnels on where nothing matches.
+        # Every link gets this low score, so that the crawl goes on where no link matches a node.
         low = TOPIC_SHARE * cosines + web.way_in(targets)
         level, strength = self._match(texts) if self.check.passed else (np.full(len(links), np.inf), 0.0)
         np.minimum.at(self._matched, targets, level)
@@ -129,7 +129,7 @@ class TGraphScorer(LinkScorer):
         went_down = alike & (reached >= 0) & (reached < self._node_levels)
         return (went_down.sum(axis=0) + 0.5) / (alike.sum(axis=0) + 2)
 
-    def _checked(self, targets: np.ndarray) -> Check:
+    def _checked(self, targets: np.ndarray) -> HeldOutCheck:
         """Build the graph without some targets, and see whether it tells their links from other links."""
         links, _, ends = fetched_links(self.web)
         held_out = np.zeros_like(targets)
@@ -138,7 +138,7 @@ class TGraphScorer(LinkScorer):
         trial = thinned(np.flatnonzero((held_out | ~targets)[ends]), CHECKED_LINKS)
         hits = held_out[ends[trial]]
         if not len(nodes) or not hits.any():
-            return Check()
+            return HeldOutCheck()
         best = self._likeness.between(
             self._likeness.four_texts(links[trial]), self._likeness.four_texts(nodes)
         ).max(axis=1)
@@ -153,4 +153,6 @@ class TGraphScorer(LinkScorer):
         found, wanted = (matched & hits) @ weights, hits @ weights
         pick = np.argmax(found / (matched @ weights + wanted))
         precision = found[pick] / max(matched[pick] @ weights, 1)
-        return Check(bars[pick], precision, found[pick] / wanted, wanted / weights.sum(), held_out.sum())
+        return HeldOutCheck(
+            bars[pick], precision, found[pick] / wanted, wanted / weights.sum(), held_out.sum()
+        )

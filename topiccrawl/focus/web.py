@@ -30,7 +30,9 @@ WORDS_LIKE_A_LINK = 25  # This many words take about as much memory as one link.
 TITLE_WEIGHT, URL_WEIGHT = 3, 2
 #: The extra weight of a page's first word, and the number of words after which a quarter of it is left.
 OPENING_WEIGHT, OPENING_WORDS = 3, 60
-EXPLORING_PAGES = 300  # A smaller crawl cannot afford to look around much.
+EXPLORING_PAGES = (
+    300  # The bonus for lying near a seed reaches its full size when the crawl has this many pages.
+)
 _UNKNOWN_DEPTH = np.iinfo(np.int32).max
 # These split the path of a URL into words, and reduce it to its shape.
 _PAGE_SUFFIX = re.compile(r"\.(?:s?html?|php|aspx?|jsp)\b|(?<=[a-zA-Z])(?=[0-9])|(?<=[a-z])(?=[A-Z])")
@@ -206,7 +208,7 @@ class Web:
         first = self.pages["first_link"]
         first[:] = np.append(self.links.keep(stays), 0)[first.clip(0, len(stays))]
         self.load = int(self.pages["load"].sum())
-        # A URL that has lost its links may get new ones. One that is fetched needs none.
+        # A waiting URL that has lost its menu links may keep new ones, up to MENU_LINKS again.
         in_menus = np.bincount(self.links["target"], self.links["block"] == EMPTY, len(self.targets))
         waiting = self.targets["page"] == NOT_FETCHED
         self.targets["menu_links"][waiting] = in_menus[waiting].clip(max=MENU_LINKS)
@@ -227,7 +229,7 @@ class Web:
         return None if page == NOT_FETCHED else int(page)
 
     def _add_parts(self, page: int, fetched: Fetched, links: slice) -> None:
-        """A page says what it is about in its title, its URL and its first lines, so those count for more."""
+        """Note the texts that a page is judged by. Its title, URL and first lines tell most, so they weigh more."""
         title, url = self.pages["first_text"][page], self.targets["url_words"][self.pages["target"][page]]
         written = fetched.blocks
         blocks = np.arange(title + 1, title + 1 + len(written))
@@ -251,9 +253,10 @@ class Web:
         self.pages["parts"][page] = len(own) + 2
 
     def _note_paths(self, source: int, targets: np.ndarray, example: bool) -> None:
-        """`reach` is the chance that random clicks from a seed take the likeliest path to a target on its host.
+        """Update the `depth` and `reach` of the targets that `source` links to.
 
-        An example shows what to look for, and is no way into a site, so it has none.
+        `reach` is the chance that random clicks from a seed take the likeliest path to a target on its host. An example
+        only describes the topic, so no path starts there.
         """
         reach = self.targets["reach"]
         if self.targets["parent"][source] == NO_PARENT:
@@ -269,7 +272,7 @@ class Web:
         return self.texts.word_numbers(first, last + 1)
 
     def way_in(self, targets: np.ndarray) -> np.ndarray:
-        """A priority for lying near a seed. Lists of relevant pages do, and are too rare to be learned in time."""
+        """A bonus for lying near a seed. Lists of relevant pages often lie there, and are too rare to learn from."""
         return self.targets["reach"][targets] ** (1 / 3) * min(1.0, len(self.pages) / EXPLORING_PAGES)
 
     def chosen(self, pages: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Answers "does this belong with my examples?" with a probability, for a topic's pages and a community's sites.
+"""Answers "does this belong with my examples?" with a probability, for a topic's pages and for sites.
 
-It is plain functions over vectors, links and the user's word, and learns all that it needs from the study in hand.
+The package consists of plain functions over vectors, links and the user's decisions. It learns from the study alone.
 """

@@ -22,7 +22,7 @@ def renumbering(wanted: np.ndarray) -> np.ndarray:
 
 
 def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The numbers from each start on, as many as its size, run together."""
+    """`range(start, start + size)` for each start and size, joined into one array."""
     shifts = (starts - sizes.cumsum() + sizes).repeat(sizes)
     return shifts + np.arange(len(shifts))
 
@@ -43,7 +43,7 @@ def padded(values: np.ndarray, length: int, filler: float = 0.0) -> np.ndarray:
 
 
 def matrix_of(rows: Sequence[Mapping[str, float]], names: Sequence[str]) -> csr_array:
-    """A column for each of the `names`, with the rows' values for it. scikit-learn's way takes a second to import."""
+    """A column for each of the `names`, with the rows' values for it. Crawls do not load scikit-learn for this."""
     numbers = {name: column for column, name in enumerate(names)}
     columns = np.array([numbers.get(name, -1) for row in rows for name in row], np.int32)
     places = np.arange(len(rows), dtype=np.int32).repeat(list(map(len, rows)))
@@ -77,7 +77,10 @@ def logistic(log_odds: np.ndarray) -> np.ndarray:
 def fit_logistic(
     rows: np.ndarray, outcomes: np.ndarray, start: np.ndarray, firmness: np.ndarray
 ) -> np.ndarray:
-    """Logistic regression with a normal prior around `start`, by damped Newton steps."""
+    """Logistic regression by damped Newton steps, with a normal prior of the precision `firmness` around `start`.
+
+    scikit-learn's has no prior but zero, and takes no `outcomes` between 0 and 1.
+    """
     weights = start.copy()
     for _ in range(8):
         predicted = logistic(rows @ weights)

@@ -12,9 +12,9 @@ from topiccrawl.judge.arrays import matrix_of, unit, unit_rows
 MOST_WORDS = 150
 #: The shares of link targets, and of an encoder's vectors, in the likeness of two sites. Words have the rest.
 TARGETS_SHARE, MEANING_SHARE = 0.15, 0.3
-#: A few link targets say little, so this many count half.
+#: A site's link targets say little while they are few. At this number they have half their weight.
 FEW_TARGETS = 5
-#: What only one site uses, such as its owner's name, can make it like no other, and has this share of its weight.
+#: A word that only one site uses, such as its owner's name, shows no likeness. It keeps this share of its weight.
 LONE_SHARE = 0.5
 
 
@@ -39,7 +39,7 @@ class Vectors:
         )
         damped = counts.copy()
         damped.data = 1 + np.log(damped.data)
-        #: Plain counts find the few words that name a subject in every language, and damped ones its vocabulary.
+        #: Plain counts stress the few words that name a subject, and logarithmic counts its wider vocabulary.
         self.words = _tf_idf(counts)
         parts = [(self.words, (1 - TARGETS_SHARE) / 2), (_tf_idf(damped), (1 - TARGETS_SHARE) / 2)]
         listed = np.diff(targets.indptr)
@@ -82,14 +82,14 @@ class Vectors:
 
 
 def _counts(rows: Sequence[Mapping[str, int]]) -> tuple[sparse.csr_array, list[str]]:
-    # A row of no words gets an empty one, so that there is always a column.
+    # A site without words gets the empty word, so that the matrix always has a column.
     rows = [row or {"": 1} for row in rows]
     names = sorted(set().union(*rows))
     return matrix_of(rows, names), names
 
 
 def _tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
-    """The IDF is damped, since the words that a community's sites share are its subject, and many sites are its own."""
+    """TF-IDF with the square root of the IDF. Many of the sites are members, so common words may be the subject."""
     users = np.bincount(counts.indices, minlength=counts.shape[1])
     weights = np.sqrt(1 + np.log((1 + counts.shape[0]) / (1 + users))) * np.where(users == 1, LONE_SHARE, 1)
     weighted = counts.copy()

@@ -12,7 +12,9 @@ import numpy as np
 
 from topiccrawl.judge.arrays import fit_logistic, logistic
 
-GUESSES = 10  # First guesses have this many sizes, from a hundredth of the pages to nearly all.
+GUESSES = (
+    10  # The first guesses at the group have this many sizes, from a hundredth of the pages to nearly all.
+)
 ROUNDS = 6
 #: Two ways to guess. Each is a ridge penalty, and how far the first ranking follows chains of near neighbours
 #: rather than direct likeness. A low penalty finds a kind of page, and a high one a broad subject.
@@ -26,11 +28,11 @@ STRAY_CLUES = 0.1  # These are the odds that a clue points at a page outside the
 LEAST_APART = 0.17
 #: For each clue, the odds that nearly every page is on the topic, if nothing speaks against it.
 WIDEST_PRIOR = 0.15
-#: The rate of hits outside a group, as a share of that inside. From the first value on, the other pages may be on
-#: the topic too, and from the second they surely are.
+#: Thresholds on the rate of keyword hits outside a group, as a share of the rate inside. From the first on, the
+#: other pages may be on the topic too, and from the second they surely are.
 OUTSIDE_HITS = (0.13, 0.17)
 CORRECTION_REACH = 16  # A correction moves another page's log-odds by this much, times their likeness.
-LEAST_PAGES = 6  # Fewer pages form no groups.
+LEAST_PAGES = 6  # With fewer pages than this, only the widest group is tried.
 
 
 @dataclass
@@ -87,7 +89,7 @@ def membership(cosines: np.ndarray, links: np.ndarray, clues: Clues) -> np.ndarr
     belief = np.exp(log_belief - log_belief.max())
     belief /= belief.sum()
     found = groups @ belief
-    # Settling makes a group's edge sharper than it is. One more look, from the mean of all groups, softens it.
+    # Settling pushes memberships too near to 0 and 1. Averaging with one more round, from all groups, softens them.
     if len(weights) >= LEAST_PAGES and min((found >= 0.5).sum(), (found < 0.5).sum()) >= LEAST_PAGES:
         labels = corrected(np.maximum(found, clues.examples), cosines, clues.corrected)[:, None]
         found = (found + _split(_standard(ridge_predictions(scaled, 1) @ labels), labels)[:, 0]) / 2
@@ -135,7 +137,7 @@ def ridge_predictions(likeness: np.ndarray, penalty: float) -> np.ndarray:
 
 
 def corrected(relevance: np.ndarray, cosines: np.ndarray, corrections: np.ndarray) -> np.ndarray:
-    """`relevance`, with the user's corrections. Each also moves the pages that are like the corrected one."""
+    """`relevance` after the user's corrections. Each also moves the pages that are like the corrected one."""
     known = np.flatnonzero(~np.isnan(corrections))
     if not len(known):
         return relevance
@@ -146,7 +148,7 @@ def corrected(relevance: np.ndarray, cosines: np.ndarray, corrections: np.ndarra
 def spread_corrections(
     relevance: np.ndarray, centred: np.ndarray, known: np.ndarray, right: np.ndarray
 ) -> np.ndarray:
-    """The pages `known` have the `right` relevance. `centred` has each page's centred likeness to each of them."""
+    """Give the pages `known` their `right` relevance, and move each other page by its `centred` likeness to them."""
     right = right.reshape(-1, *[1] * (relevance.ndim - 1))
     errors = np.linalg.solve(centred[known] + np.eye(len(known)), right - relevance[known])
     bounded = relevance.clip(0.02, 0.98)
@@ -162,7 +164,7 @@ def _standard(scores: np.ndarray) -> np.ndarray:
 
 
 def _from_the_others(influence: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The weighted mean of each row, whose own column is zero and must not count."""
+    """The weighted mean of each row over the other pages' columns. The diagonal must be zero."""
     return influence @ weights / (weights.sum() - weights).clip(0.3 * weights.sum())
 
 
@@ -176,7 +178,7 @@ def _all_that_resemble(likeness: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _evened(likeness: np.ndarray) -> np.ndarray:
-    """Pages made from one form are very alike, and would hide the looser part of a topic. This tones them down."""
+    """The likeness, lowered among pages made from one template, which would hide the looser part of a topic."""
     crowding = np.sort(likeness, axis=1)[:, -20:].mean(axis=1).clip(0.01)
     scale = (crowding / crowding.mean()) ** 0.35
     return (likeness / scale / scale[:, None]).clip(max=1)
@@ -206,7 +208,7 @@ def _ties(links: np.ndarray) -> np.ndarray:
 
 
 def _settle(predict: np.ndarray, ranking: np.ndarray, cosines: np.ndarray, clues: Clues) -> np.ndarray:
-    """A column of memberships for each size of first guess."""
+    """Guess the group as the top of the `ranking`, and refine it in rounds. Each size of guess gives a column."""
     keywords = clues.keyword_share()
     hold = EXAMPLES_HOLD + keywords * (KEYWORDS_HOLD - EXAMPLES_HOLD)
     first = _standard((2 - keywords) * _standard(ranking) + keywords * _standard(clues.strength))

@@ -8,7 +8,8 @@ from topiccrawl.judge.arrays import logistic, row_sums
 # A word's prominence in a page is its count over the length of the page's vector of counts. The word that an
 # article is named for has about 0.5, and a word that it mentions once about 0.02.
 MENTIONED, USED, SUBJECT = 0.04, 0.08, 0.12
-SHORT_PAGE = 200  # Without this in the squared length, one mention would be the subject of a short page.
+# This is added to each page's squared length. Otherwise one mention would be the subject of a short page.
+SHORT_PAGE = 200
 MOST_KEYWORDS = 10  # More words are a description, and no page needs to hold them all.
 BEST_LEAD = 0.8  # While no page is about the keywords, the best one counts as this relevant for its links.
 DOUBT = 0.2  # While some keywords are missing, the others give a page at most this relevance.
@@ -65,11 +66,11 @@ class Keywords:
         return hits if self.found else DOUBT * hits
 
     def leads(self, prominence: csr_array) -> np.ndarray:
-        """How far to go by each page while none is about the keywords. A mention is better than nothing."""
+        """How much each page's links are trusted while no page is about the keywords. Even a mention counts then."""
         return BEST_LEAD * self.strength(prominence).clip(max=1) ** 2
 
     def _saturated(self, prominence: csr_array) -> np.ndarray:
-        """Repeating one keyword counts for less than using another."""
+        """Each page's weighted sum over the keywords, in which repeating one counts for less than using another."""
         shares = prominence.data / (prominence.data + MENTIONED)
         return row_sums(prominence, shares * self._weights[prominence.indices])
 

@@ -12,7 +12,7 @@ from topiccrawl.judge.sites import log_odds
 
 #: The log-odds of a site without votes, and what they gain with each doubling of its votes and by a link to its front.
 BASE, DOUBLING, FRONT = -3.0, 1.0, 1.0
-#: The ridge penalty: about how many sites it takes to teach half of what a trait means.
+#: The ridge penalty. A trait that about this many sites have gets half of the weight that they suggest.
 PENALTY = 10
 
 
@@ -21,7 +21,7 @@ class Cues(NamedTuple):
 
     votes: float
     is_front: bool
-    #: Words for whatever it may share with other sites, such as who links to it, the anchor's words or its suffix.
+    #: Features that the site may share with others, such as who links to it, the anchor's words or its suffix.
     traits: list[str]
 
 

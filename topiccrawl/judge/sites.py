@@ -20,15 +20,15 @@ from topiccrawl.judge.grouping import Clues, imitate, membership, ridge_inverse,
 
 #: The group is found among this many sites, since the cost grows with their cube. A linear model scores the others.
 SAMPLE = 600
-#: This share of the sample is the sites nearest to the examples, so that a small community is in it.
+#: This share of the sample is the sites nearest to the examples, so that even a small group is in it.
 NEAREST_SHARE = 0.25
 #: Against a background of this many sites, contrast and resemblance count the same. The group's own sites count half.
 FEW_SITES = 32
-#: Sites of one community are seldom more alike than this.
+#: Sites on one topic are seldom more alike than this.
 HIGH_LIKENESS = 0.25
 #: In the group's mean, an example counts for this many other sites.
 EXAMPLE_WEIGHT = 3
-#: Where no site is an example, the likeliest are together worth this many.
+#: Where no site is an example, the likeliest sites stand in, and together weigh as much as this many examples.
 STAND_INS = 5
 #: The examples may be on up to this many subjects.
 MOST_SUBJECTS = 6
@@ -37,7 +37,7 @@ MOST_SUBJECTS = 6
 BASE, MEMBERSHIP, CONTRAST, NEIGHBOURS = -2.5, 0.4, 17.0, 0.3
 #: A subject that only some of the examples have is known less well, and its sites start from lower odds.
 SIDE_SUBJECT = -1.5
-#: These count only as far as the sites are few.
+#: These weights are multiplied by a share that nears 1 when the background has few sites (see FEW_SITES).
 BASE_OF_FEW, RESEMBLANCE, LINK_BACK = 7.2, 6.5, 2.5
 #: What the words of `topic=` add to a site that has them all, and to one that has none.
 ON_TOPIC, OFF_TOPIC = 4.0, -2.0
@@ -61,7 +61,7 @@ class Judgement:
     probability: np.ndarray
     #: The probability by its words and link targets alone.
     by_content: np.ndarray
-    #: Its words do not speak for it, and could not: it is in a language that no example has, or it has too few.
+    #: Why the site's words could not speak for it: it is in a language that no example has, or it has too few words.
     is_foreign: np.ndarray
     is_terse: np.ndarray
 
@@ -69,13 +69,13 @@ class Judgement:
 class _Subject(NamedTuple):
     #: The weight of each site in the mean of its group.
     group: np.ndarray
-    #: What a link to the group adds to each site's log-odds. Any site can link, so it counts only for those alike.
+    #: What linking to the group adds to each site's log-odds. Anyone can link, so only similar sites get it in full.
     link_back: np.ndarray
     log_odds: np.ndarray
 
 
 class SiteJudge:
-    """What follows from the sites' own pages. `judge` adds the members' votes, which change more often.
+    """Scores the sites by their own pages, once. `judge` then adds the members' votes, which change more often.
 
     The order of the sites is that in which they are sampled. `examples` has a weight for each, `excluded` marks the
     counter-examples, and `on_topic` says how fully each has the words of the user's topic, if there is one.
@@ -106,7 +106,7 @@ class SiteJudge:
         self._is_terse = sizes < LEAST_WORDS_SHARE * np.median(sizes[examples > 0])
 
     def _by_subject(self, examples: np.ndarray) -> list[np.ndarray]:
-        """The examples in sets, if they are on several subjects: the sites like one set are then unlike the others."""
+        """The examples split by subject, or nothing if they have one. Subjects differ in which sites resemble them."""
         rows = np.flatnonzero(examples == 1)[: SAMPLE // 4]
         if len(rows) < 2 or len(examples) <= len(rows) + 2:
             return []
@@ -124,7 +124,7 @@ class SiteJudge:
         few = FEW_SITES / (FEW_SITES + len(group) - group.clip(max=1).sum() / 2)
         to_group = self.vectors.to_group(group)
         usual = max(group @ to_group / group.sum(), 1e-4)
-        # In a group of near twins, a site need not be a twin too.
+        # If the group's sites are nearly identical, a new site need not be as alike as they are.
         usual = min(usual, (usual * HIGH_LIKENESS) ** 0.5)
         resemblance = (to_group / usual).clip(0, 2) - 1
         # Where nearly all sites are of the group, the mean of all lies within it, and contrast is mere noise.
@@ -169,7 +169,7 @@ class SiteJudge:
         return contrast
 
     def judge(self, votes: sparse.csr_array) -> Judgement:
-        """`votes` has the links beyond the sites' first pages: those of the members, and known ones to them."""
+        """Judge every site. `votes` adds the links from and to members that are not on the sites' first pages."""
         links = self._links.maximum(votes).sign()
         group = self.group.clip(max=1)
         share = group.mean()

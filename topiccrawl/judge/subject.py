@@ -1,4 +1,4 @@
-"""Keeps a topic that keywords alone give on their subject.
+"""Narrowing a topic that has only keywords to the subject that they name.
 
 `grouping` finds the group of pages in which the keywords gather. They may name that group, as "chemistry" does,
 or a narrower subject, as "global warming" does among pages on the weather. On a small or mixed web the group may
@@ -57,7 +57,7 @@ class Subject:
         self.relevance = corrected(np.maximum(by_keywords, vouched), cosines, clues.corrected)
 
     def probability(self, group: np.ndarray, strength: np.ndarray, likeness: np.ndarray) -> np.ndarray:
-        """That of any pages, from their membership, their keywords' strength and their likeness."""
+        """The probability that pages are on the subject, from their membership, keyword strength and likeness."""
         closeness = (strength / self._best_strength + likeness) / 2
         narrow = logistic(13 * (closeness - LEAST_CLOSENESS))
         return self.names_group * group + (1 - self.names_group) * narrow
@@ -66,13 +66,16 @@ class Subject:
 def _gap_in_cosine(between: np.ndarray, core: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """How much more the core's pages resemble each other than the pages that `shares` weighs."""
     to_core = between @ core
-    # A tenth of an imagined pair speaks for a core of a single page.
+    # A core of one page has no pair, so a tenth of an imagined pair is added.
     among = (core @ to_core + 0.1 * SAME_SUBJECT) / (core.sum() ** 2 - core @ core + 0.1)
     return among - shares @ to_core / core.sum()
 
 
 def _support(between: np.ndarray, others: np.ndarray, mentions: np.ndarray) -> np.ndarray:
-    """The others' likeness to the nearest pages that mention a keyword, as a share of that to the nearest of all."""
+    """How like the members without hits are to pages that mention a keyword, as a share of that to any pages.
+
+    Only each member's nearest neighbours count.
+    """
     count = min(NEIGHBOURS, max(int(mentions.sum()), 1))
     capped = between.clip(max=SAME_SUBJECT)
     mentioning, nearest = (

@@ -13,7 +13,7 @@ _DIGIT = re.compile(r"\d")
 _NUMBERS = re.compile(r"[.,:/ -]*+\d[\d.,:/ -]*")
 _ADDRESS = re.compile(r"(?<!\S)\S*(?:://|@|\\)\S*")
 _MARKS_OF_CODE = re.compile(r"[{}\[\]=;<>_$\\|#*^]|\w\(|\(\)|::|->|^\s*(?://|/\*)")
-#: Each mark of code has one of these, and they are far quicker to count.
+#: Each match of that pattern holds one of these bytes, which are far quicker to count.
 _BYTES_OF_CODE = rb"{}[]=;<>_$\|#*^(:/"
 #: A line is code, or a formula, if it has a mark of code for every so many characters.
 _CHARACTERS_PER_MARK = 18
@@ -26,7 +26,7 @@ _LEAST_STOP_WORDS = 5
 
 
 def line_mark(line: str) -> int:
-    """What a line has in common with its repeats, whose dates and counts may differ."""
+    """A hash of a line without its numbers, so that its repeats share it even where dates and counts differ."""
     return crc32(_with_numbers_as("0", line))
 
 
@@ -68,9 +68,9 @@ def count_words(lines: Iterable[str]) -> Counter[str]:
 def without_stop_words(
     counts: Mapping[str, int], languages: Iterable[str], kept: Container[str] = ()
 ) -> dict[str, int]:
-    """English ones go in any case, since most sites have some English. Those to be `kept` stay."""
+    """The counts without the stop words of `languages` and of English, which most sites use too. `kept` words stay."""
     dropped = {word for one in {"en", *languages} for word in stop_words_of(one).intersection(counts)}
-    # Thousands of sites keep their words, and most words are the same.
+    # Interning saves memory, since thousands of sites hold mostly the same words.
     return {sys.intern(word): n for word, n in counts.items() if word not in dropped or word in kept}
 
 

@@ -39,7 +39,7 @@ class Namer:
         self._asked: set[Address] = set()
 
     async def name_sites(self, sites: Iterable[str], stored: Documents) -> None:
-        """Store the names of the sites that are only addresses. A name that is lost by now is kept."""
+        """Store the names of the sites that are only addresses. A stored name stays, even if DNS has lost it."""
         addresses = {address for site in sites if (address := address_of(site))} - self._asked
         self._asked |= addresses
         found = await asyncio.gather(*map(self._names, addresses))
@@ -48,7 +48,7 @@ class Namer:
     async def _names(self, address: Address) -> list[str]:
         if address in self._listed:
             return self._listed[address]
-        if address.is_loopback:  # no name server can know this machine's own addresses
+        if address.is_loopback:  # No name server can know this machine's own addresses.
             return read_names(_HOSTS_FILE).get(address, []) if _HOSTS_FILE.is_file() else []
         if not self._reverse_dns:
             return []

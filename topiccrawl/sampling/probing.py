@@ -1,4 +1,4 @@
-"""Knocking gently at random addresses, most of which have no web server."""
+"""Pacing the first requests to random addresses, most of which have no web server."""
 
 import asyncio
 from typing import Self

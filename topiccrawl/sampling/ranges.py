@@ -38,7 +38,7 @@ class Ranges:
         return self.networks[block][place - self._ends[block]]
 
     def private_networks(self) -> list[Network]:
-        """The ranges that were named for their private addresses, unlike one that merely spans some."""
+        """The networks that begin and end in private addresses. A wide range that merely contains some is not one."""
         return [
             network
             for network in self.networks

@@ -26,7 +26,7 @@ class Lead(NamedTuple):
 
 
 class Sample:
-    """A level can have millions of URLs. Only its first few are held, and more are drawn when they run out."""
+    """One walk's state. A level can have millions of URLs, so only a few are held, and more are drawn as needed."""
 
     def __init__(self, name: str, starts: Iterable[Lead], random_seed: int) -> None:
         self.name = name
@@ -35,7 +35,7 @@ class Sample:
         #: The keys that were taken from `leads`, whatever came of them.
         self.tried: set[str] = set()
         self.size = 0
-        #: Its pages that no other sample had reached before.
+        #: How many of its pages no other sample had reached before. Only these count against its share of the budget.
         self.paid = 0
         self._salt = f"{random_seed} {name} ".encode()
         self._parents: list[str] = []
@@ -88,7 +88,7 @@ class _Draw:
 
     def finish(self) -> None:
         self._sample._level_is_drawn = len(self._first) < self._size
-        # Samples overlap, and can share their strings.
+        # Samples overlap, so interning their URLs saves memory.
         self._sample.leads.extend(Lead(sys.intern(self._first[place])) for place in self._places())
 
 
@@ -99,13 +99,14 @@ def draw_leads(wanted: Mapping[Sample, int], links_of: LinksOf, admits: Callable
     """
     samples = [sample for sample in wanted if sample.needs_draw]
     draws = [_Draw(sample, wanted[sample]) for sample in samples]
-    # A set of draws is a number, with a bit for each.
+    # A set of draws is kept as an integer, with one bit for each draw.
     readers: defaultdict[str, int] = defaultdict(int)
     for number, sample in enumerate(samples):
         for key in sample._parents:
             readers[key] |= 1 << number
     parents = sorted(readers)
-    offered: dict[str, int] = {}  # Most links of a page were on the last pages too.
+    # Pages repeat most of their links, so this notes the draws that each recent URL was offered to.
+    offered: dict[str, int] = {}
     for parent, links in zip(parents, links_of(parents), strict=True):
         if len(offered) > _RECENT_URLS:
             offered.clear()

@@ -19,7 +19,7 @@ from topiccrawl.urls.sites import site_of
 
 #: Pages that other samples have paid for are free, until a sample is this many times its share.
 MAX_OVERLAP = 10
-# Bounds the memory, and leaves a crawl that is stopped with most of its rounds whole.
+# This bounds the memory, and a crawl that is stopped loses little of its last round.
 _PAGES_IN_A_ROUND = 10_000
 _PAGES_IN_A_READ = 200
 
@@ -78,7 +78,7 @@ class Sampler:
                 return False
             for sample, _ in hungry:
                 sample.descend_if_done()
-            # In step: a sample that ran ahead would fetch the deeper pages of those that overlap with it.
+            # The samples go level by level together. One that ran ahead would pay for the others' deeper pages.
             level = min(sample.level for sample, _ in hungry)
             due = [(sample, share) for sample, share in hungry if sample.level == level]
             self._draw(due)
@@ -175,7 +175,7 @@ class Sampler:
             if is_page:
                 sample.add_page(key)
             elif target and self._may_follow(target, sample, lead):
-                # A redirect is no click: its target takes its place in the level.
+                # A redirect does not count as a click, so its target stays on the same level.
                 sample.leads.appendleft(Lead(target.url, redirects=lead.redirects + 1))
         self._picks = []
         self._awaited_sites.clear()

@@ -18,9 +18,9 @@ _COLUMNS = ("key", "url", "site")
 
 @dataclass
 class Design:
-    """What decides the samples. A later run may only take more or fewer of their pages."""
+    """The arguments that decide the samples. A later run must keep them, and may change only the samples' sizes."""
 
-    #: bfs or ip
+    #: This is "bfs" or "ip".
     method: str
     #: The start pages of breadth-first samples, each with its kind of task.
     starts: dict[str, str] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Design:
         return next((name for name in same if not same[name]), None)
 
 
-class Member(NamedTuple):
+class SampledPage(NamedTuple):
     sample: str
     level: int
     key: str
@@ -72,13 +72,13 @@ def stored_design(study: Study) -> Design | None:
     return Design(**design) if design else None
 
 
-def sampled_pages(study: Study) -> Iterator[Member]:
+def sampled_pages(study: Study) -> Iterator[SampledPage]:
     """The pages of every sample, in the order of picking. A page in two samples comes twice."""
     pages = {row["key"]: (row["url"], row["site"]) for row in study.store.scan(PAGES, {"skip": ""}, _COLUMNS)}
     for _, tried in study.documents(_ROUNDS).items():
         for key in tried["keys"]:
             if page := pages.get(key):
-                yield Member(tried["sample"], tried["level"], key, *page)
+                yield SampledPage(tried["sample"], tried["level"], key, *page)
 
 
 def address_names(study: Study) -> Documents:

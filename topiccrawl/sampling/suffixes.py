@@ -10,7 +10,8 @@ _SUFFIX = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 
 
 def parse_suffixes(written: str) -> list[str]:
-    """
+    """The suffixes in a comma-separated list, spelt as host names are stored.
+
     >>> parse_suffixes("*.EDU.cn, .中国")
     ['edu.cn', 'xn--fiqs8s']
     """

@@ -8,7 +8,7 @@ from zlib_ng import gzip_ng, zlib_ng
 
 from topiccrawl.errors import UserError
 
-# Small enough for a block and its arrays to stay in the processor's cache.
+# A block of this size and its arrays stay in the processor's cache.
 BLOCK_BYTES = 2**18
 _LONGEST_LINE = 1000
 

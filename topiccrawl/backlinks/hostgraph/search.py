@@ -1,6 +1,5 @@
 """Who links to some hosts: their ids, then one pass over all edges, then the names of the sources."""
 
-import os
 import re
 import threading
 from collections import defaultdict
@@ -13,6 +12,7 @@ from typing import NamedTuple, TypeVar
 from topiccrawl.backlinks.hostgraph.files import GraphFiles, blocks
 from topiccrawl.backlinks.hostgraph.lines import LinePicker
 from topiccrawl.console import say, show_status
+from topiccrawl.cores import usable_cores
 from topiccrawl.errors import UserError
 
 #: A few sites have millions of linking hosts. These limits bound the memory that a search takes.
@@ -27,7 +27,7 @@ Found = TypeVar("Found")
 
 class Linking(NamedTuple):
     hosts: list[str]
-    #: There were more.
+    #: Whether more hosts link to the target than the limits allow.
     cut: bool
 
 
@@ -83,9 +83,9 @@ def _each_part(
                 f"{path} is not part of a host graph, whose lines have two columns (a domain graph will not do)"
             ) from None
 
-    threads = min(_MAX_THREADS, os.cpu_count() or 1)
+    threads = min(_MAX_THREADS, usable_cores())
     with ThreadPoolExecutor(threads) as pool:
-        for start in range(0, len(parts), threads):  # a few at a time, so that results do not pile up
+        for start in range(0, len(parts), threads):  # Few are read at a time, so that results do not pile up.
             line = f"{doing}: part {start + 1} of {len(parts)}"
             (say if start and start % _PARTS_BETWEEN_REPORTS < threads else show_status)(line)
             yield from pool.map(read_part, parts[start : start + threads])

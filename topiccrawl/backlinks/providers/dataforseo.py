@@ -36,7 +36,7 @@ class DataForSeoProvider(ApiProvider):
 
     def request(self, target: Target, page: int) -> Request:
         task = {
-            # It knows hosts and single pages, so a folder or an account is asked for by its front page.
+            # The API knows only hosts and single pages, so a folder or an account is asked for by its front page.
             "target": f"https://{target.site}" if "/" in target.site else target.site,
             "include_subdomains": target.subhosts,
             "order_by": ["referring_pages,desc"],

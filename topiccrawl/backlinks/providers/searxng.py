@@ -47,7 +47,7 @@ class SearxngProvider(ApiProvider):
         return Request(f"{self._url}/config", headers=_HEADERS) if self._engines else None
 
     def check(self, response: Response) -> None:
-        """A search passes over an unknown engine in silence, so the names are looked up first."""
+        """Refuse unknown names in SEARXNG_ENGINES, which the instance would ignore without a word."""
         known = [engine["name"] for engine in json_of(response).get("engines", [])]
         if known and (unknown := [name for name in self._engines if name not in known]):
             guess = get_close_matches(unknown[0].lower(), known, n=1)
@@ -85,6 +85,6 @@ class SearxngProvider(ApiProvider):
         failed = self._failing_since
         if not is_first_page:  # A suspended engine is listed on every page, also on the one after the last.
             return not self._sources.get(query, set()).isdisjoint(failed)
-        # An engine that stays away is missing from every answer, and the working ones have found nothing.
+        # If an engine has failed for longer than a suspension lasts, the working engines' empty page is believed.
         others_work = any(engines.difference(failed) for engines in self._sources.values())
         return not others_work or time.monotonic() - max(failed.values()) < _SUSPENSION_SECONDS

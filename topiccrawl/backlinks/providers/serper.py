@@ -32,6 +32,6 @@ class SerperProvider(ApiProvider):
         message = str(body.get("message") or "")
         if response.status in (401, 403):
             raise ProviderError("it refuses the key: check SERPER_API_KEY")
-        if "credits" in message.lower() or "free accounts" in message.lower():  # both come as HTTP 400
+        if "credits" in message.lower() or "free accounts" in message.lower():  # Both come as HTTP 400.
             raise ProviderError(f"{message[:200]}: buy credits")
         raise status_error(response, message)
