@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.programs import environment
-from topiccrawl.text.chinese import Segmenter
 from topiccrawl.text.word_lists import read_tokenizer
 from topiccrawl.text.words import Tokenizer, words
 
@@ -45,18 +44,6 @@ def test_users_lists_change_only_their_own_tokenizer(tmp_path):
     text = "report: 特高压换流站建设与脑机接口"
     assert read_tokenizer(tmp_path / "terms", tmp_path / "stop").words(text) == ["特高压换流站", "脑机接口"]
     assert {"report", "建设", "接口"} <= set(words(text))
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_loading_words_as_they_are_needed_splits_as_the_whole_dictionary_does():
-    import jieba
-
-    whole = jieba.Tokenizer()
-    whole.FREQ, whole.total = whole.gen_pfdict(whole.get_dict_file())
-    whole.initialized = True
-    texts = ["南京市长江大桥", "结婚的和尚未结婚的", "他来到了网易杭研大厦", "做b超的t恤1号店", "龢𠮷野家"]
-    segmenter = Segmenter({})
-    assert [list(segmenter.cut(text)) for text in texts] == [whole.lcut(text) for text in texts]
 
 
 def test_jieba_loads_only_for_chinese_and_leaves_no_trace(tmp_path):

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
 
 from topiccrawl.files.shipped import shipped_entries
 
-from .chinese import HAN, Segmenter
+from .chinese import HAN, segmenter
 
 # Kana, Thai, Lao, Myanmar and Khmer have no spaces and no dictionary here: character pairs stand for words.
 _UNSPACED = "\u3041-\u30fa\u30fc-\u30ff\u0e01-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3"
@@ -81,7 +81,7 @@ class Tokenizer:
         tokens: list[str] = []
         for chinese, unspaced, word in _runs().findall(fold(chunk.replace("\u00ad", "").replace("™", " "))):
             if chinese:
-                tokens += self._segmenter.cut(chinese)
+                tokens += self._segment(chinese)
             elif unspaced:
                 tokens += (unspaced[i : i + 2] for i in range(len(unspaced) - 1))
             else:
@@ -89,8 +89,8 @@ class Tokenizer:
         return tokens
 
     @cached_property
-    def _segmenter(self) -> Segmenter:
-        return Segmenter(self.dictionary)
+    def _segment(self) -> Callable[[str], Iterator[str]]:
+        return segmenter(*self.dictionary.items())
 
 
 words = Tokenizer().words
