@@ -1,8 +1,6 @@
 """Maps, exports and classes are the same whichever process works them out."""
 
 import io
-import os
-import time
 from functools import partial
 
 import networkx as nx
@@ -15,7 +13,7 @@ from topiccrawl.analysis import MapOptions, make_map, write_map
 from topiccrawl.analysis.graphs import matrix
 from topiccrawl.classify import predictions
 from topiccrawl.classify.training import train
-from topiccrawl.cores import Cores, SpareCores
+from topiccrawl.cores import Cores
 from topiccrawl.reports import page_table
 from topiccrawl.reports.exports import EXPORTS, Selection, write_table
 from topiccrawl.study import Page, open_study
@@ -25,56 +23,37 @@ from topiccrawl.study import Page, open_study
 def delivered(monkeypatch):
     """The results that other processes have given. With two cores, even small work waits for them."""
     results = []
-    enter, result = Cores.__enter__, cores.Job.result
+    enter, deliver = Cores.__enter__, cores.Job.results.func
 
     def ready(self):
         self.start()
         wait_until(lambda: self.is_ready or cores.usable_cores() == 1)
         return enter(self)
 
-    def noted(self):
-        results.append(found := result(self))
+    def noted(job):
+        results.extend(found := deliver(job))
         return found
 
     monkeypatch.setattr(Cores, "__enter__", ready)
-    monkeypatch.setattr(cores.Job, "result", noted)
+    monkeypatch.setattr(cores.Job, "results", property(noted))
     monkeypatch.setenv("TOPICCRAWL_CORES", "1")
     return results
-
-
-def test_spare_cores_give_results_in_order_and_the_caller_makes_up_for_them(monkeypatch, delivered):
-    monkeypatch.setenv("TOPICCRAWL_CORES", "2")
-    with SpareCores() as cores:
-        own, nothing, theirs = cores.share(
-            [
-                lambda: wait_until(lambda: len(delivered) == 2) or os.getpid(),
-                partial(time.sleep, 0),
-                os.getpid,
-            ]
-        )
-        assert (own, nothing) == (os.getpid(), None)
-        assert theirs != own
-        with pytest.raises(ValueError, match="invalid literal"):
-            cores.share([partial(wait_until, lambda: len(delivered) == 3), partial(int, "x")])
-        os.kill(theirs, 9)
-        assert cores.share([os.getpid] * 3) == [own] * 3
 
 
 def test_a_map_is_the_same_with_a_spare_core(tmp_path, monkeypatch, delivered):
     graph = nx.planted_partition_graph(4, 40, 0.3, 0.02, seed=1)
     write_map(make_map(graph, MapOptions(runs=3)), tmp_path / "one")
-    share = SpareCores.share
+    share = Cores.share
 
     def spare_core_first(self, calls, *report):
-        before = len(delivered)
-        waiting = partial(wait_until, lambda: len(delivered) == before + len(calls))
-        return share(self, [waiting, *calls])[1:]
+        done = tmp_path / f"done-{len(delivered)}"
+        return share(self, [partial(wait_until, done.exists), done.touch, *calls])[2:]
 
-    monkeypatch.setattr(SpareCores, "share", spare_core_first)
+    monkeypatch.setattr(Cores, "share", spare_core_first)
     monkeypatch.setattr(matrix, "MANY_LINKS", 0)
     monkeypatch.setenv("TOPICCRAWL_CORES", "2")
     write_map(make_map(graph, MapOptions(runs=3)), tmp_path / "two")
-    assert len(delivered) == 10 and all(delivered)
+    assert len(delivered) == 13
     for path in (tmp_path / "one").iterdir():
         assert path.read_bytes() == (tmp_path / "two" / path.name).read_bytes(), path.name
 
@@ -102,4 +81,4 @@ def test_classes_and_the_page_table_are_the_same_in_any_portions(tmp_path, monke
     monkeypatch.setattr(predictions, "BATCH", 30)
     monkeypatch.setenv("TOPICCRAWL_CORES", "2")
     assert table("two.sqlite") == whole
-    assert len(delivered) == 15 and all(delivered)
+    assert len(delivered) == 15

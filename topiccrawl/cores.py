@@ -1,30 +1,31 @@
-"""Running plain functions on the machine's other cores, ahead of the moment when their results are needed.
+"""Running plain functions on the machine's other cores, in a process pool of loky.
 
 The caller takes the results in its own order, and computes whatever no process has delivered. So the outcome is
 the same on any number of cores, and a process that dies costs only time.
 
-`ProcessPoolExecutor` would not do: its threads wait for a busy caller's interpreter lock at every result.
+Unlike the standard library's pool, loky does not run the user's script again in each process.
 """
 
 import os
 import pickle
-import subprocess
-import sys
+import shutil
+import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from itertools import count, islice
-from queue import SimpleQueue
-from typing import IO, Any, Self, TypeVar
+from pathlib import Path
+from tempfile import NamedTemporaryFile, mkdtemp
+from typing import Any, Self, TypeVar
 
 from topiccrawl.collector import collect_rarely
 from topiccrawl.errors import UserError
-from topiccrawl.processes import DETACHED
+from topiccrawl.processes import HANG_UP
 
 Result = TypeVar("Result")
 
@@ -34,8 +35,16 @@ _MOST_PROCESSES = 8
 _SECONDS_WORTH_SHARING = 1.0
 _SECONDS_OF_TRIAL = 0.1
 _JOBS_AHEAD_PER_PROCESS = 8
-_LENGTH_BYTES = 8
-_PIPE_BYTES = 2**20
+_ENVIRONMENT = {
+    # Each process has one core, so it starts no threads or processes for its own work.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "TOPICCRAWL_CORES": "1",
+    # A file in the current folder must not stand in for a module.
+    "PYTHONSAFEPATH": "1",
+    # loky would take a large model or network for a leak, and restart the process with a warning.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+}
 
 
 def usable_cores() -> int:
@@ -48,66 +57,76 @@ def usable_cores() -> int:
     return int(wanted)
 
 
-@dataclass(slots=True)
 class Job:
-    process: "_Process"
-    #: The pickled result once it has been read, which is empty if the function failed.
-    answer: bytes | None = None
+    """A call that was given to the pool. Without a `future`, no process was there to take it."""
 
-    def result(self) -> Any:
-        """Wait for the function's result. None if the function raised an error or its process died."""
-        while self.answer is None:
-            self.process.read_answer()
-        return pickle.loads(self.answer) if self.answer else None
+    def __init__(self, future: Future[str] | None = None) -> None:
+        self._future = future
+
+    @cached_property
+    def results(self) -> list[Any]:
+        """Wait for the call. Gives a list of its one result, which is empty if no process has delivered it."""
+        if not self._future or self._future.exception() or not self._future.result():
+            return []
+        path = Path(self._future.result())
+        result = pickle.loads(path.read_bytes())
+        path.unlink()
+        return [result]
 
 
 class Cores:
-    """A process for each core, which loads `modules` first. None runs before `start`, nor on a single core."""
+    """A pool of processes, which load `modules` first. None runs before `start`, nor on a single core."""
 
     def __init__(self, *modules: str) -> None:
         self._modules = modules
         self._count = usable_cores()
-        self._processes: list[_Process] = []
-        self._lock = threading.Lock()
-        self._is_started = self._is_closed = False
+        self._pool: Any = None
+        self._folder = ""
+        #: An empty job, which is done as soon as one process has loaded the modules.
+        self._first_job: Future[Any] | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
 
-    def start(self) -> None:
-        """This returns at once, and each process takes jobs as soon as it is ready."""
-        if not self._is_started and self._count > 1:
-            self._is_started = True
-            threading.Thread(target=self._start_each, daemon=True).start()
+    def start(self, spare: bool = False) -> None:
+        """Start a process for each core, without waiting. With `spare`, one core is left to the caller, for `share`."""
+        if self._pool or self._count == 1:
+            return
+        from loky import ProcessPoolExecutor
 
-    def _start_each(self) -> None:
-        """One starts after the other, so that the caller keeps a core to itself until it has help."""
-        with suppress(OSError):
-            for _ in range(self._count):
-                with self._lock:
-                    if self._is_closed:
-                        return
-                    self._processes.append(process := _Process(self._modules))
-                process.wait_until_ready()
+        try:
+            self._folder = mkdtemp(prefix="topiccrawl-")
+            arguments = (os.getpid(), self._folder, self._modules)
+            self._pool = ProcessPoolExecutor(
+                self._count - spare, initializer=_prepare_process, initargs=arguments, env=_ENVIRONMENT
+            )
+            self._first_job = self._pool.submit(int)
+        except (OSError, NotImplementedError):  # The system allows no more processes, or has no semaphores.
+            self._count = 1
 
     @property
     def is_ready(self) -> bool:
-        return any(process.is_ready for process in self._processes)
+        return bool(self._first_job and self._first_job.done())
 
-    def submit(self, function: Callable[..., object], *arguments: object) -> Job | None:
-        """Give a module's function to the least busy process. None if no process is ready."""
-        ready = [process for process in self._processes if process.is_ready]
-        return min(ready, key=lambda process: len(process.jobs)).send(function, arguments) if ready else None
+    def submit(self, function: Callable[..., object], *arguments: object) -> Job:
+        """Give a module's function to the pool, if that is ready."""
+        if self.is_ready:
+            with suppress(RuntimeError):  # A process has died, or the pool is closed.
+                return Job(self._pool.submit(_result_file, self._folder, function, *arguments))
+        return Job()
 
     def map(
         self, function: Callable[..., Result], calls: Iterable[tuple[Any, ...]], total: int
     ) -> Iterator[Result]:
         """`function(*call)` for each of about `total` calls, in order. The processes start if the work proves long."""
         remaining, began = iter(calls), 0.0
-        ahead: deque[tuple[tuple[Any, ...], Job | None]] = deque()
+        ahead: deque[tuple[tuple[Any, ...], Job]] = deque()
         for done in count():
             if done <= 1:  # The first call also loads what all of them need, so it is not timed.
                 began = time.thread_time()
@@ -119,166 +138,74 @@ class Cores:
             if not ahead:
                 return
             call, job = ahead.popleft()
-            result = job.result() if job else None
-            yield function(*call) if result is None else result
-
-    def close(self) -> None:
-        with self._lock:
-            self._is_closed = True
-        for process in self._processes:
-            process.end()
-
-
-class SpareCores:
-    """For a few long calls. The caller and a process for each further core each take the next call when free."""
-
-    def __init__(self, *modules: str, wanted: bool = True) -> None:
-        self._processes: list[_Process] = []
-        self._offers: SimpleQueue[tuple[Callable[[], object], Future[Any]] | None] = SimpleQueue()
-        with suppress(OSError):
-            for _ in range(usable_cores() - 1 if wanted else 0):
-                self._processes.append(process := _Process(modules))
-                threading.Thread(target=self._pass_on, args=[process], daemon=True).start()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for process in self._processes:
-            self._offers.put(None)
-            process.end()
+            yield from job.results or [function(*call)]
 
     def share(
         self, calls: Sequence[Callable[[], Result]], report: Callable[[int], object] = lambda _: None
     ) -> list[Result]:
-        """Each call's result. The calls must be picklable, and `report` hears how many have been started."""
-        futures: list[Future[Any]] = [Future() for _ in calls]
-        if self._processes:
-            for offer in reversed(list(zip(calls, futures, strict=True))):
-                self._offers.put(offer)
-        own = {}
-        for call, future in zip(calls, futures, strict=True):
-            if future.cancel():
-                report(sum(other.running() or other.done() for other in futures))
-                own[future] = call()
-        return [
-            own[future] if future in own else call() if future.exception() else future.result()
-            for call, future in zip(calls, futures, strict=True)
-        ]
+        """The results of a few long calls. The caller takes them from the front, and the processes from the back.
 
-    def _pass_on(self, process: "_Process") -> None:
-        process.wait_until_ready()
-        while process.is_ready and (offer := self._offers.get()):
-            call, future = offer
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(process.send(_in_a_list, (call,)).result()[0])
-                except Exception as error:  # The caller then makes the call itself.
-                    future.set_exception(error)
+        `report` hears how many calls have been started.
+        """
+        # The pool cannot give back a call that it has queued, so a thread for each process hands it one at a time.
+        threads = ThreadPoolExecutor(spare := max(1, self._count - 1))
+        try:
+            offers: list[Future[Any]] = [Future() for _ in calls]
+            if self._first_job:
+                for _ in range(spare):
+                    threads.submit(wait, [self._first_job])
+                offers = [threads.submit(self._results_of, call) for call in reversed(calls)][::-1]
+            own = {}
+            for call, offer in zip(calls, offers, strict=True):
+                if offer.cancel():
+                    report(sum(other.running() or other.done() for other in offers))
+                    own[offer] = [call()]
+            return [
+                (own.get(offer) or offer.result() or [call()])[0]
+                for call, offer in zip(calls, offers, strict=True)
+            ]
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
 
-
-def _in_a_list(call: Callable[[], Result]) -> list[Result]:
-    """A job's None means that it failed, so a result that may be None is wrapped."""
-    return [call()]
+    def _results_of(self, call: Callable[[], Result]) -> list[Result]:
+        return self.submit(call).results
 
 
 def _is_worth_sharing(seconds: float, timed: int, left: int) -> bool:
     return seconds > _SECONDS_OF_TRIAL and seconds / timed * left > _SECONDS_WORTH_SHARING
 
 
-class _Process:
-    def __init__(self, modules: Sequence[str]) -> None:
-        # The process does not hear Ctrl-C. It ends when its input does.
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, *modules],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOPICCRAWL_CORES": "1"},
-            pipesize=_PIPE_BYTES,
-            **DETACHED,
-        )
-        assert self._child.stdin and self._child.stdout
-        self._requests, self._answers = self._child.stdin, self._child.stdout
-        self.is_ready = False
-        #: The jobs whose answers have not been read, in the order in which the answers come.
-        self.jobs: deque[Job] = deque()
+def _result_file(folder: str, function: Callable[..., object], *arguments: object) -> str:
+    """Make the call in a process of the pool. Gives the name of a file with the result, or nothing after an error.
 
-    def wait_until_ready(self) -> None:
-        with suppress(EOFError, ValueError):  # The latter means that `end` has closed the pipe meanwhile.
-            _read(self._answers)
-            self.is_ready = True
-
-    def send(self, function: Callable[..., object], arguments: tuple[object, ...]) -> Job:
-        request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
-        self.jobs.append(job := Job(self))
-        try:
-            _write(self._requests, request)
-        except OSError:
-            self.end()
-        return job
-
-    def read_answer(self) -> None:
-        try:
-            answer = _read(self._answers)
-        except EOFError:
-            self.end()
-        else:
-            self.jobs.popleft().answer = answer
-
-    def end(self) -> None:
-        self.is_ready = False
-        self._child.kill()
-        self._child.wait()
-        for pipe in (self._requests, self._answers):
-            with suppress(OSError):
-                pipe.close()
-        while self.jobs:
-            self.jobs.popleft().answer = b""
+    A large result must not go through the pool's pipe. The process would stall there while the caller is busy, and
+    if it were killed halfway, the pool would wait for ever.
+    """
+    # The caller meets the same error when it repeats the call.
+    with suppress(Exception), NamedTemporaryFile(dir=folder, delete=False) as file:
+        pickle.dump(function(*arguments), file, pickle.HIGHEST_PROTOCOL)
+        return file.name
+    return ""
 
 
-def _write(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(_LENGTH_BYTES) + message)
-    pipe.flush()
-
-
-def _read(pipe: IO[bytes]) -> bytes:
-    head = pipe.read(_LENGTH_BYTES)
-    message = pipe.read(size := int.from_bytes(head))
-    if len(head) < _LENGTH_BYTES or len(message) < size:
-        raise EOFError
-    return message
-
-
-def _serve(modules: list[str]) -> None:
-    """Answers wait in a queue and not in the pipe, so the process never stalls while its caller is busy."""
-    pipe = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # What a library prints must not get among the answers.
+def _prepare_process(parent: int, folder: str, modules: Sequence[str]) -> None:
+    """Make a process of the pool silent and deaf to the terminal. It ends with its parent, even with a killed one."""
+    for number in (signal.SIGINT, signal.SIGTERM, HANG_UP):
+        signal.signal(number, signal.SIG_IGN)
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    threading.Thread(target=_end_with, args=[parent, folder], daemon=True).start()
     collect_rarely()
     for module in modules:
         import_module(module)
-    answers: SimpleQueue[bytes] = SimpleQueue()
-
-    def send_answers() -> None:
-        try:
-            while True:
-                _write(pipe, answers.get())
-        finally:
-            os._exit(0)
-
-    sys.setswitchinterval(0.0005)  # The thread that sends would otherwise wait 5 ms for each turn.
-    threading.Thread(target=send_answers, daemon=True).start()
-    answers.put(b"")
-    while True:
-        request = _read(sys.stdin.buffer)
-        try:
-            function, arguments = pickle.loads(request)
-            answers.put(pickle.dumps(function(*arguments), pickle.HIGHEST_PROTOCOL))
-        except Exception:  # The caller meets the same error when it does the job itself.
-            answers.put(b"")
 
 
-if __name__ == "__main__":
-    with suppress(EOFError):
-        _serve(sys.argv[1:])
+def _end_with(parent: int, folder: str) -> None:
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)

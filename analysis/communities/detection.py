@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from topiccrawl.cores import SpareCores
+from topiccrawl.cores import Cores
 from topiccrawl.errors import UserError
 
 from ..graphs.attributes import is_unread, node_attributes
@@ -66,7 +66,7 @@ def unread_rows(graph: nx.Graph, attributes: pd.DataFrame, matrix: LinkMatrix) -
 
 
 def best_communities(
-    matrix: LinkMatrix, unread: np.ndarray, options: MapOptions, cores: SpareCores, progress: Progress
+    matrix: LinkMatrix, unread: np.ndarray, options: MapOptions, cores: Cores, progress: Progress
 ) -> pd.DataFrame:
     """`find_communities`, for a caller that has more work for the `cores`."""
     _check(options.method, options.resolution, options.runs, options.seed)
@@ -100,7 +100,7 @@ def _with_the_rest(links: sparse.csr_array, membership: np.ndarray) -> np.ndarra
 
 
 def _search(
-    links: sparse.csr_array, options: MapOptions, cores: SpareCores, progress: Progress
+    links: sparse.csr_array, options: MapOptions, cores: Cores, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each node's community and stability."""
     method, resolution, runs, seed = options.method, options.resolution, options.runs, options.seed

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from topiccrawl.cores import SpareCores
+from topiccrawl.cores import Cores
 from topiccrawl.errors import UserError
 from topiccrawl.text.wording import counted
 
@@ -94,9 +94,12 @@ def link_matrix(graph: nx.Graph | LinkMatrix, noun: str = "node") -> LinkMatrix:
     return LinkMatrix(pd.Index([names[index] for index in linked], name="id"), links, graph.is_directed())
 
 
-def spare_cores_for(links: int, *modules: str) -> SpareCores:
+def spare_cores_for(links: int, *modules: str) -> Cores:
     """The machine's other cores, if a network with so many links is worth their start."""
-    return SpareCores(*modules, wanted=links > MANY_LINKS)
+    cores = Cores(*modules)
+    if links > MANY_LINKS:
+        cores.start(spare=True)
+    return cores
 
 
 def unweighted(matrix: sparse.csr_array) -> sparse.csr_array:

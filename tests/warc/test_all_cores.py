@@ -4,8 +4,10 @@ import os
 import random
 import signal
 import subprocess
+import sys
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import psutil
 import pytest
@@ -52,7 +54,18 @@ class Watch:
                 if self.crawler.settings["THEN"] == "wait":
                     sys.stdin.readline()
                 for child in psutil.Process().children() if self.crawler.settings["THEN"] == "kill" else ():
-                    child.kill()
+                    if "--process-name" in child.cmdline():  # The others only clean up after the pool.
+                        child.kill()
+"""
+SCRIPT = """
+import os, time
+from topiccrawl.cores import Cores
+print("started")
+with Cores() as cores:
+    cores.start()
+    while not cores.is_ready:
+        time.sleep(0.01)
+    print(os.getpid() in cores.map(os.getpid, [()], 1))
 """
 
 
@@ -81,10 +94,24 @@ def test_an_error_reaches_the_caller_in_its_turn(cores):
         next(results)
 
 
-def test_a_process_that_dies_gives_no_result_and_takes_no_more_jobs(cores):
-    pid = cores.submit(os.getpid).result()
-    assert cores.submit(os._exit, 1).result() is None
-    assert pid not in set(cores.map(os.getpid, [()] * 20, 20))
+def test_the_caller_makes_up_for_a_process_that_dies(cores):
+    assert cores.submit(os._exit, 1).results == []
+    assert set(cores.map(os.getpid, [()] * 20, 20)) == set(cores.share([os.getpid] * 3)) == {os.getpid()}
+
+
+def test_the_caller_shares_long_calls_from_the_front(cores, tmp_path):
+    waiting = partial(wait_until, (tmp_path / "done").exists)
+    _, nothing, theirs = cores.share([waiting, (tmp_path / "done").touch, os.getpid])
+    assert nothing is None and theirs != os.getpid()
+    waiting = partial(wait_until, (tmp_path / "again").exists)
+    with pytest.raises(ValueError, match="invalid literal"):
+        cores.share([waiting, (tmp_path / "again").touch, partial(int, "x")])
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], env=environment(), capture_output=True)
+    assert (done.stdout.split(), done.stderr) == ([b"started", b"False"], b"")
 
 
 def test_quick_work_starts_no_process():
@@ -183,15 +210,19 @@ def test_a_crawl_that_its_budget_cuts_short_is_the_same_too(folder):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_no_process_outlives_a_stopped_crawl(folder, number):
+def test_no_process_outlives_a_stopped_crawl(folder, tmp_path, number):
     line = crawl_arguments("forward", f"{number}.sqlite", WATCHED | {"THEN": "wait"}, **ARGUMENTS)
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command(*line), cwd=folder, env=environment(), process_group=0, **pipes) as run:
+    variables = environment(TMPDIR=str(tmp_path))
+    with subprocess.Popen(command(*line), cwd=folder, env=variables, process_group=0, **pipes) as run:
         taken = (said for said in run.stderr if "parsed ahead" in said)
         for _ in range(60):
             next(taken)
         children = psutil.Process(run.pid).children()
-        os.killpg(run.pid, number)
+        assert list(tmp_path.glob("topiccrawl-*"))
+        # Ctrl-C reaches all of a terminal's processes, and a kill only the one.
+        (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)
         assert "Traceback" not in run.communicate()[1]
     assert children and run.returncode == (130 if number == signal.SIGINT else -number)
     wait_until(lambda: not any(map(is_alive, children)))
+    assert not list(tmp_path.glob("topiccrawl-*"))

@@ -1,6 +1,7 @@
 """Reading and parsing an archive's pages on the other cores, shortly before a crawl asks for them."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -17,7 +18,9 @@ from topiccrawl.warc.index import Found
 _PAGES_BEFORE_START = 200
 _LEAST_CAPTURES = 2000
 #: At most this many pages wait in memory for their turn.
-_MOST_JOBS = 512
+_MOST_PAGES = 512
+# Each job costs the crawl's own process some time, so a job holds this many pages while others are under way.
+_PAGES_A_JOB = 16
 _ONLY_HTML = RequestOptions(only_html=True)
 _decode_links = msgspec.msgpack.Decoder(list[Link]).decode
 
@@ -36,10 +39,11 @@ class ReadAhead:
         self._archive = archive
         self._max_size = max_size
         #: How many more pages the crawl's budget is sure to allow.
-        self.room: Callable[[], int] = lambda: _MOST_JOBS
+        self.room: Callable[[], int] = lambda: _MOST_PAGES
         self._expected = 0
         self._waiting: dict[str, None] = {}
-        self._jobs: dict[str, tuple[Found, Job]] = {}
+        #: For each URL that is under way: its capture, its job, and its place among the job's results.
+        self._jobs: dict[str, tuple[Found, Job, int]] = {}
 
     def expect(self, url: str) -> None:
         """Note that the crawl will soon ask for `url`."""
@@ -62,20 +66,35 @@ class ReadAhead:
         """The response to a plain GET of `url` and its parsed page, if another core has been asked for them."""
         started = self._jobs.get(url)
         self.forget(url)
-        if not (started and (prepared := started[1].result())):
+        if not started:
+            return None
+        found, job, place = started
+        if not (job.results and (prepared := job.results[0][place])):
             return None
         if prepared.parsed:
             prepared.parsed.links = _decode_links(prepared.links)
-        return replayed(started[0], prepared.content), prepared.parsed
+        return replayed(found, prepared.content), prepared.parsed
 
     def _submit(self) -> None:
-        while self._waiting and len(self._jobs) < min(_MOST_JOBS, self.room()):
-            del self._waiting[url := next(iter(self._waiting))]
-            found = self._archive.index.find(url, "")
-            if found and not found.is_failure:
-                stored = self._archive.stored(found)
-                if job := self._archive.cores.submit(_prepare, stored, found.url, self._max_size):
-                    self._jobs[url] = found, job
+        while self._waiting:
+            size = min(_PAGES_A_JOB, len(self._waiting), min(_MOST_PAGES, self.room()) - len(self._jobs))
+            if size < min(_PAGES_A_JOB, 1 + len(self._jobs) // 2):  # A fuller job can be sent later.
+                return
+            captures = {}
+            for url in list(islice(self._waiting, size)):
+                del self._waiting[url]
+                if (found := self._archive.index.find(url, "")) and not found.is_failure:
+                    captures[url] = found
+            pages = [(self._archive.stored(found), found.url) for found in captures.values()]
+            if pages:
+                job = self._archive.cores.submit(_prepare_each, pages, self._max_size)
+                self._jobs |= {
+                    url: (found, job, place) for place, (url, found) in enumerate(captures.items())
+                }
+
+
+def _prepare_each(pages: list[tuple[Stored, str]], max_size: int) -> list[_Prepared | None]:
+    return [_prepare(stored, url, max_size) for stored, url in pages]
 
 
 def _prepare(stored: Stored, url: str, max_size: int) -> _Prepared | None:
