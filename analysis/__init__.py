@@ -5,7 +5,31 @@
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
+
+# Editors read the signatures from here.
+if TYPE_CHECKING:
+    from .changes.comparison import compare_studies
+    from .communities.detection import find_communities
+    from .communities.quality import modularity
+    from .coverage.folder import write_coverage
+    from .coverage.measuring import measure_coverage
+    from .graphs.derived import colink_network, cut_to_layer
+    from .graphs.sources import open_source, read_network
+    from .institutions.comparison import compare_networks
+    from .institutions.folder import write_comparison
+    from .institutions.networks import build_networks
+    from .maps.folder import write_map
+    from .maps.making import make_map, map_source
+    from .maps.network_map import NetworkMap
+    from .measures.labels import consistency, read_labels
+    from .measures.rankings import rank_nodes
+    from .measures.relevance import read_judgements, relevance, relevance_sheet
+    from .measures.summary import summary_figures
+    from .methods import describe_methods
+    from .options import MapOptions
+    from .report import study_report
+    from .term_tables import term_table
 
 # Each name is imported on first use, so that `topiccrawl --help` loads no numerical library.
 _MODULES = {
@@ -40,7 +64,7 @@ _MODULES = {
 __all__ = list(_MODULES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{_MODULES[name]}", __name__), name)

@@ -30,6 +30,7 @@ from warcio import ArchiveIterator
 from topiccrawl.files.csv_output import unguard
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.reports.links_between import links_between, links_to
+from topiccrawl.search import search
 from topiccrawl.sites.tally import TallyCounter, site_links, store_tally
 from topiccrawl.study import Link, Page, Site, open_study
 from topiccrawl.study.crawls import MEMBERS
@@ -68,7 +69,7 @@ def agreement(data: Path, folder: Path, mongodb: str | None) -> None:
             equal = hits = 0
             with open_study(location) as study:
                 for query, expected in (scan.query() for _ in range(QUERIES)):
-                    found = {hit.url for hit in study.search(query)}
+                    found = {hit.url for hit in search(study, query)}
                     equal, hits = equal + (found == expected), hits + len(expected)
                     if found != expected:
                         print(f"  {query!r} differs on {sorted(found ^ expected)[:3]}")
@@ -151,10 +152,10 @@ def speed(data: Path, path: Path, pages: int) -> None:
     with open_study(path) as study:
         for query, patterns in TIMED.items():
             ours, theirs = (
-                seconds(partial(study.search, query), 5),
+                seconds(partial(search, study, query), 5),
                 seconds(partial(scan_by_site, table, patterns)),
             )
-            result = study.search(query)
+            result = search(study, query)
             shown = seconds(lambda result=result: list(islice(result, 20)))
             print(
                 f"{query:<28}{result.total.hits:>8,} hits {ours:6.3f} s, 20 in context {shown:.3f} s; "

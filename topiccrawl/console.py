@@ -1,4 +1,4 @@
-"""Messages for the person at the terminal. They go to standard error, which leaves the output to data."""
+"""Messages for the user. In a terminal they go to standard error, which leaves the output to data."""
 
 import os
 import re
@@ -15,6 +15,9 @@ _URI_PASSWORD = re.compile(r"(?<=://)([^\s:/@\[]*):(?:(?!\d+[/,?])[^\s,]*|[^\s/]
 _QUERY_PASSWORD = re.compile(r'([?&]\w*password=|_SESSION_TOKEN:)[^&\s"\\]+', re.IGNORECASE)
 
 SECONDS_BETWEEN_LINES = 5
+#: Where this variable is set, another process shows the status. Each status is then a line that starts with the mark.
+STATUS_VARIABLE, STATUS_MARK = "TOPICCRAWL_RELAYS_STATUS", "\x01"
+_BAR_WIDTH = 10
 Item = TypeVar("Item")
 
 
@@ -34,17 +37,48 @@ def say(message: str) -> None:
     _write(f"{printable(without_passwords(message))}\n")
 
 
+def has_status_line() -> bool:
+    return STATUS_VARIABLE in os.environ or sys.stderr.isatty() or _is_in_notebook()
+
+
 def show_status(line: str) -> None:
-    """Redraw the terminal's last line. Where there is no terminal, do nothing."""
-    if sys.stderr.isatty():
-        width = shutil.get_terminal_size().columns - 1
-        _write(f"\r\x1b[K{printable(line)[:width]}")
+    """Redraw the last line of the terminal or notebook cell. Anywhere else, do nothing."""
+    line = printable(line)
+    if STATUS_VARIABLE in os.environ:
+        _write(f"{STATUS_MARK}{line}\n")
+    elif sys.stderr.isatty():
+        _write(f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}")
+    elif _is_in_notebook():
+        _CELL_LINE.draw(line)
+
+
+class _CellLine:
+    """A notebook has no code that erases a line, so spaces overwrite what the last status has left."""
+
+    width = 0
+
+    def draw(self, line: str) -> None:
+        if line or self.width:
+            _write(f"\r{line.ljust(self.width)}" + ("" if line else "\r"))
+        self.width = len(line)
+
+
+_CELL_LINE = _CellLine()
+
+
+def bar(share: float) -> str:
+    return ("█" * int(share * _BAR_WIDTH)).ljust(_BAR_WIDTH, "░")
+
+
+def _is_in_notebook() -> bool:
+    return type(sys.stderr).__module__.startswith("ipykernel")
 
 
 def _write(text: str) -> None:
     """A closed terminal must not keep a crawl from storing what it has, so its messages are dropped."""
     try:
-        print(text, end="", file=sys.stderr, flush=True)
+        # A notebook would show standard error as a warning.
+        print(text, end="", file=sys.stdout if _is_in_notebook() else sys.stderr, flush=True)
     except OSError:
         with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
             os.dup2(nowhere.fileno(), sys.stderr.fileno())

@@ -1,12 +1,27 @@
-"""Errors that users can act on. Commands print them as one line, with no traceback."""
+"""Errors that users can act on. Commands and notebooks show them as one line, with no traceback."""
 
 import sys
 
 from topiccrawl.shell import quoted
 
+#: How a command starts the message with which it fails.
+ERROR_PREFIX = "Error: "
+#: The exit status of a command that fails with an `OutageError`.
+OUTAGE_STATUS = 3
 
-class UserError(Exception):
+
+class _ShownAsOneLine:
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in the place of the traceback."""
+        return [f"{type(self).__name__}: {self}"]
+
+
+class UserError(_ShownAsOneLine, Exception):
     """Bad input or an unusable environment. The message names the cause and, where it can, the fix."""
+
+
+class Interrupted(_ShownAsOneLine, KeyboardInterrupt):
+    """The user has stopped a crawl that Python started. The study has all that it fetched."""
 
 
 class OutageError(UserError):

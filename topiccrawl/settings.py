@@ -21,6 +21,8 @@ STUDY = os.environ.get("TOPICCRAWL_STUDY")
 EARLIER_STUDY = None
 #: What Scrapy logs. The crawl reports its own progress.
 LOG_LEVEL = "WARNING"
+# `topiccrawl.run` turns this off, since its user is not at a shell.
+SUGGEST_COMMANDS = True
 
 # Politeness
 #: Your e-mail address or project page, for the User-Agent. Set it before you crawl other people's sites.

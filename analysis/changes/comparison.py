@@ -101,7 +101,7 @@ def compare_studies(
     `options` shape both maps. Studies that have no member in common are refused. `queries` are searched in both.
     `old_name` and `new_name` are what the report and its errors call the studies, in place of their paths.
     """
-    with open_study(str(old)) as earlier, open_study(str(new)) as later:
+    with open_study(old) as earlier, open_study(new) as later:
         progress("Reading")
         return _compare(*read_sides(earlier, later, old_name, new_name), options, queries, progress)
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from topiccrawl.search import search
+
 from .sides import Side
 
 BOTH, ALL = "sites read in both", "all members"
@@ -32,7 +34,7 @@ def compare_queries(old: Side, new: Side, queries: Iterable[str]) -> Iterator[Qu
                 for one in found.sites.values()
                 if one.hits is not None
             }
-            for side, found in ((old, old.study.search(query)), (new, new.study.search(query)))
+            for side, found in ((old, search(old.study, query)), (new, search(new.study, query)))
         )
         both = before.keys() & after.keys()
         yield QueryChange(

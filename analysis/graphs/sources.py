@@ -1,5 +1,6 @@
 """Reading a network from whatever the user names."""
 
+import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
@@ -33,7 +34,7 @@ def open_source(
 
     `topic` takes the sites of one of a study's topics, and `fields` may ask for its sites' `class` and `topic`.
     """
-    name = str(source)
+    name = os.fspath(source)
     if is_study(name):
         with open_study(name) as study:
             view = study.topic(topic) if topic else study
@@ -53,10 +54,10 @@ def read_moves(source: FilePath) -> nx.DiGraph:
     from topiccrawl.scholar.exports import moves  # The line model is slow to import.
     from topiccrawl.scholar.table import scholars_of
 
-    if not is_study(str(source)):
+    if not is_study(source):
         raise UserError(f"--network moves needs a study, and {source} is none.")
     graph = nx.DiGraph(network="moves")
-    with open_study(str(source)) as study:
+    with open_study(source) as study:
         graph.add_weighted_edges_from(row[:3] for row in moves(scholars_of(study))[1])
     if not graph:
         raise UserError(

@@ -1,5 +1,6 @@
 """From exports to the networks of institutions."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -102,7 +103,7 @@ def build_networks(
         }
         graphs = {name: graph_of(matrix, list(kept), nodes) for name, matrix in weights.items()}
     if study:
-        graphs["links"] = link_network(str(study), sited, nodes)
+        graphs["links"] = link_network(os.fspath(study), sited, nodes)
     return InstitutionNetworks(
         graphs,
         _labels(members, entries),

@@ -12,6 +12,7 @@ import pandas as pd
 from topiccrawl import __version__
 from topiccrawl.errors import UserError
 from topiccrawl.files.text import FilePath
+from topiccrawl.search import search as search_study
 from topiccrawl.study import is_study, open_study
 
 from ..communities.detection import best_communities, unread_rows
@@ -116,12 +117,12 @@ def map_source(
     progress("Reading")
     result = None
     if search is not None:
-        if network == "moves" or not is_study(str(source)):
+        if network == "moves" or not is_study(source):
             raise UserError("--search needs the sites of a study, whose pages it searches.")
         if options.color != _DEFAULTS.color:
             raise UserError("--search gives the colours, so it cannot go with --color.")
-        with open_study(str(source)) as study:
-            result = (study.topic(topic) if topic else study).search(search)
+        with open_study(source) as study:
+            result = search_study(study.topic(topic) if topic else study, search)
     if network == "moves":
         if layer is not None:
             raise UserError("A network of moves has no layers: leave out --layer.")

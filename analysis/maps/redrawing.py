@@ -6,6 +6,7 @@ from threading import Lock
 
 from topiccrawl.errors import StudyError
 from topiccrawl.expansion.robustness.result import ROBUSTNESS
+from topiccrawl.search import search
 from topiccrawl.study import Study
 from topiccrawl.study.store import FORMAT_VERSION
 from topiccrawl.study.without_text import NO_TEXT
@@ -67,7 +68,7 @@ class Redrawer:
         color = style.color if style.color in made.nodes else MapOptions.color
         made = replace(made, options=replace(made.options, color=color, title=style.title))
         if style.search and not _lacks_text(study):
-            made = made.with_hits(study.search(style.search))
+            made = made.with_hits(search(study, style.search))
         chosen = kept_filter(study)
         return replace(
             made, options=replace(made.options, only=chosen.entries(made), to_layer=chosen.to_layer)

@@ -51,7 +51,7 @@ class Methods:
 
 def describe_methods(study: FilePath) -> Methods:
     """The methods of the study at a path or `mongodb://` URI. It is only read."""
-    with open_study(str(study)) as opened:
+    with open_study(study) as opened:
         made = None
         with suppress(UserError):  # Sites without links have no map.
             made = make_map(study_network(opened))

@@ -12,6 +12,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.expansion.flow import flow_of
 from topiccrawl.expansion.robustness.result import stored_robustness
 from topiccrawl.expansion.tables import is_unread, near_misses
+from topiccrawl.files.paths import HTML_ENDINGS, user_path
 from topiccrawl.files.text import FilePath
 from topiccrawl.reports.history import history
 from topiccrawl.reports.repeating import questions_of
@@ -36,9 +37,20 @@ _NEAR_MISSES_SHOWN = 20
 _ENTRIES_SHOWN = 1000
 
 
+def write_report(study: FilePath, out: FilePath) -> Path:
+    path = user_path(out)
+    # The ending is checked so that a slip of the hand cannot replace the study or a sheet.
+    if path.suffix.lower() not in HTML_ENDINGS or path.is_dir():
+        raise UserError(f"the report needs the name of an HTML file, such as report.html, and not {path}")
+    page = study_report(study)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(page, encoding="utf-8", errors="replace")
+    return path
+
+
 def study_report(study: FilePath) -> str:
     """The report of the study at a path or `mongodb://` URI, as HTML that loads nothing. The study is only read."""
-    with open_study(str(study)) as opened:
+    with open_study(study) as opened:
         view, made = opened.shown, None
         with suppress(UserError):  # Sites without links have no map.
             made = Redrawer(writes=False).figure_of(view)

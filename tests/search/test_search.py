@@ -16,6 +16,7 @@ from support.reef_web import FAR, PAGES_A_SITE, SHOPS
 from topiccrawl.cli import build_app
 from topiccrawl.errors import UserError
 from topiccrawl.reports.exports import EXPORTS, Selection
+from topiccrawl.search import search
 from topiccrawl.search.query import parse_query
 from topiccrawl.sites.tags import stored_tags
 from topiccrawl.study import Page, is_mongodb, open_study
@@ -102,7 +103,7 @@ def rows(*words):
     ],
 )
 def test_what_a_query_finds(languages, query, matches):
-    hits = list(languages.search(query))
+    hits = list(search(languages, query))
     assert {int(hit.url[-1]): hit.match for hit in hits} == matches
 
 
@@ -127,24 +128,24 @@ def test_what_a_query_finds(languages, query, matches):
 )
 def test_a_bad_query_is_told_its_cause(languages, query, cause):
     with pytest.raises(UserError, match=cause):
-        languages.search(query)
+        search(languages, query)
 
 
 def test_a_query_that_may_be_meant_otherwise_gets_a_note(languages):
-    said = languages.search("C++ or cafe").describe()
+    said = search(languages, "C++ or cafe").describe()
     assert said.endswith("so C++ finds c. 'or' was looked for as a word. The operator is OR.")
-    assert languages.search('cafe OR "or"').describe() == "Found on 2 of 7 pages, on 1 of 1 site read."
+    assert search(languages, 'cafe OR "or"').describe() == "Found on 2 of 7 pages, on 1 of 1 site read."
 
 
 def test_the_largest_queries_are_answered(languages):
-    assert languages.search(" OR ".join(["cafe", *(f"w{n}" for n in range(600))])).total.hits == 2
-    assert languages.search("cafe -x OR y -z -(" * 10 + "cafe -x OR y" + ")" * 10).total.hits == 2
+    assert search(languages, " OR ".join(["cafe", *(f"w{n}" for n in range(600))])).total.hits == 2
+    assert search(languages, "cafe -x OR y -z -(" * 10 + "cafe -x OR y" + ")" * 10).total.hits == 2
 
 
 @given(st.lists(st.sampled_from([*'"()*- ', " AND ", " OR ", " NOT ", "cafe", "机"]) | st.text(max_size=3)))
 def test_any_query_gets_hits_with_a_match_or_a_message_about_itself(languages, parts):
     try:
-        result = languages.search("".join(parts))
+        result = search(languages, "".join(parts))
     except UserError as error:
         assert "query" in str(error) and "index" not in str(error)
     else:
@@ -152,7 +153,7 @@ def test_any_query_gets_hits_with_a_match_or_a_message_about_itself(languages, p
 
 
 def test_hits_stand_in_their_context(languages):
-    result = languages.search("robot* OR smith")
+    result = search(languages, "robot* OR smith")
     assert [hit.match for hit in result.hits(every_match=True)] == ["robots", "Robotics", "Smith"]
     (hit,) = result
     assert (hit.before, hit.matches) == ("A Diffusion-Policy for ", 3)
@@ -175,20 +176,20 @@ def test_the_hits_are_those_of_a_plain_scan_of_the_export(empty):
     sizes = set()
     # The index is the same for both stores, so the slower one gets fewer queries.
     for query, expected in (scan.query() for _ in range(10 if is_mongodb(empty.location) else 200)):
-        assert {hit.url for hit in empty.search(query)} == expected, query
+        assert {hit.url for hit in search(empty, query)} == expected, query
         sizes.add(len(expected))
     assert len(sizes) > 5
-    assert empty.search("template").total.hits == 0
+    assert search(empty, "template").total.hits == 0
 
 
 def test_the_index_follows_new_and_changed_pages_and_templates(empty):
     texts = [f"word{n}\nThe footer" for n in range(5)]
     empty.put_pages(pages_of(texts[:2]))
-    assert empty.search("footer").total[1:3] == (2, 2)
+    assert search(empty, "footer").total[1:3] == (2, 2)
     empty.put_pages(pages_of(texts)[2:])
-    assert empty.search("footer").total[1:3] == (0, 5)
+    assert search(empty, "footer").total[1:3] == (0, 5)
     empty.put_pages(pages_of(["other"], fetched_at="later"))
-    assert [empty.search(query).total.hits for query in ("word0", "other", "word*")] == [0, 1, 4]
+    assert [search(empty, query).total.hits for query in ("word0", "other", "word*")] == [0, 1, 4]
 
 
 def test_the_members_pages_are_searched_and_unread_sites_are_unknown(study):
@@ -241,7 +242,7 @@ def test_a_study_of_an_earlier_format_is_searched_and_not_changed(version, tmp_p
     released = Path(__file__).parents[1] / "study" / "data" / f"format-{version}.sqlite"
     study = Path(shutil.copy(released, tmp_path))
     with open_study(study) as opened:
-        result = opened.search("link OR coral")
+        result = search(opened, "link OR coral")
         assert (
             0 < result.total.hits <= result.total.pages == len(list(EXPORTS["pages"](opened, Selection())[1]))
         )
@@ -256,7 +257,7 @@ def test_the_index_goes_to_the_cache_where_it_cannot_stand_beside_the_study(stud
 
 def test_a_copy_without_text_has_no_index(study, tmp_path):
     with open_study(study) as opened:
-        opened.search("coral")
+        search(opened, "coral")
         copy_study(opened, str(tmp_path / "bare" / "copy.sqlite"), lambda *_: None, keep_text=False)
     with pytest.raises(UserError, match="copy without text"):
         run("search", tmp_path / "bare" / "copy.sqlite", "coral")

@@ -13,7 +13,7 @@ from topiccrawl.study import Study
 from topiccrawl.text.wording import counted, listed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class CheckResult:
     """All figures are of the sites as they were when the sample was drawn, without the seeds."""
 
@@ -46,6 +46,9 @@ class CheckResult:
     def is_of_format_2(self) -> bool:
         """Such a check drew members only, and its interval is Wilson's."""
         return self.strata[0].stratum is Stratum.MEMBERS
+
+    def __repr__(self) -> str:
+        return self.describe()
 
     def describe(self) -> str:
         return " ".join([*self.design(), *self.findings(), *self.changes()])

@@ -28,7 +28,7 @@ def expand(
     arguments: SpiderArguments = None,
     settings: SettingsOption = None,
 ) -> None:
-    """Grow seeds into a community: forward, back, back-forward and forward-back."""
+    """Find the sites that belong with your seeds, by their links and words, and crawl them."""
     named = {"seeds": seeds, "study": study, "provider": provider, "colink": colink or None}
     given = [f"{name}={value}" for name, value in named.items() if value is not None]
     run_spider("expand", [*given, *(arguments or ())], settings or ())

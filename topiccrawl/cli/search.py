@@ -15,9 +15,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.shell import quoted
 
 if TYPE_CHECKING:
-    from topiccrawl.reports.exports import Export
-    from topiccrawl.search import Hit, SearchResult
-    from topiccrawl.study import Study
+    from topiccrawl.search import Hit
 
 _HITS_SHOWN = 20
 #: What the text format shows for a count that is not known. The other formats leave it empty.
@@ -60,24 +58,19 @@ def search(
     topic: TopicOption = None,
 ) -> None:
     """Search the members' pages. Show the hits in context, count them, or tag their sites."""
+    from topiccrawl.api.tables import search_table
     from topiccrawl.reports.exports import write_table
-    from topiccrawl.search import Hit
     from topiccrawl.sites.tags import set_tags, split_assignments
     from topiccrawl.study import open_study
 
     others, values = split_assignments(tag or [])
     if others:
         raise UserError(f"--tag takes the form FIELD=VALUE, such as subject=reefs, and not {others[0]!r}")
-    if by and every_match:
-        raise UserError("--by counts pages and shows no matches, so it cannot go with --every-match")
     as_text = output_format is Format.TEXT
     limit = _HITS_SHOWN if limit is None and as_text and not by else limit
     with open_study(study, coder=coder) as whole:
         opened = whole.topic(topic) if topic else whole
-        result = opened.search(query)
-        columns, rows = (
-            _counts(opened, result, by) if by else (Hit._fields, result.hits(every_match=every_match))
-        )
+        result, (columns, rows) = search_table(opened, query, by, every_match)
         if values and result.total.hits:
             say_done(opened, set_tags(opened, result.tags(values), f"search: {query}"))
         elif values:
@@ -89,23 +82,11 @@ def search(
         else:
             _print_hits(islice(result.hits(every_match=every_match), limit))
         sys.stdout.flush()
-        if opened.shown.is_unfinished():
-            say("Note: a crawl of this study is running or was stopped; these hits are as of its last step.")
     say(result.describe())
     if as_text and not by and result.total.hits:
         say("Add --format csv for all hits, or --by site to count them. For their whole texts:")
         of_topic = ["--topic", topic] if topic else []
         say(f"  {quoted('topiccrawl', 'export', study, 'pages', *of_topic, '--text', '--search', query)}")
-
-
-def _counts(study: "Study", result: "SearchResult", by: str) -> "Export":
-    from topiccrawl.search import GroupCount, SiteCount
-
-    if by.strip().casefold() == "site":
-        return SiteCount._fields, result.sites.values()
-    from topiccrawl.analysis.maps.groups import site_groups  # Only this needs pandas and networkx.
-
-    return (by, *GroupCount._fields[1:]), result.by(site_groups(study, by))
 
 
 def _print_hits(hits: Iterable["Hit"]) -> None:

@@ -6,7 +6,6 @@ import typer
 
 from topiccrawl.cli.options import CoderOption, NoteOption, StudyArgument, TopicOption
 from topiccrawl.console import printable, say
-from topiccrawl.errors import UserError
 from topiccrawl.shell import quoted
 
 
@@ -23,20 +22,14 @@ def seeds(
     coder: CoderOption = None,
 ) -> None:
     """List the seeds, or add and remove some. The next crawl gives the study of the new list."""
+    from topiccrawl.api.deciding import change_seeds
     from topiccrawl.sites import registry
     from topiccrawl.study import open_study
     from topiccrawl.study.crawls import MEMBERS, TOPIC
 
     with open_study(study, coder=coder) as opened:
         view = opened.topic(topic) if topic else opened.shown
-        if not (record := opened.crawls().get(view.crawl)):
-            raise UserError(f"{opened.name} has no crawl yet: start one with topiccrawl expand")
-        if add or remove:
-            whole_domains = record.arguments.get("unit") == "domain"
-            new = [seed for source in add or () for seed in registry.exact_seeds(source, whole_domains)]
-            named = [seed for source in remove or () for seed in registry.exact_seeds(source)]
-            for line in registry.change_seeds(view, new, registry.seeds_meant(view, named), note).lines:
-                say(line)
+        change_seeds(view, add or (), remove or (), note)
         for seed in registry.stored_seeds(view):
             print(printable(seed.as_typed()))
         if registry.seeds_have_changed(view):
@@ -44,6 +37,6 @@ def seeds(
             again = (
                 ["expand", "--study", opened.name]
                 if view.crawl == MEMBERS
-                else ["crawl", record.spider, "-a", f"study={opened.name}", *name]
+                else ["crawl", opened.crawls()[view.crawl].spider, "-a", f"study={opened.name}", *name]
             )
             say(f"The sites follow with the next crawl: {quoted('topiccrawl', *again)}")

@@ -27,9 +27,9 @@ def tag(
     coder: CoderOption = None,
 ) -> None:
     """Tag sites in fields of your own. Tags reach every export, and can colour a map."""
+    from topiccrawl.api.deciding import tag_sites
     from topiccrawl.files.paths import existing_path
-    from topiccrawl.sites.sheet import read_choices
-    from topiccrawl.sites.tags import read_tag_sheet, set_tags, split_assignments
+    from topiccrawl.sites.tags import split_assignments
     from topiccrawl.study import open_study
 
     sources, values = split_assignments(words)
@@ -38,13 +38,8 @@ def tag(
             "give sites and then FIELD=VALUE, as in `lab.org sector=charity`, or a sheet that exists"
         )
     with open_study(study, coder=coder) as opened:
-        if values:
-            choices = [choice for source in sources for choice in read_choices(source, True, "")]
-            sheets = [{choice.seed.url: values for choice in choices}]
-        else:
-            sheets = [read_tag_sheet(source) for source in sources]
-        for changes in sheets:
-            say_done(opened, set_tags(opened, changes, note))
+        for done in tag_sites(opened, sources, values, note):
+            say_done(opened, done)
 
 
 def merge(
@@ -64,23 +59,16 @@ def merge(
     coder: CoderOption = None,
 ) -> None:
     """Make several sites one. It has the name and verdict of the first, and the pages and links of all."""
-    from topiccrawl.files.paths import existing_path
-    from topiccrawl.sites import curation
-    from topiccrawl.sites.naming import choice_of
+    from topiccrawl.api.deciding import merge_sites
     from topiccrawl.study import open_study
 
     if propose == bool(sites):
         raise UserError("name the sites to merge, or else ask for --propose")
     with open_study(study, coder=coder) as opened:
-        if not sites:
-            _propose(opened)
-            return
-        groups = _read_merges(sites[0]) if len(sites) == 1 and existing_path(sites[0]) else [sites]
-        if undo:
-            done = curation.unmerge(opened, [choice_of(name) for group in groups for name in group], note)
+        if sites:
+            say_done(opened, merge_sites(opened, sites, note, undo))
         else:
-            done = curation.merge(opened, groups, note)
-        say_done(opened, done)
+            _propose(opened)
 
 
 def _propose(study: "Study") -> None:
@@ -97,18 +85,3 @@ def _propose(study: "Study") -> None:
         if found
         else "No two sites look like one."
     )
-
-
-def _read_merges(path: str) -> list[list[str]]:
-    """For each site in the column `into`, that site and those that are merged into it."""
-    from topiccrawl.files.tables import read_table
-
-    columns = {"site": ("url", "website", "host", "domain"), "into": ("merge into", "merged into", "same as")}
-    table = read_table(path, columns, required=["site", "into"])
-    groups: dict[str, list[str]] = {}
-    for site, into in zip(table.column("site"), table.column("into"), strict=True):
-        if site and into and site != into:
-            groups.setdefault(into, [into]).append(site)
-    if not groups:
-        raise UserError(f"{path} merges no site: write the site that keeps its name in the column into")
-    return list(groups.values())

@@ -107,6 +107,10 @@ class Crawl:
         """Words to add to the progress line."""
         return ""
 
+    def pages_left(self) -> float:
+        """About how many pages are still to come, for the progress bar."""
+        return self.crew.budget.pages if self.crew.budget.has_limit else self.backlog.queued()
+
     def summary(self) -> list[str]:
         """Lines to add to the closing summary."""
         return []

@@ -12,7 +12,7 @@ from topiccrawl.crawl.hosts import HostQueues
 from topiccrawl.crawl.summary import Summary, check_seeds_answered
 from topiccrawl.crawl.task import Wave
 from topiccrawl.crawl.visitor import Visitor
-from topiccrawl.errors import OutageError, UserError
+from topiccrawl.errors import ERROR_PREFIX, OUTAGE_STATUS, OutageError, UserError
 from topiccrawl.net import extension
 from topiccrawl.net.guard import AddressGuard
 from topiccrawl.sites.registry import stored_seeds
@@ -24,7 +24,6 @@ from topiccrawl.warc.memento import is_offline
 EXIT_STATUS = "topiccrawl/exit_status"
 #: While this entry is true, nothing is unwritten, so the process can be ended at once.
 IS_JUDGING = "topiccrawl/is_judging"
-OUTAGE_STATUS = 3
 # A run records these when they are given. They shape what it saw, and hold no secret.
 _RECORDED_SETTINGS = (
     "WARC_REPLAY",
@@ -88,7 +87,7 @@ class Run:
             slots_per_host=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
             polls=not (is_offline(settings) and crawl.crew.alone),
         )
-        self._summary = Summary(crawl, self._hosts)
+        self._summary = Summary(crawl, self._hosts, settings.getbool("SUGGEST_COMMANDS"))
         self._presence.keep_up(self._fill_in)
 
     async def _plan_next(self, last: Wave | None) -> Wave | None:
@@ -176,4 +175,4 @@ class Run:
         if error:
             self._crawler.stats.set_value(EXIT_STATUS, OUTAGE_STATUS if is_outage else 1)
             advice = ". Nothing is lost: check the network and the addresses, and run the same command again"
-            say(f"Error: {error}{advice if is_outage else ''}")
+            say(f"{ERROR_PREFIX}{error}{advice if is_outage else ''}")

@@ -1,13 +1,12 @@
 """What a run says while it goes on and when it ends."""
 
-import sys
 import time
 from collections import Counter
 from datetime import UTC, datetime
 from itertools import islice
 from statistics import median_low
 
-from topiccrawl.console import say, show_status
+from topiccrawl.console import bar, has_status_line, say, show_status
 from topiccrawl.crawl.base import Crawl
 from topiccrawl.crawl.hosts import HostQueues
 from topiccrawl.crawl.outage import NO_ANSWER
@@ -18,7 +17,7 @@ from topiccrawl.study import Study
 from topiccrawl.text.wording import counted, duration, tally
 from topiccrawl.urls.skips import PASSING_SKIPS
 
-_TERMINAL_SECONDS = 0.25
+_STATUS_SECONDS = 0.25
 _LOG_SECONDS = 15
 _PROGRESS_SECONDS = 1
 _SEEDS_NAMED = 3
@@ -26,33 +25,44 @@ _PAGES_DATED = 200
 
 
 class Summary:
-    def __init__(self, crawl: Crawl, hosts: HostQueues) -> None:
+    def __init__(self, crawl: Crawl, hosts: HostQueues, suggests_commands: bool) -> None:
+        self._suggests_commands = suggests_commands
         self._crawl = crawl
         self._hosts = hosts
         self._counts: Counter[str] = hosts.visitor.counts
-        self._on_terminal = sys.stderr.isatty()
+        self._has_status_line = has_status_line()
         self._started = self._shown = time.monotonic()
         #: The crawl's own words. They are kept here, since another thread cannot safely ask the crawl for them.
         self.progress, self._asked = "", 0.0
+        self._pages_left = 0.0
 
     def show_progress(self) -> None:
-        """Redraw the progress line on a terminal, and print it now and then elsewhere."""
-        if time.monotonic() - self._asked > _PROGRESS_SECONDS:
-            self.progress, self._asked = self._crawl.progress(), time.monotonic()
-        if time.monotonic() - self._shown > (_TERMINAL_SECONDS if self._on_terminal else _LOG_SECONDS):
-            self._shown = time.monotonic()
-            (show_status if self._on_terminal else say)(self._progress_line())
+        """Redraw the status line where there is one, and print the progress now and then elsewhere."""
+        now, pages = time.monotonic(), self._counts[""]
+        if now - self._asked > _PROGRESS_SECONDS:
+            self.progress, self._pages_left, self._asked = (
+                self._crawl.progress(),
+                self._crawl.pages_left(),
+                now,
+            )
+        if now - self._shown > (_STATUS_SECONDS if self._has_status_line else _LOG_SECONDS):
+            self._shown = now
+            if self._has_status_line:
+                share = pages / (pages + self._pages_left + self._hosts.held + 1)
+                show_status(f"{bar(share)} {self._progress_line()}")
+            else:
+                say(self._progress_line())
 
     def _progress_line(self) -> str:
         pages, seconds, hosts = self._counts[""], time.monotonic() - self._started, self._hosts
         queued = self._crawl.backlog.queued() + hosts.held
         parts = [
             f"{duration(seconds)}: {counted(pages, 'page')} ({pages / seconds:.1f}/s)",
+            self.progress,
             f"{self._counts.total() - pages:,} skipped",
             # A crawl that chooses each URL at the last moment has no queue here.
             f"{queued:,} queued" if queued > hosts.busy_hosts else "",
             f"{counted(hosts.busy_hosts, 'host')} busy",
-            self.progress,
         ]
         return ", ".join(filter(None, parts))
 
@@ -71,7 +81,7 @@ class Summary:
         if bad_links := self._hosts.visitor.bad_links:
             lines.append(f"Skipped links: {counted(bad_links, 'malformed URL')}.")
         if not ending:
-            return [*lines, "Run the same command again to go on from here."]
+            return [*lines, *["Run the same command again to go on from here."] * self._suggests_commands]
         if passing := sum(skips.get(skip, 0) for skip in PASSING_SKIPS):
             lines.append(f"The same command would try {counted(passing, 'failed URL')} again.")
         study = quoted(crawl.study.name)
@@ -80,7 +90,8 @@ class Summary:
         if is_idle and (age := _age(crawl.study)):
             lines.append(f"Its pages are {age}, and a rerun does not ask for them again: refresh does.")
             steps.append(f"  topiccrawl refresh {study} --study NEW.sqlite")
-        return [*lines, *crawl.summary(), *self._script_only_lines(), "Next:", *steps]
+        lines += [*crawl.summary(), *self._script_only_lines()]
+        return [*lines, "Next:", *steps] if self._suggests_commands else lines
 
     def _script_only_lines(self) -> list[str]:
         crawl = self._crawl

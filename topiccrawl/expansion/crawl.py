@@ -248,6 +248,10 @@ class MemberCrawl(Crawl):
         stage = f"stage {self._stages.number + 1}" if self._stages else ""
         return ", ".join(filter(None, [stage, self._time_left()]))
 
+    def pages_left(self) -> float:
+        remainders = self._stages.remainders() if self._stages and self._stages.steps else []
+        return min(self.crew.budget.pages, sum(likely.pages for likely, _ in remainders))
+
     def _time_left(self) -> str:
         """The time that the sites known so far will take."""
         if not (self._stages and self._stages.steps):

@@ -25,7 +25,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from topiccrawl.collector import collect_rarely
 from topiccrawl.console import say
 from topiccrawl.crawl.run import EXIT_STATUS, IS_JUDGING
-from topiccrawl.errors import UserError
+from topiccrawl.errors import ERROR_PREFIX, UserError
 from topiccrawl.processes import HANG_UP, SIGNAL_STATUS, exit_on_signals, on_signals
 from topiccrawl.study.sqlite import close_all
 
@@ -74,7 +74,7 @@ class Command(crawl.Command):
             self.exitcode = SIGNAL_STATUS + signal.SIGINT  # Ctrl-C came before `listen`.
 
     def _fail(self, message: str) -> None:
-        say(f"Error: {message}")
+        say(f"{ERROR_PREFIX}{message}")
         self.exitcode = 1
 
 

@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from pathlib import Path
 
 from topiccrawl.console import printable, without_passwords
 from topiccrawl.errors import NoStudyError, StudyError, UserError
@@ -28,11 +27,11 @@ def default_study() -> str:
     return os.environ.get("TOPICCRAWL_STUDY") or UNNAMED_STUDY
 
 
-def is_mongodb(location: str | Path) -> bool:
-    return str(location).startswith(("mongodb://", "mongodb+srv://"))
+def is_mongodb(location: str | os.PathLike[str]) -> bool:
+    return os.fspath(location).startswith(("mongodb://", "mongodb+srv://"))
 
 
-def is_study(location: str | Path) -> bool:
+def is_study(location: str | os.PathLike[str]) -> bool:
     """Whether `location` is a MongoDB URI or an SQLite file, as opposed to a file of another kind."""
     if is_mongodb(location):
         return True
@@ -43,13 +42,13 @@ def is_study(location: str | Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def open_study(location: str | Path, create: bool = False, coder: str | None = None) -> Study:
+def open_study(location: str | os.PathLike[str], create: bool = False, coder: str | None = None) -> Study:
     """Open the study at a file path or `mongodb://` URI; with `create`, start one if there is none.
 
     Decisions are logged under the name `coder`, by default that in the variable TOPICCRAWL_CODER.
     """
     coder = coder_name(coder)
-    study = Study(open_store(str(location), create), str(location))
+    study = Study(open_store(os.fspath(location), create), os.fspath(location))
     try:
         store = as_current(study.store) if _exists(study, create) else study.store
         return Study(store, study.location, coder=coder)

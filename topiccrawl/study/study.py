@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 from uuid import uuid4
 
 from topiccrawl.console import without_passwords
@@ -27,9 +27,6 @@ from topiccrawl.study.store import FORMAT_VERSION, LINKS, PAGES, VERDICTS, VISIT
 from topiccrawl.urls.scope import NO_MEMBER, SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host
 from topiccrawl.urls.skips import FACT_SKIPS, Skip
-
-if TYPE_CHECKING:
-    from topiccrawl.search import SearchResult
 
 #: The revision that changes when a crawl, and not a decision, has written sites or links.
 CRAWLED = "crawled"
@@ -174,12 +171,6 @@ class Study:
         else:
             pages = self._judged(self.store.get(PAGES, {}, keys, columns))
         return {page.key: page for page in pages}
-
-    def search(self, query: str) -> "SearchResult":
-        """The pages whose main text matches `query`, with counts by site. See docs/search.md."""
-        from topiccrawl.search import search
-
-        return search(self, query)
 
     def captured(self, keys: Sequence[str]) -> dict[str, str]:
         """The skip of each capture that exists among `keys`, whichever crawl made it."""

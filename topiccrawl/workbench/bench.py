@@ -51,8 +51,8 @@ class Bench:
             open_study(location, create=self._is_blank()).close()
         self._temporary = TemporaryDirectory(prefix="topiccrawl-", ignore_cleanup_errors=True)
         self.folder = Path(self._temporary.name)
-        self.crawl = CrawlProcess(location, settings, self.folder / "crawl.log")
-        self.measuring = Measuring(location, settings, self.folder / "robustness.log")
+        self.crawl = CrawlProcess(location, settings)
+        self.measuring = Measuring(location, settings)
         self.contact = os.environ.get("TOPICCRAWL_CONTACT", "")
         self.notices: dict[str, Notice] = {}
         self.page_lists = PageLists()

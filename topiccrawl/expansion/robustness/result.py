@@ -138,6 +138,9 @@ class Robustness(msgspec.Struct, dict=True):
         moving = [one for one in self.complete if one.variant.seed and (one.others_left or one.joined)]
         return max(moving, key=lambda one: one.others_left + len(one.joined), default=None)
 
+    def __repr__(self) -> str:
+        return self.describe()
+
     def describe(self) -> str:
         """The method and the findings, in sentences for a paper."""
         return " ".join([self._method(), *self.findings(), *self.cautions()])
