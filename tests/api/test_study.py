@@ -92,12 +92,8 @@ def test_tags_merges_and_seeds(study):
     study.merge("kelp.org", "kelp.net")
     assert records(study.table("merges")) == [{"site": "kelp.net", "into": "kelp.org"}]
     assert len(study.seeds(add=PEERS[:2], remove=SEEDS[0])) == len(SEEDS) + 1
-    assert set(
-        study.map(select={"year": ["2024", "1999"], "status": "included"}, network="co-inlink").graph
-    ) == {
-        PEERS[0],
-        PEERS[2],
-    }
+    study.tag([SEEDS[1], *PEERS[:2]], side="north")
+    assert set(study.map(select={"side": "north"}, color="year").graph) == {SEEDS[1], *PEERS[:2]}
 
 
 def test_a_check_from_draw_to_estimate(study):

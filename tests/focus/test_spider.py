@@ -126,7 +126,7 @@ def test_corrections_stand_and_belong_to_their_topic(by_keywords, proxy, tmp_pat
     assert "excluded by you on" in topiccrawl("why", study, good).stdout
     rows = [f"{url},{'TRUE' if url == other else url in relevant(study)}" for url in list(before)]
     (sheet := tmp_path / "pages.csv").write_text("\n".join(["url,relevant", *rows]))
-    assert "Included: 1 page of the topic volcanoes" in topiccrawl("include", study, sheet, "--page").stderr
+    assert "Marked 1 page as relevant to volcanoes" in topiccrawl("include", study, sheet, "--page").stderr
     crawl("focused", study, proxy, name="volcanoes", max_pages=65)
     assert relevant(study) & {good, other} == {other}
     with open_study(study) as opened:

@@ -80,3 +80,10 @@ def test_a_writer_that_is_killed_leaves_its_entry_whole_or_absent(study, monkeyp
     paint(study, b="blue")
     painted = [entry.what[-1] for entry in study.log.newest_first()]
     assert sorted(painted) == sorted(colours(study)) and "b" in painted
+
+
+def test_a_killed_writers_turn_is_taken_over(study, monkeypatch):
+    study.documents("log/state").put({"writer": "killed"})
+    monkeypatch.setattr("topiccrawl.study.log._SECONDS_OF_A_TURN", 0.1)
+    assert paint(study, a="red").number == 1
+    assert study.documents("log/state").get("writer") is None

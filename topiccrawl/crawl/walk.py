@@ -6,8 +6,6 @@ the web alone, and not on kills, failures or workers. So any process can make it
 
 import math
 from dataclasses import replace
-from hashlib import blake2b
-from typing import Any
 
 import msgspec
 
@@ -68,10 +66,6 @@ class Itinerary(msgspec.Struct):
     counting: str = "content"
     ends_early: bool = False
     legs: list[Leg] = []
-
-
-def digest(*values: Any) -> str:
-    return blake2b(msgspec.json.encode(values), digest_size=12).hexdigest()
 
 
 class Walk:

@@ -15,7 +15,7 @@ from topiccrawl.backlinks.provider import ApiProvider
 from topiccrawl.console import progress, say
 from topiccrawl.crawl.base import Crawl
 from topiccrawl.crawl.task import Kind, Task, Wave
-from topiccrawl.crawl.walk import Itinerary, digest
+from topiccrawl.crawl.walk import Itinerary
 from topiccrawl.errors import UserError
 from topiccrawl.expansion.criteria import Criteria
 from topiccrawl.expansion.report import change_lines, store_earlier_members, verdict_lines
@@ -29,6 +29,7 @@ from topiccrawl.sites.decisions import Decisions, sites_revision
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.sites.tally import hosts_by_member
 from topiccrawl.study import Page
+from topiccrawl.study.rows import digest
 from topiccrawl.study.study import index_of
 from topiccrawl.text.wording import duration
 from topiccrawl.urls.addresses import page_key

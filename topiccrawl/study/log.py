@@ -4,11 +4,14 @@ An entry lists the values that it changes, each with the value before. The colle
 hold the result of all entries so far, so that no reader has to go through a long log. Only the log writes to them.
 """
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import blake2b
 from itertools import islice
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 import msgspec
 
@@ -19,6 +22,7 @@ from topiccrawl.study.store import Store
 
 #: The collection of the entries, the start of the names of the log's other collections, and that of its blobs.
 LOG = "log"
+_SECONDS_OF_A_TURN = 15
 #: The revision in "meta" that changes with every entry. Each collection has one under its own name too.
 DECIDED = "decided"
 MAX_NOTE_CHARACTERS = 2000
@@ -164,7 +168,7 @@ class Log:
     def _add(self, entry: Entry, changes_of: Callable[[int], Iterable[Change]]) -> Entry | None:
         """Of two writers that want one number, the second works its changes out again after those of the first."""
         while True:
-            with self._store.atomically():
+            with self._store.atomically(), self._turn():
                 entry.number = self._apply_from(len(self) + 1)
                 if not (changes := list(changes_of(entry.number))):
                     return None
@@ -176,11 +180,29 @@ class Log:
                     self._apply_from(entry.number + 1)
                     return entry
 
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Let one writer in at a time. MongoDB has no transaction that would, so each leaves a note while it writes.
+
+        A note that stays too long is that of a killed writer, and is taken away.
+        """
+        mine, seen, since = uuid4().hex, None, 0.0
+        while not self._state.add("writer", mine):
+            if seen != (seen := self._state.get("writer")):
+                since = time.monotonic()
+            elif seen and time.monotonic() - since > _SECONDS_OF_A_TURN:
+                self._state.delete("writer")
+            time.sleep(0.02)
+        try:
+            yield
+        finally:
+            self._state.delete("writer")
+
     def _apply_from(self, number: int) -> int:
         """Apply the entries from `number` on, and give the first free number.
 
-        MongoDB has no transactions. So a writer may have been killed after it had stored its entry, or may just have
-        written over the values of a later one.
+        On MongoDB, a writer may have been killed after it had stored its entry. One that was slow enough to lose its
+        turn may have written over the values of a later entry.
         """
         while found := self.entries([number]):
             self._apply(number, self.changes(found[0]))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import fields
+from hashlib import blake2b
 from operator import attrgetter
 from typing import Any
 
@@ -155,3 +156,8 @@ def site_row(crawl: str, site: Site) -> Row:
 
 def row_site(row: Row) -> Site:
     return _decode_site(row["record"])
+
+
+def digest(*values: Any) -> str:
+    """A short text that changes whenever one of the values does, and is the same in every process."""
+    return blake2b(msgspec.json.encode(values), digest_size=12).hexdigest()

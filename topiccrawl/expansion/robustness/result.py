@@ -8,12 +8,12 @@ from statistics import median
 
 import msgspec
 
-from topiccrawl.crawl.walk import digest
 from topiccrawl.shell import quoted
 from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.study import Study
 from topiccrawl.study.crawls import MEMBERS
+from topiccrawl.study.rows import digest
 from topiccrawl.text.wording import counted, listed
 
 #: The study's collection, which is also the name of its revision.
