@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from .methods import describe_methods
     from .options import MapOptions
     from .report import study_report
-    from .term_tables import term_table
 
 # Each name is imported on first use, so that `topiccrawl --help` loads no numerical library.
 _MODULES = {
@@ -51,7 +50,6 @@ _MODULES = {
     "make_map": "maps.making",
     "map_source": "maps.making",
     "write_map": "maps.folder",
-    "term_table": "term_tables",
     "compare_studies": "changes.comparison",
     "describe_methods": "methods",
     "study_report": "report",

@@ -86,8 +86,8 @@ class TableRequest:
 
 
 def _terms(study: Study, by: str) -> Export:
-    from topiccrawl.analysis import term_table  # Only this table needs pandas and networkx.
     from topiccrawl.analysis.output import plain_rows
+    from topiccrawl.analysis.term_tables import term_table  # Only this table needs pandas and networkx.
 
     terms = term_table(study, by, progress=show_status)
     show_status("")

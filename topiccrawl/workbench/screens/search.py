@@ -91,8 +91,8 @@ def tag() -> Any:
 
 
 def _terms() -> Export:
-    from topiccrawl.analysis import term_table
     from topiccrawl.analysis.output import plain_rows
+    from topiccrawl.analysis.term_tables import term_table
 
     by = request.args.get("by") or "community"
     table = term_table(chosen_view(), groups=_groups(by))
