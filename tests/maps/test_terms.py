@@ -12,7 +12,8 @@ from scipy.stats import chi2_contingency
 
 from support.programs import topiccrawl
 from support.web import crawl, replay
-from topiccrawl.analysis import MapOptions, make_map, map_source, term_table
+from topiccrawl.analysis import MapOptions, make_map, map_source
+from topiccrawl.analysis.term_tables import term_table
 from topiccrawl.analysis.terms.keyness import keyness
 from topiccrawl.analysis.terms.keywords import community_keywords
 from topiccrawl.analysis.terms.vocabulary import Vocabulary
