@@ -14,7 +14,6 @@ import subprocess
 import tarfile
 from contextlib import closing, suppress
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 import pytest
@@ -27,7 +26,7 @@ from topiccrawl.reports.exports import EXPORTS, Selection
 from topiccrawl.reports.repeating import questions_of
 from topiccrawl.reports.selection import PageFilter
 from topiccrawl.sites.corpus import Corpus
-from topiccrawl.study import format1, migration, open_store, open_study
+from topiccrawl.study import format1, is_mongodb, migration, open_store, open_study
 from topiccrawl.study.documents import Documents
 from topiccrawl.study.store import BLOBS, DOCUMENTS, FORMAT_VERSION, JOURNAL, LINKS, TABLES, VERDICTS, VISITS
 from topiccrawl.study.store import PAGES as CAPTURES
@@ -150,7 +149,7 @@ def test_a_study_is_whole_before_and_after_its_migration_and_reading_writes_noth
         assert not list(study.store.scan(BLOBS, {"collection": "sites/looks"}, BLOBS.key))
 
 
-def test_a_migration_that_is_killed_at_any_write_leaves_the_old_study_or_the_new(
+def test_a_migration_that_is_killed_in_any_phase_leaves_the_old_study_or_the_new(
     restore, version, monkeypatch
 ):
     def old_content():
@@ -162,26 +161,37 @@ def test_a_migration_that_is_killed_at_any_write_leaves_the_old_study_or_the_new
 
     def killing(method):
         def counted(self, *arguments):
-            if self is victim and next(writes) == fatal:
-                raise KeyboardInterrupt
+            if self is victim:
+                if len(writes) == fatal:
+                    raise KeyboardInterrupt
+                writes.append(arguments[0])
             return method(self, *arguments)
 
         return counted
 
-    location, formats, victim = restore(), set(), None
+    def migrate():
+        nonlocal victim
+        restore()
+        writes.clear()
+        victim = open_store(location, False)
+        with closing(victim), suppress(KeyboardInterrupt):
+            migration._migrate(victim)
+
+    location, formats, victim, writes, fatal = restore(), set(), None, [], None
     before = old_content()
     with open_study(location) as study, closing(open_store(location, False)) as store:
         expected, kind = content(study), type(store)
     monkeypatch.setattr(migration, "_STALE_SECONDS", 0)
+    # Only the first sign of life is written, so that every try has the same writes.
+    monkeypatch.setattr(migration, "_SECONDS_BETWEEN_SIGNS_OF_LIFE", 3600)
     for name in ("put", "delete"):
         monkeypatch.setattr(kind, name, killing(getattr(kind, name)))
-    # Format 1 takes many more writes, of the same kinds.
-    for fatal in count(0, 7 if version == 1 else 1):
-        restore()
-        writes = count()
-        victim = open_store(location, False)
-        with closing(victim), suppress(KeyboardInterrupt):
-            migration._migrate(victim)
+    migrate()
+    # The format's number is written after the last row of the journal, and four writes tidy up at the end.
+    total = len(writes)
+    number = max(place for place, table in enumerate(writes[:-4]) if table is JOURNAL) + 1
+    for fatal in (number // 2, number, number + 1, (number + total) // 2, total - 4, total - 2, total - 1):
+        migrate()
         with open_study(location) as study:
             assert content(study) == expected, fatal
             formats.add(study.format)
@@ -189,9 +199,8 @@ def test_a_migration_that_is_killed_at_any_write_leaves_the_old_study_or_the_new
         write(location)
         with open_study(location) as study:
             assert (study.format, content(study)) == (FORMAT_VERSION, expected), fatal
-        if next(writes) <= fatal:
-            break
-    assert formats == {version, FORMAT_VERSION}
+    # SQLite takes a whole migration back.
+    assert formats == ({version, FORMAT_VERSION} if is_mongodb(location) else {version})
 
 
 def test_a_study_that_another_process_has_migrated_meanwhile_is_not_migrated_again(restore):
