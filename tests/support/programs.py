@@ -3,13 +3,14 @@
 import csv
 import io
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 import psutil
 import pytest
+
+from support.forks import run_python
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
@@ -38,14 +39,7 @@ def command(*arguments):
 
 def topiccrawl(*arguments, cwd=None, proxy=None, env=None, check=True, timeout=600):
     """Run the real command. No outcome may show a traceback; `check` also asks for success."""
-    done = subprocess.run(
-        command(*arguments),
-        cwd=cwd,
-        env=environment(proxy, **(env or {})),
-        capture_output=True,
-        text=True,
-        timeout=timeout,
-    )
+    done = run_python(command(*arguments)[1:], cwd, environment(proxy, **(env or {})), timeout)
     assert "Traceback" not in done.stderr, done.stderr
     assert not check or done.returncode == 0, done.stderr
     return done

@@ -1,26 +1,15 @@
 """The examples of a docs page, and a terminal that runs them as a reader would type them."""
 
-import multiprocessing
-import os
 import re
-import runpy
 import shlex
 import subprocess
-import sys
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
+from support.forks import run_python
 from support.programs import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-
-# Most of a short command's time goes to its imports, so each is forked from a process that has made them.
-_FORKS = multiprocessing.get_context("forkserver")
-_IMPORTED_ONCE = """pytest scrapy.cmdline topiccrawl.cli topiccrawl.net.handler topiccrawl.spiders.expand
-topiccrawl.spiders.focused topiccrawl.reports.exports topiccrawl.analysis.maps.making topiccrawl.classify.training
-matplotlib.figure""".split()
 
 
 @dataclass
@@ -61,7 +50,7 @@ class Terminal:
             saved_as = re.match(r"# (\w+\.py)", example.text)
             program = self.folder / (saved_as[1] if saved_as else "example.py")
             program.write_text(example.text)
-            return "".join(self._fork(example, str(program), []))
+            return "".join(self._python(example, program))
         if example.text.startswith("export "):
             self.variables.update(word.split("=", 1) for word in shlex.split(example.text, comments=True)[1:])
             return ""
@@ -70,34 +59,14 @@ class Terminal:
             return self._shell(shell_part, "")
         if words[0] in ("crawl", "expand", "refresh"):
             words += ["-s", "DOWNLOAD_DELAY=0"]
-        messages, output = self._fork(example, None, words)
+        messages, output = self._python(example, "-m", "topiccrawl", *words)
         return messages + (self._shell(f"cat {shell_part}", output) if shell_part else output)
 
     def _shell(self, line, given):
         options = {"cwd": self.folder, "env": self.variables, "text": True}
         return subprocess.check_output(["bash", "-c", line], input=given, **options)
 
-    def _fork(self, example, program, words):
-        _FORKS.set_forkserver_preload(_IMPORTED_ONCE)
-        with tempfile.TemporaryDirectory() as logs:
-            process = _FORKS.Process(target=_run, args=(program, words, self.folder, self.variables, logs))
-            process.start()
-            process.join(300)
-            process.kill()
-            messages, output = (Path(logs, name).read_text() for name in ("err", "out"))
-        assert process.exitcode == 0 and "Traceback" not in messages, f"{example.text}\n{messages}"
-        return messages, output
-
-
-def _run(program, words, folder, variables, logs):
-    os.chdir(folder)
-    os.environ.clear()
-    os.environ.update(variables)
-    for number, name in enumerate(("out", "err"), 1):
-        os.dup2(os.open(Path(logs, name), os.O_WRONLY | os.O_CREAT), number)
-    sys.modules.pop("topiccrawl.settings", None)  # It reads the environment when it is imported.
-    sys.argv = ["topiccrawl", *words]
-    if program:
-        runpy.run_path(program, run_name="__main__")
-    else:
-        runpy.run_module("topiccrawl", run_name="__main__")
+    def _python(self, example, *arguments):
+        done = run_python(arguments, self.folder, self.variables, timeout=300)
+        assert done.returncode == 0 and "Traceback" not in done.stderr, f"{example.text}\n{done.stderr}"
+        return done.stderr, done.stdout
