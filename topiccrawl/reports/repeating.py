@@ -1,4 +1,4 @@
-"""What a study was asked, in a form that asks it again: for `refresh`, `methods` and `compare`."""
+"""The spiders, arguments and settings that repeat a study's crawls, for `refresh`, `methods` and `compare`."""
 
 from dataclasses import asdict
 from enum import StrEnum

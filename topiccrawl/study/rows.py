@@ -1,5 +1,6 @@
 """Records as table rows. Nested values are JSON, and a page's text and links are compressed with Zstandard."""
 
+import threading
 from collections.abc import Callable
 from copy import copy
 from dataclasses import fields
@@ -14,8 +15,6 @@ from topiccrawl.study.records import OF_CRAWL, Page, Site
 from topiccrawl.study.store import PAGES, Row
 from topiccrawl.urls.links import Link
 
-_compress = zstandard.ZstdCompressor(level=1).compress
-_decompress = zstandard.ZstdDecompressor().decompress
 _decode_site = msgspec.json.Decoder(Site).decode
 _decode_links = msgspec.json.Decoder(list[Link]).decode
 
@@ -38,6 +37,17 @@ _FORMAT_1_NOTES = {
 _FORMAT_1_CHECK = {"at": "checked_at", "wave": "checked_wave", "pace": "pace"}
 
 
+class _Zstandard(threading.local):
+    """Threads must not share a compressor, and making one for each page would be slow."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_zstandard = _Zstandard()
+
+
 def to_json(value: Any) -> str:
     return msgspec.json.encode(value).decode()
 
@@ -56,8 +66,8 @@ def page_row(page: Page) -> Row:
         page.structure if page.text else "",
     ]
     texts = _THEN.join(parts[: 3 if parts[2] else 2 if parts[1] else 1])
-    row["text"] = _compress(texts.encode(errors="replace")) if texts else b""
-    row["links"] = _compress(msgspec.json.encode(page.links)) if page.links else b""
+    row["text"] = _zstandard.compress(texts.encode(errors="replace")) if texts else b""
+    row["links"] = _zstandard.compress(msgspec.json.encode(page.links)) if page.links else b""
     return row
 
 
@@ -65,8 +75,11 @@ def without_anchors(links: bytes, redact: Callable[[str], str]) -> bytes:
     """A page's stored links, less their text. `redact` gets what is left, as JSON."""
     if not links:
         return links
-    bare = [Link(link.url, link.site, "", link.place, link.rel) for link in _decode_links(_decompress(links))]
-    return _compress(redact(to_json(bare)).encode())
+    bare = [
+        Link(link.url, link.site, "", link.place, link.rel)
+        for link in _decode_links(_zstandard.decompress(links))
+    ]
+    return _zstandard.compress(redact(to_json(bare)).encode())
 
 
 def row_page(row: Row) -> Page:
@@ -75,10 +88,14 @@ def row_page(row: Row) -> Page:
     page = Page(**row, **_current(details[0] if isinstance(details, list) else _details_of_format_1(details)))
     page.relevant = None if page.relevant is None else bool(page.relevant)
     if text:
-        page.text, full_text, page.structure, *_ = *_decompress(text).decode().split(_THEN, 2), "", ""
+        page.text, full_text, page.structure, *_ = (
+            *_zstandard.decompress(text).decode().split(_THEN, 2),
+            "",
+            "",
+        )
         page.full_text = full_text or page.text
     if links:
-        page.links = _decode_links(_decompress(links))
+        page.links = _decode_links(_zstandard.decompress(links))
     return page
 
 

@@ -24,7 +24,7 @@ _ROWS_IN_A_FETCH = 20
 _CACHE_KILOBYTES = 32_000
 _PAGES_IN_JOURNAL = 8000
 
-# What `close_all` must see to when the process ends.
+# `close_all` closes these stores, and empties the journals of these files, when the process ends.
 _open_stores: WeakSet["SqliteStore"] = WeakSet()
 _written: set[Path] = set()
 _registering = threading.RLock()
@@ -184,7 +184,7 @@ class SqliteStore:
 
 @atexit.register
 def close_all() -> None:
-    """Leave each study as one file, as the process ends. Other threads that use a store are held for good."""
+    """Leave each study as one file, as the process ends. Any other thread that then uses a store blocks until the end."""
     _registering.acquire()
     for store in list(_open_stores):
         if store._in_use.acquire(timeout=_WAIT_FOR_THREAD_SECONDS):
