@@ -1,9 +1,8 @@
-"""Communities: the best of several seeded runs, polished, and each one connected."""
+"""Communities: the best of several seeded runs, refined, and each one connected."""
 
 import math
 from functools import partial
-from importlib import import_module
-from typing import Any, get_args
+from typing import get_args
 
 import networkx as nx
 import numpy as np
@@ -18,6 +17,7 @@ from ..graphs.attributes import is_unread, node_attributes
 from ..graphs.matrix import (
     MANY_LINKS,
     LinkMatrix,
+    as_igraph,
     contract,
     inner_links,
     link_matrix,
@@ -25,13 +25,14 @@ from ..graphs.matrix import (
     weights_by_group,
 )
 from ..options import DEFAULT_RUNS, MapOptions, Method, Progress
-from .quality import membership_modularity, stability
+from .algorithms import algorithm_for
+from .quality import stability
 
 MAX_RUNS = 1000
 
 
 def find_communities(
-    graph: nx.Graph | LinkMatrix,
+    graph: nx.Graph,
     method: Method = "louvain",
     *,
     resolution: float = 1,
@@ -44,23 +45,24 @@ def find_communities(
     Communities are numbered from 1, the largest first, and a higher `resolution` makes them smaller.
     Stability is the share of a node's fellow members that it stays with, averaged over the runs.
     Sites of a study that were not read take no part in the search, and have no stability.
-    The result does not depend on the order of the graph's nodes or edges.
+    The result does not depend on the order of the graph's nodes or edges. Its `attrs` name the `libraries`
+    that ran, and the method that the best run was `refined_by`.
 
     >>> find_communities(nx.barbell_graph(3, 0)).community.tolist()
     [1, 1, 1, 2, 2, 2]
     """
     matrix = link_matrix(graph)
     options = MapOptions(method=method, resolution=resolution, runs=runs, seed=seed)
-    is_bare = isinstance(graph, LinkMatrix)
-    unread = (
-        np.zeros(len(matrix.names), bool) if is_bare else unread_rows(graph, node_attributes(graph), matrix)
-    )
+    unread = unread_rows(graph, node_attributes(graph), matrix)
     with spare_cores_for(matrix.links.nnz, __name__) as cores:
         return best_communities(matrix, unread, options, cores, progress)
 
 
 def unread_rows(graph: nx.Graph, attributes: pd.DataFrame, matrix: LinkMatrix) -> np.ndarray:
-    """Which of the linked nodes have ties that were not seen. Co-links need only the sites that make them."""
+    """Which of the linked nodes were not read, so that their links out are unknown.
+
+    A co-link network has none, since a co-link does not depend on reading its two ends.
+    """
     unread = is_unread(attributes)[matrix.names].to_numpy(bool)
     return unread & (graph.graph.get("network", "direct") == "direct" and not unread.all())
 
@@ -68,23 +70,26 @@ def unread_rows(graph: nx.Graph, attributes: pd.DataFrame, matrix: LinkMatrix) -
 def best_communities(
     matrix: LinkMatrix, unread: np.ndarray, options: MapOptions, cores: Cores, progress: Progress
 ) -> pd.DataFrame:
-    """`find_communities`, for a caller that has more work for the `cores`."""
+    """`find_communities`, for a caller that has the matrix and the `cores` already."""
     _check(options.method, options.resolution, options.runs, options.seed)
     links = matrix.undirected
     searched = ~unread & (links @ ~unread > 0)
     membership, steadiness = np.full(len(unread), -1), np.full(len(unread), np.nan)
+    provenance = {"libraries": [], "refined_by": options.method}
     if searched.any():
         among = links if searched.all() else links[searched][:, searched]
-        membership[searched], steadiness[searched] = _search(among, options, cores, progress)
+        membership[searched], steadiness[searched], provenance = _search(among, options, cores, progress)
     alone = ~unread & ~searched
     membership[alone] = membership.max() + 1 + np.arange(alone.sum())
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "community": _largest_first(_with_the_rest(links, membership), matrix.strength),
             "stability": steadiness.round(3),
         },
         index=matrix.names,
     )
+    table.attrs = provenance
+    return table
 
 
 def _with_the_rest(links: sparse.csr_array, membership: np.ndarray) -> np.ndarray:
@@ -92,7 +97,7 @@ def _with_the_rest(links: sparse.csr_array, membership: np.ndarray) -> np.ndarra
     membership = membership.copy()
     while len(rest := np.flatnonzero(membership < 0)):
         pull = weights_by_group(links[rest], membership)
-        if not pull.nnz:  # No read site has a way to these.
+        if not pull.nnz:  # No path leads from a read site to these.
             membership[rest] = membership.max() + 1 + connected_components(links[rest][:, rest])[1]
             break
         membership[rest] = np.where(np.diff(pull.indptr) > 0, pull.argmax(axis=1), -1)
@@ -101,14 +106,13 @@ def _with_the_rest(links: sparse.csr_array, membership: np.ndarray) -> np.ndarra
 
 def _search(
     links: sparse.csr_array, options: MapOptions, cores: Cores, progress: Progress
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each node's community and stability."""
+) -> tuple[np.ndarray, np.ndarray, dict]:
+    """Each node's community and stability, and what ran to find them."""
     method, resolution, runs, seed = options.method, options.resolution, options.runs, options.seed
-    algorithm = getattr(import_module(f".{method}", __package__), method.capitalize())
     # Up to resolution 1, a node with one neighbour is always best placed with it.
     group = _leaf_groups(links) if resolution <= 1 else np.arange(links.shape[0])
     weights = contract(links, group)
-    search = algorithm(weights, resolution)
+    search = algorithm_for(method, weights, resolution)
     seeds = np.random.SeedSequence(seed).generate_state(runs).tolist()
     progress("Finding communities")
 
@@ -118,13 +122,23 @@ def _search(
 
     found = [_connected(weights, run) for run in cores.share([partial(search.run, s) for s in seeds], report)]
 
-    def best_of(partitions: list[np.ndarray]) -> np.ndarray:
-        return max(partitions, key=lambda partition: membership_modularity(weights, partition, resolution))
+    # Further runs treat the nodes that all runs keep together as one node (Ovelgönne and Geyer-Schulz).
+    core = np.unique(np.column_stack(found), axis=0, return_inverse=True)[1].ravel()
+    core_search = algorithm_for(method, contract(weights, core), resolution)
+    regrouped = [_connected(weights, core_search.run(seed)[core]) for seed in seeds]
+    graph = as_igraph(weights)
 
-    best = best_of([*found, *_regroup(weights, found, algorithm, resolution, seeds)])
-    # Louvain never reconsiders a single node once it has merged groups; a run from its result does.
-    best = best_of([best, _connected(weights, search.run(seeds[0], best))])[group]
-    return best, stability(best, [run[group] for run in found])
+    def best_of(*partitions: np.ndarray) -> np.ndarray:
+        # Rounding keeps the noise of the sums from choosing among equally good partitions.
+        return max(
+            partitions, key=lambda one: round(graph.modularity(one.tolist(), "weight", resolution), 12)
+        )
+
+    best = best_of(*found, *regrouped)
+    # Louvain never reconsiders a single node once it has merged groups. A run from its result does.
+    best = best_of(best, _connected(weights, search.refine(seeds[0], best)))[group]
+    provenance = {"libraries": sorted({search.library, core_search.library}), "refined_by": search.refines_by}
+    return best, stability(best, [run[group] for run in found]), provenance
 
 
 def _check(method: str, resolution: float, runs: int, seed: int) -> None:
@@ -149,15 +163,6 @@ def _leaf_groups(weights: sparse.csr_array) -> np.ndarray:
 def _connected(weights: sparse.csr_array, membership: np.ndarray) -> np.ndarray:
     """`membership` with each community split into its connected parts, which never lowers modularity."""
     return connected_components(inner_links(weights, membership), directed=False)[1]
-
-
-def _regroup(
-    weights: sparse.csr_array, found: list[np.ndarray], algorithm: Any, resolution: float, seeds: list[int]
-) -> list[np.ndarray]:
-    """Runs on the core groups, the nodes that every run keeps together (Ovelgönne and Geyer-Schulz)."""
-    core = np.unique(np.column_stack(found), axis=0, return_inverse=True)[1].ravel()
-    search = algorithm(contract(weights, core), resolution)
-    return [_connected(weights, search.run(seed)[core]) for seed in seeds]
 
 
 def _largest_first(membership: np.ndarray, strength: np.ndarray) -> np.ndarray:

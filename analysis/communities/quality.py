@@ -7,9 +7,8 @@ from typing import TypeVar
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from ..graphs.matrix import LinkMatrix, inner_links, link_matrix
+from ..graphs.matrix import LinkMatrix, as_igraph, link_matrix
 
 Key = TypeVar("Key")
 
@@ -21,14 +20,9 @@ def modularity(graph: nx.Graph | LinkMatrix, community: pd.Series | Mapping, res
     chance would put there. `community` gives the community of every linked node.
     """
     matrix = link_matrix(graph)
-    return membership_modularity(matrix.undirected, matrix.membership(community), resolution)
-
-
-def membership_modularity(weights: sparse.csr_array, membership: np.ndarray, resolution: float = 1) -> float:
-    """`modularity` for a symmetric matrix and an array of community numbers."""
-    total = weights.sum()
-    shares = np.bincount(membership, weights.sum(axis=1)) / total
-    return float(inner_links(weights, membership).sum() / total - resolution * (shares**2).sum())
+    return as_igraph(matrix.undirected).modularity(
+        matrix.membership(community).tolist(), "weight", resolution
+    )
 
 
 def stability(membership: np.ndarray, runs: Sequence[np.ndarray]) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -95,11 +96,32 @@ def link_matrix(graph: nx.Graph | LinkMatrix, noun: str = "node") -> LinkMatrix:
 
 
 def spare_cores_for(links: int, *modules: str) -> Cores:
-    """The machine's other cores, if a network with so many links is worth their start."""
+    """The machine's other cores, which are started only for a network with many links."""
     cores = Cores(*modules)
     if links > MANY_LINKS:
         cores.start(spare=True)
     return cores
+
+
+def as_igraph(weights: sparse.csr_array, directed: bool = False) -> igraph.Graph:
+    """The matrix as an igraph graph, whose edges have a `weight`. Unless `directed`, it must be symmetric."""
+    if directed:
+        links = weights.tocoo()
+        sources, targets, values = links.row.tolist(), links.col.tolist(), links.data.tolist()
+    else:
+        sources, targets, values = undirected_links(weights)
+    ends = zip(sources, targets, strict=True)
+    return igraph.Graph(weights.shape[0], ends, directed=directed, edge_attrs={"weight": values})
+
+
+def undirected_links(weights: sparse.csr_array) -> tuple[list[int], list[int], list[float]]:
+    """The two ends and the weight of each link of a symmetric matrix.
+
+    The diagonal is halved, because graph libraries count a node's link to itself twice in its degree.
+    """
+    links = sparse.triu(weights).tocoo()
+    values = np.where(links.row == links.col, links.data / 2, links.data)
+    return links.row.tolist(), links.col.tolist(), values.tolist()
 
 
 def unweighted(matrix: sparse.csr_array) -> sparse.csr_array:

@@ -17,10 +17,10 @@ from topiccrawl.study import is_study, open_study
 
 from ..communities.detection import best_communities, unread_rows
 from ..communities.names import name_communities
-from ..communities.quality import follow, membership_modularity
+from ..communities.quality import follow
 from ..graphs.attributes import node_attributes
 from ..graphs.derived import colink_network, cut_to_layer, select_nodes
-from ..graphs.matrix import LinkMatrix, inner_links, link_matrix, spare_cores_for, whole
+from ..graphs.matrix import LinkMatrix, as_igraph, inner_links, link_matrix, spare_cores_for, whole
 from ..graphs.sources import open_source, read_moves
 from ..graphs.studies import Texts
 from ..measures.labels import consistency, consistency_figures, match_labels
@@ -80,10 +80,14 @@ def make_map(
     communities = name_communities(nodes, texts, graph.graph.get("community_keywords", {}))
     communities = communities.join(_community_figures(matrix, found))
     isolated = attributes.drop(index=matrix.names)
-    summary |= _provenance(graph, matrix, options) | {
-        "drawn": int((nodes.radius > 0).sum()),
-        "isolated": len(isolated),
-    }
+    summary |= (
+        found.attrs
+        | _provenance(graph, matrix, options)
+        | {
+            "drawn": int((nodes.radius > 0).sum()),
+            "isolated": len(isolated),
+        }
+    )
     marks = community_marks(nodes[nodes.radius > 0], _kept_marks(earlier, nodes.community) if earlier else {})
     network_map = NetworkMap(graph, matrix, options, nodes, isolated, communities, summary, marks)
     network_map.name_after(graph.graph.get("community_names", {}))
@@ -147,9 +151,12 @@ def _kept_marks(earlier: NetworkMap | Layout, community: pd.Series) -> dict[int,
 
 
 def _read_figures(matrix: LinkMatrix, unread: np.ndarray, community: pd.Series) -> dict:
-    """Unread sites have joined their linkers, which would raise the modularity of any partition."""
+    """The number of unread sites, and the modularity without them.
+
+    Each has been put with the sites that link to it, which would raise the modularity of any partition.
+    """
     weights = matrix.undirected[~unread][:, ~unread]
-    modularity = membership_modularity(weights, community.to_numpy()[~unread]) if weights.nnz else 0.0
+    modularity = as_igraph(weights).modularity(community[~unread].tolist(), "weight") if weights.nnz else 0.0
     return {"unread": int(unread.sum()), "modularity": round(modularity, 6)}
 
 

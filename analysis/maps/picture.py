@@ -152,10 +152,11 @@ def caption(tables: MapTables) -> str:
     """What the map holds, and what it leaves out."""
     summary, noun = tables.summary, tables.options.noun
     kind = "link" if summary["network"] in ("direct", "moves") else summary["network"]
+    method = " refined by ".join(dict.fromkeys(summary[key].capitalize() for key in ("method", "refined_by")))
     sentences = [
         f"{counted(summary['nodes'], noun)}, {counted(summary['edges'], f'{kind}ed pair')}, "
         f"{counted(summary['communities'], 'community')} "
-        f"({summary['method'].capitalize()}, modularity {summary['modularity']:.2f})."
+        f"({method}, modularity {summary['modularity']:.2f})."
     ]
     if unread := summary.get("unread"):
         sentences.append(

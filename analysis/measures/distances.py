@@ -1,11 +1,15 @@
-"""Shortest paths, counted in links, on an undirected network. The work is bounded on large ones."""
+"""Shortest paths, counted in links, on an undirected network. The work is bounded on large ones.
 
+igraph and networkx search from every node, one at a time, which takes minutes on 50,000 nodes.
+"""
+
+import igraph
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components, shortest_path
+from scipy.sparse.csgraph import connected_components
 
 _BATCH = 512
-# Searches times matrix entries. Beyond these, a figure is estimated.
+# Each budget limits the number of searches times the number of link ends. Beyond it, the figure is estimated.
 _MEAN_DISTANCE_BUDGET = 5 * 10**9
 _DIAMETER_BUDGET = 10**8
 
@@ -50,15 +54,15 @@ def _distance_sums(links: sparse.csr_array, turn: np.ndarray) -> np.ndarray:
     return totals
 
 
-def diameter(links: sparse.csr_array) -> tuple[int, bool]:
+def diameter(graph: igraph.Graph) -> tuple[int, bool]:
     """The longest shortest path of a connected network, and whether it is exact or a lower bound.
 
     Each search narrows the bounds on every node's eccentricity (Takes and Kosters 2011).
     """
-    lower, upper = np.zeros(links.shape[0]), np.full(links.shape[0], np.inf)
-    source = int(np.diff(links.indptr).argmax())
-    for search in range(min(max(8, _DIAMETER_BUDGET // links.nnz), 2000)):
-        distance = shortest_path(links, "D", unweighted=True, indices=source)
+    lower, upper = np.zeros(graph.vcount()), np.full(graph.vcount(), np.inf)
+    source = int(np.argmax(graph.degree()))
+    for search in range(min(max(8, _DIAMETER_BUDGET // (2 * graph.ecount())), 2000)):
+        distance = np.array(graph.distances(source)[0])
         lower = np.maximum(lower, np.maximum(distance, distance.max() - distance))
         upper = np.minimum(upper, distance.max() + distance)
         if upper.max() <= lower.max():

@@ -2,16 +2,23 @@
 
 from collections.abc import Mapping
 
-import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
-from ..graphs.matrix import LinkMatrix, inner_links, link_matrix, unweighted, weights_by_group, whole
+from ..graphs.matrix import (
+    LinkMatrix,
+    as_igraph,
+    inner_links,
+    link_matrix,
+    unweighted,
+    weights_by_group,
+    whole,
+)
 from .distances import mean_distances
 
-_DAMPING = 0.85
 _MAX_ITERATIONS = 1000
 _TOLERANCE = 1e-12
 #: With more nodes than this, betweenness counts the paths from a sample of so many.
@@ -64,16 +71,10 @@ def rank_nodes(
 
 
 def pagerank(links: sparse.csr_array) -> np.ndarray:
-    """The weighted PageRank of each row. Nodes without links out pass their score to all alike."""
-    outgoing = links.sum(axis=1)
-    outgoing[outgoing == 0] = 1
-    score = np.full(len(outgoing), 1 / len(outgoing))
-    for _ in range(_MAX_ITERATIONS):
-        passed_on = _DAMPING * (links.T @ (score / outgoing))
-        previous, score = score, passed_on + (1 - passed_on.sum()) / len(score)
-        if np.abs(score - previous).sum() < _TOLERANCE:
-            break
-    return score
+    """Each row's weighted PageRank, at a damping of 0.85. A node without links out passes its score to all alike."""
+    # With several threads, the last digits would depend on their timing.
+    with threadpool_limits(1, "openmp"):
+        return np.array(as_igraph(links, directed=True).pagerank(weights="weight"))
 
 
 def _betweenness(links: sparse.csr_array, seed: int) -> tuple[np.ndarray, bool]:
@@ -82,13 +83,16 @@ def _betweenness(links: sparse.csr_array, seed: int) -> tuple[np.ndarray, bool]:
     sources = linking = np.flatnonzero(np.diff(links.indptr))
     if size > _EXACT_NODES:
         sources = np.random.default_rng(seed).permutation(linking)[:_SAMPLED_SOURCES]
-    graph = igraph.Graph(size, np.column_stack(links.nonzero()).tolist(), directed=True)
+    graph = as_igraph(links, directed=True)
     paths = np.array(graph.betweenness(sources=sources.tolist())) * len(linking) / len(sources)
     return paths / max((size - 1) * (size - 2), 1), len(sources) == len(linking)
 
 
 def _hits(links: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """Kleinberg's iteration from equal scores, which has one answer even where eigenvalues tie."""
+    """Hub and authority scores, by Kleinberg's iteration from equal scores.
+
+    igraph and networkx use an eigensolver, which is slower, and whose answer is arbitrary where eigenvalues tie.
+    """
     hub = np.full(links.shape[0], 1 / links.shape[0])
     for _ in range(_MAX_ITERATIONS):
         authority = links.T @ hub

@@ -83,6 +83,9 @@ def communities(made: NetworkMap) -> Iterator[str]:
         f"undirected and weighted by strength, as the best of {summary['runs']} runs (resolution "
         f"{summary['resolution']:g}, random seed {summary['seed']})."
     )
+    if summary["libraries"]:
+        leiden = ", and the best was refined by the Leiden method (Traag, Waltman and van Eck 2019)"
+        yield f"The runs were made with {listed(summary['libraries'])}{leiden * (summary['refined_by'] == 'leiden')}."
     yield (
         f"The {counted(summary['nodes'], 'linked member')}, in {counted(summary['edges'], 'linked pair')}, "
         f"fell into {counted(summary['communities'], 'community')}, with a modularity of {summary['modularity']:.2f}."

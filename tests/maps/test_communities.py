@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from topiccrawl.analysis import (
+    MapOptions,
     consistency,
     find_communities,
     make_map,
@@ -11,6 +12,7 @@ from topiccrawl.analysis import (
     read_network,
 )
 from topiccrawl.analysis.communities.quality import stability
+from topiccrawl.analysis.methods.results import communities
 from topiccrawl.errors import UserError
 
 methods = pytest.mark.parametrize("method", ["louvain", "leiden"])
@@ -40,6 +42,26 @@ def test_communities_are_connected_and_as_good_as_those_of_networkx(graph, metho
     theirs = nx.community.louvain_communities(graph, resolution=resolution, seed=0)
     ours, theirs = (nx.community.modularity(graph, p, resolution=resolution) for p in (parts, theirs))
     assert ours >= theirs
+
+
+@pytest.mark.parametrize(
+    ("links", "libraries", "caption"),
+    [
+        (1000, ["python-louvain"], "(Louvain, modularity"),
+        (3000, ["igraph", "python-louvain"], "(Louvain refined by Leiden, modularity"),
+    ],
+)
+def test_a_map_repeats_under_its_seed_and_names_what_ran(links, libraries, caption):
+    graph = nx.gnm_random_graph(120, links, seed=1)
+    graph.graph["community_names"] = {}
+    made = make_map(graph, MapOptions(runs=2))
+    again, other = (find_communities(graph, runs=2, seed=seed).community for seed in (0, 1))
+    assert made.nodes.community.sort_index().equals(again) and not again.equals(other)
+    assert made.summary["libraries"] == libraries
+    assert caption in made.svg()
+    paragraph = " ".join(communities(made))
+    assert f"made with {' and '.join(libraries)}" in paragraph
+    assert ("Leiden" in paragraph) == ("Leiden" in caption)
 
 
 def test_modularity_agrees_with_networkx():
