@@ -6,13 +6,14 @@
 
 import gzip
 import json
+import math
 import resource
 import shlex
 import shutil
 import sqlite3
 import subprocess
 import tarfile
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +27,7 @@ from topiccrawl.reports.exports import EXPORTS, Selection
 from topiccrawl.reports.repeating import questions_of
 from topiccrawl.reports.selection import PageFilter
 from topiccrawl.sites.corpus import Corpus
-from topiccrawl.study import format1, is_mongodb, migration, open_store, open_study
+from topiccrawl.study import format1, migration, open_store, open_study
 from topiccrawl.study.documents import Documents
 from topiccrawl.study.store import BLOBS, DOCUMENTS, FORMAT_VERSION, JOURNAL, LINKS, TABLES, VERDICTS, VISITS
 from topiccrawl.study.store import PAGES as CAPTURES
@@ -149,58 +150,67 @@ def test_a_study_is_whole_before_and_after_its_migration_and_reading_writes_noth
         assert not list(study.store.scan(BLOBS, {"collection": "sites/looks"}, BLOBS.key))
 
 
-def test_a_migration_that_is_killed_in_any_phase_leaves_the_old_study_or_the_new(
-    restore, version, monkeypatch
-):
+class Killed:
+    """A store whose process is killed at its `fatal` write."""
+
+    def __init__(self, store, fatal, has_transactions):
+        self.store, self.fatal, self.writes = store, fatal, 0
+        self.atomically = store.atomically if has_transactions else nullcontext
+
+    def __getattr__(self, name):
+        if name in ("put", "delete"):
+            self.writes += 1
+            if self.writes > self.fatal:
+                raise KeyboardInterrupt
+        return getattr(self.store, name)
+
+
+@pytest.fixture
+def kill(restore, version, monkeypatch):
+    """A function that kills a migration and checks the study. It gives the format that was left, and the writes."""
+
     def old_content():
         documents, *others = old_rows(location, version)
-        return [
-            [row for row in documents if row["key"] not in ("migrating", f"journal-{FORMAT_VERSION}")],
-            *others,
-        ]
+        marks = ("migrating", f"journal-{FORMAT_VERSION}")
+        return [[row for row in documents if row["key"] not in marks], *others]
 
-    def killing(method):
-        def counted(self, *arguments):
-            if self is victim:
-                if len(writes) == fatal:
-                    raise KeyboardInterrupt
-                writes.append(arguments[0])
-            return method(self, *arguments)
-
-        return counted
-
-    def migrate():
-        nonlocal victim
+    def killed_at(fatal, has_transactions=False):
         restore()
-        writes.clear()
-        victim = open_store(location, False)
-        with closing(victim), suppress(KeyboardInterrupt):
-            migration._migrate(victim)
-
-    location, formats, victim, writes, fatal = restore(), set(), None, [], None
-    before = old_content()
-    with open_study(location) as study, closing(open_store(location, False)) as store:
-        expected, kind = content(study), type(store)
-    monkeypatch.setattr(migration, "_STALE_SECONDS", 0)
-    # Only the first sign of life is written, so that every try has the same writes.
-    monkeypatch.setattr(migration, "_SECONDS_BETWEEN_SIGNS_OF_LIFE", 3600)
-    for name in ("put", "delete"):
-        monkeypatch.setattr(kind, name, killing(getattr(kind, name)))
-    migrate()
-    # The format's number is written after the last row of the journal, and four writes tidy up at the end.
-    total = len(writes)
-    number = max(place for place, table in enumerate(writes[:-4]) if table is JOURNAL) + 1
-    for fatal in (number // 2, number, number + 1, (number + total) // 2, total - 4, total - 2, total - 1):
-        migrate()
+        with closing(open_store(location, False)) as store, suppress(KeyboardInterrupt):
+            migration._migrate(victim := Killed(store, fatal, has_transactions))
         with open_study(location) as study:
+            left = study.format
             assert content(study) == expected, fatal
-            formats.add(study.format)
-            assert study.format == FORMAT_VERSION or old_content() == before, fatal
+            assert left == FORMAT_VERSION or old_content() == before, fatal
         write(location)
         with open_study(location) as study:
             assert (study.format, content(study)) == (FORMAT_VERSION, expected), fatal
-    # SQLite takes a whole migration back.
-    assert formats == ({version, FORMAT_VERSION} if is_mongodb(location) else {version})
+        return left, victim.writes
+
+    monkeypatch.setattr(migration, "_STALE_SECONDS", 0)
+    location = restore()
+    before = old_content()
+    with open_study(location) as study:
+        expected = content(study)
+    return killed_at
+
+
+@pytest.mark.parametrize("restore", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("has_transactions", [True, False])
+def test_a_migration_that_is_killed_at_any_write_leaves_the_old_study_or_the_new(
+    kill, version, has_transactions
+):
+    last, writes = kill(math.inf)
+    # Format 1 takes many more writes, of the same kinds.
+    formats = {kill(fatal, has_transactions)[0] for fatal in range(0, writes, 7 if version == 1 else 1)}
+    assert last == FORMAT_VERSION
+    assert formats == ({version} if has_transactions else {version, FORMAT_VERSION})
+
+
+@pytest.mark.parametrize(("restore", "version"), [("mongodb", 2)], indirect=True)
+def test_mongodb_is_whole_after_a_kill_in_storing_the_journal_or_in_replaying_it(kill):
+    writes = kill(math.inf)[1]
+    assert [kill(writes // 4)[0], kill(3 * writes // 4)[0]] == [2, FORMAT_VERSION]
 
 
 def test_a_study_that_another_process_has_migrated_meanwhile_is_not_migrated_again(restore):
