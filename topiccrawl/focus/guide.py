@@ -28,11 +28,11 @@ STRATEGIES: dict[str, type[LinkScorer]] = {
     "bfs": BreadthFirst,
 }
 # Everything is learned anew each time the crawl has grown by a fixed share, so that the cost for each page
-# stays the same however large the crawl is. Small crawls can afford to do it more often. Each share holds up to
-# its number of links.
+# stays the same however large the crawl is. Small crawls can afford to do it more often. Each key is a number
+# of links, and its value the share for crawls with fewer.
 GROWTHS = {15_000: 0.07, 100_000: 0.25, np.inf: 0.5}
-#: New pages wait to have their links scored together. A small crawl lets the first share of its pages wait, and
-#: a large one the second share of those past LARGE_CRAWL_PAGES, since one page teaches it little.
+#: New pages wait to have their links scored together. The share SMALL_DELAY of all pages may wait, or LARGE_DELAY of
+#: those past LARGE_CRAWL_PAGES if that is more, since one page teaches a large crawl little.
 SMALL_DELAY, LARGE_DELAY, LARGE_CRAWL_PAGES = 0.004, 0.015, 500
 REOPENED_PAGES = 200  # One relearning takes at most this many pages off the shelf.
 _LOWEST = float(np.finfo(np.float32).min)
@@ -47,7 +47,10 @@ def _any_host(host: str) -> bool:
 
 
 class Guide:
-    """`vectors` are the user's word vectors, or whether to train some; None leaves that to the scorer."""
+    """Holds all that a topic's crawl has learned.
+
+    `vectors` are the user's word vectors, or whether to train some. With None, the scorer decides.
+    """
 
     def __init__(
         self,
@@ -110,7 +113,7 @@ class Guide:
             self.queue.open(self.web.withdraw(np.flatnonzero(pages)))
 
     def correct(self, verdicts: np.ndarray) -> bool:
-        """Take the user's verdict on each page: 1, 0 or NaN. If that changes any, say so, and relearn next."""
+        """Take the user's verdict on each page: 1, 0 or NaN. Returns whether any has changed. If so, relearn next."""
         changed = not np.array_equal(self.web.pages["corrected"], verdicts, equal_nan=True)
         self.web.pages["corrected"][:] = verdicts
         return changed
@@ -184,7 +187,7 @@ class Guide:
         return int((priorities > priorities[self.web.numbers[key]]).sum()), len(waiting)
 
     def _tidy(self) -> None:
-        """Shelve pages if the web is full, and else reopen those that promise more than what waits."""
+        """Shelve pages if the web is full, and else reopen those with a better link than any waiting one."""
         web = self.web
         if not self._has_priorities:
             return

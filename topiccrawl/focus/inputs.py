@@ -31,7 +31,7 @@ class Inputs:
     new_guide: Callable[[Topic], Guide]
     has_own_scorer: bool
     stays_at_seeds: bool
-    #: The user's classifier, and text that changes when it does.
+    #: The user's classifier. `model_version` changes whenever its file or labels do.
     page_model: Callable[[str], float] | None = None
     model_version: str = ""
 

@@ -16,7 +16,7 @@ LEAST_TRAINING_WORDS, MOST_TRAINING_WORDS = 10_000, 300_000
 
 
 class Meaning:
-    """A unit vector for each word that has one. False while there are no vectors."""
+    """A unit vector for each word that has one. The object is false while there are no vectors."""
 
     def __init__(self, web: Web, vectors: "KeyedVectors | None" = None, train: bool = False) -> None:
         self.web = web

@@ -17,7 +17,7 @@ from topiccrawl.net.client import NETWORK_ERRORS, certificate_fault, download_se
 
 RELEASE = re.compile(r"cc-main-[a-z0-9-]+")
 
-# Only tries that bring no new byte count. Their waits last ten minutes, or one if the server is not there.
+# A try counts only if it brings no new byte. All waits last ten minutes, or one if the server never answers.
 _TRIES = 16
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 60
