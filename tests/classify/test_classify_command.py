@@ -33,6 +33,14 @@ def test_train_with_seed_words_then_list_and_evaluate(tmp_path):
     test = write_table(tmp_path / "test.csv", [("SPORT", "goal"), ("sport", "chef"), ("food", "noodle")])
     done = topiccrawl("classify", "evaluate", test, "--model", model)
     assert done.stdout.split()[1:] == ["food,0.5,1.0,0.6667,1", "sport,1.0,0.5,0.6667,2"]
+    assert "On 3 labelled texts: macro-F1 0.667, accuracy 0.667." in done.stderr
+
+
+def test_predict_tells_its_accuracy_and_loads_no_library_for_training(tmp_path, model):
+    table = write_table(tmp_path / "test.csv", [("sport", "goal"), ("sport", "chef")])
+    done = topiccrawl("classify", "predict", table, "--model", model, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "On 2 labelled texts: accuracy 0.500." in done.stderr
+    assert " numpy" in done.stderr and "sklearn" not in done.stderr and "scipy" not in done.stderr
 
 
 def test_predict_keeps_every_row_and_column_in_order(tmp_path, model):

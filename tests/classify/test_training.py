@@ -3,7 +3,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sklearn.metrics import f1_score
 
 from support.texts import examples
 from topiccrawl.classify.classifier import Classifier
@@ -122,10 +121,10 @@ def test_refusals(texts, labels, options, message):
         train(texts, labels, options)
 
 
-def test_macro_f1_is_scikit_learns():
-    rng = random.Random(0)
-    truth, predicted = rng.choices("aabcd", k=200), rng.choices("abc", k=200)
-    assert evaluate(truth, predicted).macro_f1 == pytest.approx(f1_score(truth, predicted, average="macro"))
+@pytest.mark.filterwarnings("error")
+def test_many_classes_of_one_text_train_without_a_warning():
+    texts = [f"topic{number}x" for number in range(30)]
+    assert train(texts, texts).predict(texts) == texts
 
 
 @pytest.mark.parametrize(

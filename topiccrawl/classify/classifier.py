@@ -61,8 +61,9 @@ class Classifier:
 
     labels: list[str]
     features: Ngrams | Vocabulary
+    #: Each feature's weight in a text, by its rarity and by how much one class favours it.
     scale: np.ndarray
-    #: It has a row for each feature, and then one for each dimension of the vector.
+    #: A row for each feature, then one for each dimension of the vector, and a column for each class.
     weights: np.ndarray
     bias: np.ndarray
     encoder_name: str | None = None

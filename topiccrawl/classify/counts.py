@@ -1,6 +1,6 @@
 """How often each text has each feature, in plain NumPy arrays.
 
-Only training needs SciPy, whose import takes longer than classifying a thousand texts.
+Only training loads SciPy and scikit-learn, so that predicting starts quickly, also in a crawl.
 """
 
 from collections.abc import Sequence

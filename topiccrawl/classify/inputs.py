@@ -1,4 +1,4 @@
-"""Reading texts: a table, or a folder of text and HTML files with a subfolder for each class. And seed words."""
+"""Reading seed words, and texts from a table or from a folder of files with a subfolder for each class."""
 
 import re
 from collections.abc import Sequence

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import Table
-from topiccrawl.models.scores import Evaluation, evaluate
 from topiccrawl.text.labels import one_spelling
 from topiccrawl.text.wording import counted
 
@@ -31,8 +30,8 @@ def describe(classifier: Classifier) -> None:
     say(f"The model has {len(classifier.scale):,} features; {quality}.")
 
 
-def compare_with_labels(classifier: Classifier, table: Table, predicted: Sequence[str]) -> Evaluation:
-    """Say how well the rows with a label and a text were classified, and return the scores."""
+def labelled_pairs(classifier: Classifier, table: Table, predicted: Sequence[str]) -> list[tuple[str, str]]:
+    """The true and the predicted class of each row that has a label and a text."""
     truth = one_spelling(table.column("label"), classifier.labels)
     pairs = [(label, guess) for label, guess in zip(truth, predicted, strict=True) if label and guess]
     found = {label for label, _ in pairs}
@@ -42,7 +41,9 @@ def compare_with_labels(classifier: Classifier, table: Table, predicted: Sequenc
         )
     if unknown := [label for label, _ in pairs if label not in classifier.labels]:
         say(f"The model cannot predict these labels, which count as errors: {class_sizes(unknown)}.")
-    scores = evaluate(*zip(*pairs, strict=True))
-    figures = f"macro-F1 {scores.macro_f1:.3f}, accuracy {scores.accuracy:.3f}"
-    say(f"On {counted(len(pairs), 'labelled text')}: {figures}.")
-    return scores
+    return pairs
+
+
+def say_accuracy(pairs: Sequence[tuple[str, str]]) -> None:
+    accuracy = sum(label == guess for label, guess in pairs) / len(pairs)
+    say(f"On {counted(len(pairs), 'labelled text')}: accuracy {accuracy:.3f}. `classify evaluate` gives F1.")

@@ -15,7 +15,7 @@ from .options import Features, TrainingOptions
 from .vocabulary import Vocabulary
 from .word_selection import select_by_chi_square, select_by_communities
 
-# From texts by words and texts by classes, both of zeros and ones, to the columns of each class's words.
+# A selector is given texts by words and texts by classes, as zeros and ones. It gives each class's word columns.
 Selector = Callable[[csr_array, np.ndarray], list[np.ndarray]]
 
 

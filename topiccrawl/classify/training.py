@@ -64,11 +64,9 @@ def train(texts: Iterable[str], labels: Iterable[str], options: TrainingOptions 
         vectors = embed(load_encoder(encoder), texts, progress("Encoded", len(texts)))
 
     importance = features.importance if isinstance(features, Ngrams) else 1.0
-    # SciPy keeps the wider of the two types of index that it is given, and the narrow one is faster.
-    row_starts = counts.row_starts.astype(np.int32 if len(counts.values) < 2**31 else np.int64)
-    examples = _Examples(
-        csr_array((counts.values, counts.columns, row_starts)), vectors, in_class, importance
-    )
+    # scikit-learn's SVM takes only 32-bit indices.
+    matrix = csr_array((counts.values, counts.columns, counts.row_starts.astype(np.int32)))
+    examples = _Examples(matrix, vectors, in_class, importance)
     blend, held_out_f1 = _check_on_held_out(examples, select)
     groups, columns, fitted = _select_and_fit(examples, select)
     class_words = {}
@@ -87,7 +85,7 @@ def _distinct_pairs(texts: Iterable[str], labels: Iterable[str]) -> list[tuple[s
     if len(texts) != len(labels):
         raise UserError(f"The texts ({len(texts):,}) and the labels ({len(labels):,}) differ in number.")
     for place, (text, label) in enumerate(zip(texts, labels, strict=True)):
-        # pandas reads an empty cell as NaN or NA, which would else become a class of that name.
+        # pandas reads an empty cell as NaN or NA, which would otherwise become a class of that name.
         is_missing = label == "" if isinstance(label, str) else str(label) in ("None", "nan", "<NA>")
         if is_missing or not isinstance(text, str):
             raise UserError(f"The example at index {place} has no text or no label. Leave such rows out.")
@@ -135,9 +133,8 @@ def _check_on_held_out(examples: _Examples, select: Selector | None) -> tuple[Bl
         truth.append(test.in_class)
         report(sum(map(len, truth)))
     if not scores:
-        return Blend(
-            DEFAULT_SHARES[: 3 if examples.vectors.size else 2], np.zeros(examples.in_class.shape[1])
-        ), None
+        models = 3 if examples.vectors.size else 2
+        return Blend(DEFAULT_SHARES[:models], np.zeros(examples.in_class.shape[1])), None
     all_scores, in_class = np.concatenate(scores), np.concatenate(truth)
     blend = best_blend(all_scores, in_class)
     predicted = blend.apply(all_scores).argmax(axis=1)
@@ -145,7 +142,7 @@ def _check_on_held_out(examples: _Examples, select: Selector | None) -> tuple[Bl
 
 
 def _folds(in_class: np.ndarray) -> Iterator[np.ndarray]:
-    """Masks of stratified folds, until enough texts were held out. A class's only text never is."""
+    """Masks of stratified folds, until enough texts were held out. A class's only text is never held out."""
     random = np.random.default_rng(0)
     fold_of = np.full(len(in_class), FOLDS)
     for members in map(np.flatnonzero, in_class.T):

@@ -5,6 +5,7 @@ from math import ceil
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from .options import CommunityOptions
 
@@ -53,7 +54,7 @@ class _Network:
         """Words by communities: the links into each community, and those to members of the others."""
         sets = np.c_[members, members.any(axis=1)].astype(np.float32)
         in_text = self.present @ sets
-        # Adjusted: a long text counts no more than a short one, and a text links its words to its class.
+        # Unless `published`, a long text counts no more than a short one, and a text links its words to its class.
         weight = np.ones_like(in_text[:, -1:]) if self.published else 1 / np.maximum(in_text[:, -1:], 1)
         links = self.by_word @ (in_text * weight) - (self.by_word @ weight) * sets
         if not self.published:
@@ -66,7 +67,7 @@ class _Network:
         inner, outer = self.links(members)
         if self.published:
             return inner - outer
-        # Adjusted: against the average other community, and in units of chance variation.
+        # Otherwise the links out are those to the average other community, and the unit is the chance variation.
         outer /= max(members.any(axis=0).sum() - 1, 1)
         return (inner - outer) / np.sqrt(inner + outer + 1e-3)
 
@@ -133,8 +134,6 @@ def _add_best(members: np.ndarray, scores: np.ndarray, allowed: np.ndarray, size
 
 def _merge(members: np.ndarray, seeded: np.ndarray, community_of: np.ndarray, threshold: float) -> None:
     """Move communities whose Jaccard overlap passes `threshold` into the first of them."""
-    from scipy.sparse.csgraph import connected_components  # The default features do without its slow import.
-
     chosen = members[members.any(axis=1)].astype(np.float32)
     shared, sizes = chosen.T @ chosen, chosen.sum(axis=0)
     _, groups = connected_components(shared > threshold * (sizes[:, None] + sizes - shared))

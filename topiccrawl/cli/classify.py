@@ -131,7 +131,7 @@ def predict(
         table = inputs.read_texts(source, False, text_column, label_column)
         predicted = _predict_table(stored, table)
         with suppress(UserError):  # Labels are optional here.
-            reports.compare_with_labels(classifier, table, predicted)
+            reports.say_accuracy(reports.labelled_pairs(classifier, table, predicted))
     say(
         f"Classified {counted(len(predicted), 'text')}: {reports.class_sizes(predicted) or 'there are none'}."
     )
@@ -177,14 +177,16 @@ def evaluate(
     """Print each class's precision, recall and F1 on labelled texts, as CSV."""
     from topiccrawl.classify import inputs, reports
     from topiccrawl.classify.predictions import StoredClassifier, classify_texts, load
-    from topiccrawl.models.scores import ClassScore
+    from topiccrawl.models import scores
 
     classifier = load(stored := StoredClassifier.at(model))
     texts = inputs.read_texts(table, True, text_column, label_column)
     predicted = [label for label, _ in classify_texts(stored, texts.column("text"))]
-    classes = reports.compare_with_labels(classifier, texts, predicted).classes
+    pairs = reports.labelled_pairs(classifier, texts, predicted)
+    macro_f1, accuracy, classes = scores.evaluate(*zip(*pairs, strict=True))
+    say(f"On {counted(len(pairs), 'labelled text')}: macro-F1 {macro_f1:.3f}, accuracy {accuracy:.3f}.")
     rows = ([label, *(round(figure, 4) for figure in figures)] for label, *figures in classes)
-    _print_csv(ClassScore._fields, rows)
+    _print_csv(scores.ClassScore._fields, rows)
 
 
 @app.command("words")

@@ -1,9 +1,9 @@
 """How well predicted labels agree with the true ones."""
 
-from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
 from typing import NamedTuple
+
+from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 
 class ClassScore(NamedTuple):
@@ -25,11 +25,10 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(truth: Sequence[str], predicted: Sequence[str]) -> Evaluation:
-    """Scores for each class in `truth`. They are scikit-learn's, whose import would double a command's time."""
-    claimed = Counter(predicted)
-    right = Counter(label for label, guess in zip(truth, predicted, strict=True) if label == guess)
-    classes = []
-    for label, size in sorted(Counter(truth).items()):
-        precision, f1 = right[label] / (claimed[label] or 1), 2 * right[label] / (size + claimed[label])
-        classes.append(ClassScore(label, precision, right[label] / size, f1, size))
-    return Evaluation(fmean(score.f1 for score in classes), right.total() / len(truth), classes)
+    """Scores for each class in `truth`."""
+    labels = sorted(set(truth))
+    precision, recall, f1, sizes = precision_recall_fscore_support(
+        truth, predicted, labels=labels, zero_division=0
+    )
+    classes = map(ClassScore, labels, precision.tolist(), recall.tolist(), f1.tolist(), map(int, sizes))
+    return Evaluation(float(f1.mean()), float(accuracy_score(truth, predicted)), list(classes))
