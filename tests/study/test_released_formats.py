@@ -201,8 +201,11 @@ def test_a_migration_that_is_killed_at_any_write_leaves_the_old_study_or_the_new
     kill, version, has_transactions
 ):
     last, writes = kill(math.inf)
-    # Format 1 takes many more writes, of the same kinds.
-    formats = {kill(fatal, has_transactions)[0] for fatal in range(0, writes, 7 if version == 1 else 1)}
+    # Format 1 takes many more writes, of the same kinds. In a transaction, all writes are alike.
+    formats = {
+        kill(fatal, has_transactions)[0]
+        for fatal in range(0, writes, 7 if version == 1 or has_transactions else 1)
+    }
     assert last == FORMAT_VERSION
     assert formats == ({version} if has_transactions else {version, FORMAT_VERSION})
 
