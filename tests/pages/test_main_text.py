@@ -262,3 +262,9 @@ def test_thousands_of_texts_are_remembered_in_about_a_kilobyte_each():
     tracemalloc.stop()
     assert held < 1300 * len(texts)
     assert [originals.original_of("copy", f"{text} and more") for text in texts.values()] == list(texts)
+
+
+def test_a_post_of_short_lines_is_the_content_of_its_article():
+    html = f"""{IS_ARTICLE}<article><h1>Corals in decline</h1><div>Ann, in Reefs, 92 words</div>
+        <div class=content><h2>Gear</h2><p>Masks<h2>Boats</h2><p>Two</div><div>Back to the list</div></article>"""
+    assert lines(html) == ["Gear", "Masks", "Boats", "Two"]

@@ -203,3 +203,23 @@ def test_canonical_and_translations():
     )
     assert (page.canonical, page.translations) == ("http://a.org/post", ["http://a.org/de/post"])
     assert page.links == []
+
+
+@pytest.mark.parametrize(
+    ("path", "is_dated"),
+    [
+        *((path, False) for path in ("tags/", "tags/.net/", "en/category/reefs", "categories/kelp/page/2/")),
+        *((path, False) for path in ("archives/", "archives/2024/05/", "page/3/", "blog/page/3/index.html")),
+        *((path, True) for path in ("archives/2024/", "category/kelp/a-post/", "category/a-post.html")),
+        *((path, True) for path in ("page/3", "page/about/", "a-post/page/2/", "price-tags/")),
+    ],
+)
+def test_an_index_of_posts_does_not_take_the_dates_of_its_newest(path, is_dated):
+    dates = json_ld({"datePublished": "2024-05-03", "dateModified": "2024-06-01"})
+    page = parse(dates + below_headline("3 May 2024"), f"http://a.org/{path}")
+    assert (page.published, page.modified) == (("2024-05-03", "2024-06-01") if is_dated else ("", ""))
+
+
+@pytest.mark.parametrize("site", ["Ann's Blog", "小明的博客"])
+def test_a_title_loses_the_name_of_someones_blog(site):
+    assert parse(f"<title>Kelp - a guide | {site}</title>{ENGLISH}").own_title == "Kelp - a guide"

@@ -28,6 +28,14 @@ KEPT_FIELDS = """title own_title text full_text headings structure links link_bl
     author language canonical translations robots schema_types""".split()
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE | re.ASCII)
 _UNCLOSED_STYLE = re.compile(rb"<style\b[^<>]*>[^<]*", re.IGNORECASE)
+# Blogs list their posts at these addresses: by tag, category or month, and on numbered pages.
+_INDEX_OF_POSTS = re.compile(
+    r"""(?: /(?:tags?|categor(?:y|ies))(?:/[^/?]+(?=/)|/[^/?.]+)?(?:/page/\d+)?
+          | /archives?(?:/(?:19|20)\d\d/\d\d)?(?:/page/\d+)?
+          | ^https?://[^/]+(?:/(?:blog|posts?|news))?/page/\d{1,3}(?=/)
+        )(?:/|/index\.html)?$""",
+    re.VERBOSE,
+)
 # A page with less text than this can be there only to send the reader on.
 _LONGEST_DOORWAY = 300
 _MOST_TYPES = 20
@@ -111,10 +119,11 @@ def parse_page(
     headline = headline_of(layout, title, other_title)
     own_urls = list(filter(None, (url, canonical, web_url(statements.meta.get("og:url", "")))))
     weighing = Weighing(layout, *found.characters(own_urls), headline)
-    is_front = is_front_page(url)
-    is_list = is_front or weighing.is_listing
+    is_front, is_index = is_front_page(url), bool(_INDEX_OF_POSTS.search(url))
+    is_list = is_front or is_index or weighing.is_listing
     published = selectors.date and first_date(values_at(document, selectors.date), statements.language)
-    published = published or published_on(weighing, statements, url, is_list)
+    if not (published or is_index):  # The metadata of an index has the date of its newest post.
+        published = published_on(weighing, statements, url, is_list)
     is_dated = bool(published) or statements.is_article
     credits = set() if main else credit_lines(layout)
     if not main:
@@ -142,7 +151,7 @@ def parse_page(
         bad_links=found.bad,
         refresh=refresh or "",
         published=published,
-        modified=modified_on(weighing, statements, published, is_list),
+        modified="" if is_index else modified_on(weighing, statements, published, is_list),
         author=author or authors_of(weighing, statements, is_dated),
         language=language_of(prose, statements.language, full_text),
         canonical=canonical,

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from topiccrawl.pages.layout import HEADING_LEVELS, Box, Layout
 from topiccrawl.pages.roles import Role
@@ -10,6 +10,7 @@ from topiccrawl.pages.weighing import size
 
 _SEPARATOR = re.compile(r" ?[|｜_«»] ?| (?:[-–—·•/~]+|::) |[-–—·]+(?=[^\0-\u2e7f])")
 _OF_SITE = re.compile(r"\b(?:site|blog)[-_]?(?:title|name)|logo|brand", re.IGNORECASE)
+_SOMEONES_BLOG = re.compile(r"\S['’]s? blog$|的(?:个人)?博客$", re.IGNORECASE)
 _LEAST_MERIT = 25
 _LONGEST_MASTHEAD = 11
 _NO_LETTERS = re.compile(r"[\W_]+")
@@ -56,7 +57,9 @@ def own_title(
         return _letters(part) in sites or all(_letters(word) in host for word in part.split())
 
     named = (own for name in names for own, _ in parts if own == name and not is_site(own))
-    return next(named, "") or next((own for own, rest in parts if is_site(rest)), title)
+    beside_site = (own for own, rest in parts if is_site(rest))
+    before_blog = (head for head, tail in reversed(cuts) if head and _SOMEONES_BLOG.search(tail))
+    return next(chain(named, beside_site, before_blog), title)
 
 
 @lru_cache(maxsize=5000)

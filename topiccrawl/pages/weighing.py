@@ -276,7 +276,10 @@ def _is_named_as_body(box: Box) -> bool:
     names = element.attr("class") or ""
     if len(element.attrs) > bool(names):  # Most have only a class, and asking for an attribute takes time.
         names = f"{names} {element.attr('id') or ''} {element.attr('itemprop') or ''}"
-    return _has_name_of_body(names)
+    # The wrapper of a whole page is often called `content` too, but that stands in no article.
+    return _has_name_of_body(names) or (
+        box.parent is not None and box.parent.tag == "article" and "content" in names.split()
+    )
 
 
 @lru_cache(maxsize=20_000)
