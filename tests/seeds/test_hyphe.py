@@ -1,9 +1,13 @@
 """Moving in from Hyphe: its corpus as seeds, exclusions and tags."""
 
+import json
+
 import pytest
 
 from support.programs import export
 from support.web import crawl, page, serve
+from topiccrawl.errors import UserError
+from topiccrawl.sites.hyphe import read_corpus
 from topiccrawl.sites.seed_lists import read_seeds
 
 CORPUS = """"ID","NAME","STATUS","PREFIXES AS URL","HOME PAGE","type (TAGS)","kind (TAGS)"
@@ -33,6 +37,23 @@ CORPUS = """"ID","NAME","STATUS","PREFIXES AS URL","HOME PAGE","type (TAGS)","ki
 def test_the_entities_that_are_in_become_seeds(tmp_path, content, sites):
     (tmp_path / "corpus.csv").write_text(content)
     assert [seed.site for seed in read_seeds(str(tmp_path / "corpus.csv")).seeds] == sites
+
+
+def test_the_json_export_is_read_as_the_csv_export_is(tmp_path):
+    prefixes = ["http://reef.org", "http://www.reef.org", "http://reefblog.net"]
+    entities = [
+        {"NAME": "Reef", "STATUS": "IN", "PREFIXES AS URL": prefixes, "TAGS": {"type": ["NGO", "science"]}},
+        {"NAME": "Shop", "STATUS": "OUT", "PREFIXES AS URL": ["http://shop.com"], "TAGS": ""},
+    ]
+    path, text = tmp_path / "corpus.json", json.dumps({"exportTimestamp": 1, "webentities": entities})
+    path.write_text(text, encoding="utf-8-sig")
+    assert [(one.status, [seed.site for seed in one.seeds], one.tags) for one in read_corpus(str(path))] == [
+        ("IN", ["reef.org", "reefblog.net"], {"type": "NGO; science"}),
+        ("OUT", ["shop.com"], {}),
+    ]
+    path.write_text(text[:-20])
+    with pytest.raises(UserError, match="not a whole JSON export of Hyphe"):
+        read_seeds(str(path))
 
 
 def test_statuses_prefixes_and_tags_become_decisions(tmp_path):

@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
+import msgspec
+
+from topiccrawl.errors import UserError
 from topiccrawl.files.paths import SHEET_ENDINGS, existing_path
-from topiccrawl.files.sheets import TOP_ROWS
+from topiccrawl.files.sheets import TOP_ROWS, Sheet
 from topiccrawl.files.tables import Table, find_table, header_scorer, read_sheets
-from topiccrawl.files.text import read_bytes
+from topiccrawl.files.text import read_bytes, read_text
 from topiccrawl.sites.seed import Seed, parse_seed
 from topiccrawl.sites.tags import OWN_COLUMNS
 from topiccrawl.urls.addresses import page_key, web_url
@@ -40,9 +44,13 @@ class Entity:
 def read_corpus(source: str) -> list[Entity] | None:
     """The web entities in the file that `source` names, or None if it is no export of Hyphe's."""
     path = existing_path(source.strip())
-    if not (path and any(suffix.lower() in SHEET_ENDINGS for suffix in path.suffixes)):
+    endings = set(map(str.lower, path.suffixes)) if path else set()
+    if path and ".json" in endings:
+        sheets = _json_sheets(read_text(path), path.name)
+    elif path and not endings.isdisjoint(SHEET_ENDINGS):
+        sheets = read_sheets(read_bytes(path), path.name, _header_score)
+    else:
         return None
-    sheets = read_sheets(read_bytes(path), path.name, _header_score)
     if not any(_header_score(row) for sheet in sheets for row in sheet.rows[:TOP_ROWS]):
         return None
     table = find_table(sheets, path.name, _COLUMNS, required=["status"])
@@ -54,8 +62,37 @@ def read_corpus(source: str) -> list[Entity] | None:
     ):
         pages = [url for url in map(web_url, [home, *starts.split()]) if url]
         seeds = _seeds(list(map(_prefix_url, prefixes.split())), pages)
-        entities.append(Entity(table.where(index), name, status.upper(), seeds, _tags(table, index)))
+        place = f"{path.name}, entity {index + 1}" if ".json" in endings else table.where(index)
+        entities.append(Entity(place, name, status.upper(), seeds, _tags(table, index)))
     return entities
+
+
+class _JsonExport(msgspec.Struct):
+    webentities: list[dict[str, Any]]
+
+
+def _json_sheets(text: str, name: str) -> list[Sheet]:
+    """Hyphe's JSON export as its CSV export would be."""
+    if '"webentities"' not in text:
+        return []
+    try:
+        entities = msgspec.json.decode(text, type=_JsonExport).webentities
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UserError(f"{name} is not a whole JSON export of Hyphe: {error}.") from None
+    rows = []
+    for entity in entities:
+        tags = entity["TAGS"] if isinstance(entity.get("TAGS"), dict) else {}
+        rows.append(
+            {column: _cell(value, " ") for column, value in entity.items()}
+            | {f"{field} (TAGS)": _cell(values, "|") for field, values in tags.items()}
+        )
+    header = list(dict.fromkeys(column for row in rows for column in row))
+    cells = [[row.get(column, "") for column in header] for row in rows]
+    return [Sheet([header, *cells], list(range(len(cells) + 1)))]
+
+
+def _cell(value: Any, separator: str) -> str:
+    return separator.join(map(str, value)) if isinstance(value, list) else str(value or "").strip()
 
 
 def _header_score(row: list[str]) -> int:
