@@ -7,9 +7,10 @@ from topiccrawl.errors import UserError
 from topiccrawl.reports.history import undo
 from topiccrawl.scholar.corrections import correct, entries_to_correct
 from topiccrawl.scholar.exports import described, moves
+from topiccrawl.scholar.homepages import as_homepage
 from topiccrawl.scholar.labelling.model import open_model
 from topiccrawl.scholar.table import fill_scholars, scholar_called, scholar_rows, scholars_of
-from topiccrawl.study import Page, open_study
+from topiccrawl.study import Page, Site, open_study
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 
@@ -117,7 +118,7 @@ def test_corrections_outlast_a_new_reading_and_a_page_that_catches_up_adds_no_re
         (1, {"start": "2015"}, "before its start"),
         (1, {"current": "maybe"}, "yes or no"),
         (1, {"institution": " "}, "needs an institution"),
-        (1, {"position": "Dean"}, "either a degree or a position"),
+        (1, {"position": "Dean"}, "not both"),
         (None, {"institution": "MIT"}, "either a degree or a position"),
     ],
 )
@@ -135,3 +136,23 @@ def test_namesakes_are_told_apart_by_their_address(study):
     for nobody in ("Bob Stone", "", "http://["):
         with pytest.raises(UserError, match="no scholar"):
             scholar_called(study, nobody)
+
+
+def test_a_member_is_found_without_reading_the_others(tmp_path, monkeypatch):
+    pages = [
+        Page(page_key(url), url, site_of(url), title=name, text=STORY, full_text=f"{name}\n{STORY}")
+        for url, name in (("http://reed.example/", "Ann Reed"), ("http://stone.example/", "Bob Stone"))
+    ]
+    read = []
+    monkeypatch.setattr(
+        "topiccrawl.scholar.table.as_homepage",
+        lambda page, model: read.append(page.site) or as_homepage(page, model),
+    )
+    with open_study(tmp_path / "study.sqlite", create=True) as study:
+        study.put_pages(pages)
+        study.replace_web([Site(page.site, "seed", url=page.url) for page in pages], [])
+        for person in ("ann reed", "www.reed.example"):
+            assert scholar_called(study, person)["url"] == "http://reed.example/"
+        with pytest.raises(UserError, match="no scholar reed: it has Ann Reed"):
+            scholar_called(study, "reed")
+    assert set(read) == {"reed.example"}

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from topiccrawl.errors import UserError
+from topiccrawl.files.tables import ANSWERS, answer_key
 from topiccrawl.scholar.careers.history import Entry, are_one_step, with_keys
 from topiccrawl.scholar.careers.institutions import are_one
 from topiccrawl.scholar.exports import Scholar, described
@@ -16,7 +17,6 @@ from topiccrawl.urls.addresses import page_key
 #: The kind of decision. Its key is a homepage's key and what was read, and its value the right fields, if any.
 CORRECTIONS = "profile-entries"
 _FIELDS = ("degree", "field", "position", "institution", "start", "end", "current")
-_ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
 _LONGEST_VALUE = 200
 
 
@@ -89,7 +89,7 @@ def entries_to_correct(study: Study, scholar: Scholar) -> dict[str, Entry]:
 def _value(field: str, written: str) -> Any:
     if field not in _FIELDS:
         raise UserError(f"an entry has no field '{field}': give {', '.join(_FIELDS[:-1])} or {_FIELDS[-1]}")
-    if field == "current" and written.lower() not in _ANSWERS:
+    if field == "current" and answer_key(written) not in ANSWERS:
         raise UserError(f"current is yes or no, not '{written}'")
     if field in ("start", "end"):
         if written and not (written.isdecimal() and len(written) == 4):
@@ -97,7 +97,7 @@ def _value(field: str, written: str) -> Any:
         return int(written) if written else None
     if len(written) > _LONGEST_VALUE:
         raise UserError(f"{field} can have {_LONGEST_VALUE} characters at most")
-    return _ANSWERS[written.lower()] if field == "current" else written
+    return ANSWERS[answer_key(written)] if field == "current" else written
 
 
 def _with_values(entry: Entry, written: Mapping[str, str]) -> Entry:
@@ -111,7 +111,9 @@ def _with_values(entry: Entry, written: Mapping[str, str]) -> Entry:
     fields = {
         key: value for key, value in (fields | given).items() if value or key not in ("degree", "position")
     }
-    if not fields.get("institution") or ("degree" in fields) == ("position" in fields):
+    if "degree" in fields and "position" in fields:
+        raise UserError("an entry is a degree or a position, not both: empty one, as with --set degree=")
+    if not fields.get("institution") or not ("degree" in fields or "position" in fields):
         raise UserError("an entry needs an institution, and either a degree or a position")
     fields["start"] = fields["start"] or fields["end"]
     if fields["end"] and fields["start"] > fields["end"]:
@@ -132,11 +134,9 @@ def correct(
     new = _with_values(old, values) if values else {}
     if not new:
         what = f"Removed from {name}: {described(old) if old else key}"
+    elif old:
+        what = f"Corrected for {name}: {described(new)} (was {described(old)})"
     else:
-        what = (
-            f"Corrected for {name}: {described(old)} is {described(new)}"
-            if old
-            else f"Added to {name}: {described(new)}"
-        )
+        what = f"Added to {name}: {described(new)}"
     subject = f"{page_key(scholar['url'])} {key or described(new)}"
     return study.log.record("correct", what, {collection_of(CORRECTIONS): {subject: new}}, note)

@@ -1,7 +1,7 @@
 """The scholars of a study: one profile a person, from all of that person's pages."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from math import inf
@@ -19,7 +19,9 @@ from topiccrawl.scholar.links import section_links
 from topiccrawl.scholar.names import name_words, same_given_name, same_person, spells_name
 from topiccrawl.scholar.profile import POST_FIELDS, Profile, merge_profiles
 from topiccrawl.study import Page, Site, Skip, Study
+from topiccrawl.text.wording import listed
 from topiccrawl.urls.addresses import page_key, web_url
+from topiccrawl.urls.sites import site_of
 
 #: The people with their entries, as the pages state them. The first release stored only their `_ROWS`.
 PROFILES, _ROWS = "scholar-profiles", "scholars"
@@ -28,6 +30,7 @@ _MOST_REDIRECTS = 5
 _BATCH = 20
 #: What `as_homepage` gave for pages while they were crawled, by their `content_key`.
 AlreadyRead = Mapping[int, Homepage | None]
+_FrontTest = Callable[[Page], bool]
 
 
 @dataclass
@@ -203,35 +206,35 @@ def fill_scholars(study: Study, model: LineModel, already_read: AlreadyRead | No
     return with_corrections(study, scholars.values())
 
 
-def _member_scholar(study: Study, site: Site, model: LineModel) -> Scholar | None:
-    for front in _pages_at(study, [page_key(site.url)] if site.url else []):
+def _member_scholar(study: Study, site: Site, is_wanted: _FrontTest | None = None) -> Scholar | None:
+    for front in filter(is_wanted, _pages_at(study, [page_key(site.url)] if site.url else [])):
         if stored := study.documents(PROFILES).get(front.key):
             return stored
-        if found := _found_among([front], model):
-            return _scholar(study, found, {front.key}, model)
+        if found := _found_among([front]):
+            return _scholar(study, found, {front.key}, open_model())
     return None
 
 
 def member_profile(study: Study, site: Site) -> Profile | None:
     """The profile of the person whose site this is, or None if its front page is no homepage. It only reads."""
-    scholar = _member_scholar(study, site, open_model())
+    scholar = _member_scholar(study, site)
     return scholar and with_corrections(study, [scholar])[0]["profile"]
 
 
-def _member_scholars(study: Study) -> Iterator[Scholar]:
-    model = open_model()
+def _member_scholars(study: Study, is_wanted: _FrontTest | None) -> Iterator[Scholar]:
     known_urls: set[str] = set()
     for site in tracked(study.members(), "Read", "members"):
-        if (scholar := _member_scholar(study, site, model)) and scholar["url"] not in known_urls:
+        if (scholar := _member_scholar(study, site, is_wanted)) and scholar["url"] not in known_urls:
             known_urls.add(scholar["url"])
             yield scholar
 
 
-def _as_read(study: Study) -> list[Scholar]:
+def _as_read(study: Study, is_wanted: _FrontTest | None = None) -> list[Scholar]:
+    """The scholars without corrections. Where members must be read, `is_wanted` picks among their front pages."""
     scholars = [scholar for _, scholar in study.documents(PROFILES).items()]
     if not scholars and any(study.documents(_ROWS).items()):
         scholars = list(_find_scholars(study, open_model(), {}).values())
-    return scholars or list(_member_scholars(study))
+    return scholars or list(_member_scholars(study, is_wanted))
 
 
 def scholars_of(study: Study) -> list[Scholar]:
@@ -250,10 +253,17 @@ def scholar_called(study: Study, person: str) -> Scholar:
     """The uncorrected scholar who has this name, or a page at this address."""
     url = web_url(person if "://" in person else f"http://{person}")
     key = page_key(url).rstrip("/") if url else ""
+    words = name_words(person)
+
+    def may_be_theirs(front: Page) -> bool:
+        letters = "".join(name_words(f"{front.title} {front.full_text}"))
+        return all(word in letters for word in words) or bool(url and site_of(url) == site_of(front.url))
+
+    scholars = _as_read(study, may_be_theirs)
     found = [
         scholar
-        for scholar in _as_read(study)
-        if name_words(person) == name_words(scholar["profile"]["name"])
+        for scholar in scholars
+        if words == name_words(scholar["profile"]["name"])
         or key in (page_key(page).rstrip("/") for page in scholar["pages"])
     ]
     if len(found) > 1:
@@ -261,5 +271,8 @@ def scholar_called(study: Study, person: str) -> Scholar:
             f"several people are called {person}: give one of {', '.join(each['url'] for each in found)}"
         )
     if not found:
-        raise UserError(f"the study has no scholar {person}: give a name or url of its scholars table")
+        names = (scholar["profile"]["name"] for scholar in scholars)
+        alike = [name for name in names if words and set(words) <= set(name_words(name))]
+        advice = f"it has {listed(alike)}" if alike else "give a name or url of its scholars table"
+        raise UserError(f"the study has no scholar {person}: {advice}")
     return found[0]
