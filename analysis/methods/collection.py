@@ -111,7 +111,7 @@ def gaps_and_arguments(view: Study, question: Question) -> Iterator[str]:
 
 
 def own_sites(view: Study) -> Iterator[str]:
-    """The members of a study that has no crawl for them."""
+    """Which sites are the members of a study that has only crawls of pages."""
     which = "a relevant page" if view.crawl.startswith(TOPIC) else "a page"
     decisions = Decisions(view)
     acts = Counter("included" if one.include else "excluded" for one in decisions.verdicts.values())

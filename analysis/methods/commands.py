@@ -22,7 +22,7 @@ from .results import own_names
 from .wording import names_file, short
 
 _REPEATED = "repeated.sqlite"
-#: A line of cmd.exe holds 8,191 characters.
+#: This keeps a command within the 8,191 characters that a line of cmd.exe can hold.
 _SITES_IN_A_COMMAND = 100
 
 
@@ -67,7 +67,7 @@ def caveats(study: Study, questions: list[Question]) -> Iterator[str]:
 def _crawl(question: Question, seeds: list[Seed]) -> str:
     arguments = {"seeds": ",".join(map(Seed.as_typed, seeds)), "study": _REPEATED} | question.given
     if question.judge == Judge.POINTS:
-        # Today's crawl refuses their threshold, and takes more steps by default than they did.
+        # The learned judge refuses min_evidence, and takes more steps by default than version 0.2 did.
         arguments |= {"min_evidence": "", "hops": question.values.get("hops", "")}
     if question.crawl.startswith(TOPIC):
         arguments["name"] = question.crawl.removeprefix(TOPIC)
@@ -76,7 +76,10 @@ def _crawl(question: Question, seeds: list[Seed]) -> str:
 
 
 def _site_decisions(past: Past, crawl: str) -> Iterator[str]:
-    """A crawl follows only those that the study's last run knew. A merge may name a site that a verdict brought in."""
+    """The decisions that the last run knew, each kind followed by a crawl, and then the later ones without a crawl.
+
+    Verdicts come before merges, since a merge may name a site that a verdict brought in.
+    """
     verdicts, merges = past.verdicts(), past.merges()
     for decided in (list(_verdicts(verdicts)), list(_merges(merges))):
         yield from [*decided, crawl] if decided else ()
@@ -107,7 +110,7 @@ def _page_verdicts(view: Study) -> Iterator[str]:
 
 
 def _tags(study: Study) -> Iterator[str]:
-    """Only the tags of sites that the study still knows, since `tag` refuses any other."""
+    """The commands for the tags of the sites that the study still knows, since `tag` refuses any other."""
     tags, sites = stored_tags(study), defaultdict(list)
     known = {name: values for name, values in tags.items() if next(study.links(target=name), None)}
     for site in [*study.get_sites(list(tags)).values(), *study.sites(renames=1)] if tags else ():

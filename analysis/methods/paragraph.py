@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from topiccrawl.checking.agreement import tag_agreements
+from topiccrawl.checking.agreement import decision_agreement, tag_agreements
 from topiccrawl.checking.results import current_check
 from topiccrawl.errors import UserError
 from topiccrawl.expansion.flow import flow_of
@@ -28,7 +28,7 @@ from .wording import sources_of
 
 @dataclass(frozen=True, repr=False)
 class Methods:
-    #: The paragraph, cut where its subject changes.
+    #: The paragraph, in one part for each subject.
     parts: list[str]
     #: The commands that repeat the study.
     commands: list[str]
@@ -59,8 +59,8 @@ def describe_methods(study: FilePath) -> Methods:
 
 
 def methods_of(study: Study, made: NetworkMap | None) -> Methods:
-    """`made` is the study's map, if it has one."""
-    # The pages that were fetched for `robustness` bear on no result but its own.
+    """The methods of an open study. `made` is its map, if it has one."""
+    # The crawl that fetched pages for `robustness` changes no other result, so it is not told.
     questions = [one for one in questions_of(study) if one.runs and one.crawl != RERUNS]
     if not questions:
         raise UserError(f"{study.name} has not been crawled yet, so it has no methods to tell")
@@ -78,15 +78,16 @@ def _parts(study: Study, questions: list[Question], made: NetworkMap | None) -> 
         if question.crawl == MEMBERS:
             flow, past = flow_of(view), Past(view, question)
             yield [*selection(view, question, flow, past)]
-            yield [*decisions(view, flow, past)]
+            agreement = [found.describe()] if (found := decision_agreement(study)) else []
+            yield [*decisions(view, flow, past), *agreement]
             yield [*result(view, question), *gaps_and_arguments(view, question)]
         else:
             yield [*other_crawl(view, question), *(own_sites(view) if is_shown else ())]
         if made and is_shown:
             yield [*communities(made)]
-    agreements = (one.describe(f" on “{field}”") for field, one in tag_agreements(study).items())
-    yield [*annotations(study), *agreements]
+    yield [*annotations(study), *(one.describe() for one in tag_agreements(study).values())]
     if robustness := stored_robustness(study):
         yield [robustness.describe()]
-    if (check := current_check(study)) and check.answered:
+    # A new sample is told even without answers, so that drawing it cannot hide an earlier check.
+    if (check := current_check(study)) and (check.answered or check.coding.earlier):
         yield [check.describe()]

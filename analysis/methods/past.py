@@ -1,4 +1,4 @@
-"""The seeds and decisions as the members' last run knew them, which the log gives back."""
+"""The seeds and decisions as a crawl's last run knew them. They are worked out by going back through the log."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from topiccrawl.study.documents import Documents
 class Past:
     def __init__(self, view: Study, question: Question) -> None:
         self._view = view
-        # Earlier versions did not note how far the log had come, so there the times must tell.
+        # Earlier versions did not store how many entries a run knew. For their studies, the entries' times decide.
         known, ended = view.own("state").get("entries"), question.runs[-1]["ended"]
         #: For each collection and key that a later entry has changed, the value before.
         self._before: dict[str, dict[str, Any]] = {}

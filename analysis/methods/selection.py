@@ -21,7 +21,7 @@ from topiccrawl.text.wording import counted, highest_first, listed
 from .past import Past
 from .wording import seed_words, short
 
-#: What each step takes as candidates, and the published test of one. The arguments fill the gaps.
+#: For each step: which sites are its candidates, and what the published method asks of a candidate.
 _STEPS = {
     criteria.FORWARD: ("that the seeds link to", "a link strength of {min_links}"),
     criteria.COLINK: ("that members link to", "links from {min_colinks} members"),
@@ -48,7 +48,7 @@ _CAUSES = {
     STRENGTH: "for too low a link strength",
     EVALUATION: "for too few links from academic hosts",
     SITE_LIMIT: "for lack of room under max_sites",
-    UNSETTLED: "as they kept joining and leaving in turn",
+    UNSETTLED: "for joining and leaving again and again",
     CURATION: "as parts of sites that we had excluded",
 }
 
@@ -57,6 +57,10 @@ def rejections(flow: Flow) -> list[tuple[int, str, str]]:
     """How many candidates each rule has rejected, with the rule and its cause in words."""
     rules = highest_first(flow.rejected)
     return [(flow.rejected[rule], rule, _CAUSES.get(rule, f"by the rule “{rule}”")) for rule in rules]
+
+
+def why_waiting(view: Study) -> str:
+    return "lay beyond max_looks" if growth_of(view).is_cut_short else "had yet to be read"
 
 
 def selection(view: Study, question: Question, flow: Flow, past: Past) -> Iterator[str]:
@@ -69,7 +73,7 @@ def selection(view: Study, question: Question, flow: Flow, past: Past) -> Iterat
         yield f"The crawl was limited to {seeds}, and no candidate was judged."
         return
     if flow.admitted:
-        yield f"Starting from {seeds}, the community was grown by links between sites (after Kleinberg 1999)."
+        yield f"Starting from {seeds}, the set of sites was grown by following links (after Kleinberg 1999)."
     else:
         yield f"Starting from {seeds}, we searched the links between sites for others (after Kleinberg 1999)."
     yield from _judge(view, question, past)
@@ -80,8 +84,8 @@ def selection(view: Study, question: Question, flow: Flow, past: Past) -> Iterat
 
 def _judge(view: Study, question: Question, past: Past) -> Iterator[str]:
     values = question.values
-    topic = f" and the topic words “{values['topic']}”" if values.get("topic") else ""
     if question.judge == Judge.POINTS:
+        topic = f" and the topic words “{values['topic']}”" if values.get("topic") else ""
         yield (
             f"A candidate was admitted at {values['min_evidence']:g} points of evidence, from which members link to "
             "it, where and in which words, what it links to, what kind of site it is, and how near up to three of "
@@ -97,18 +101,18 @@ def _judge(view: Study, question: Question, past: Past) -> Iterator[str]:
     )
     decided = list(past.verdicts().values())
     included = f" and {counted(sum(decided), 'site')} that we had included" * any(decided)
-    out = decided.count(False)
-    excluded = f", {counted(out, 'site')} that we had excluded as counter-example{'s' * (out > 1)}" * bool(
-        out
-    )
+    excluded = ""
+    if out := decided.count(False):
+        excluded = f", {counted(out, 'site')} that we had excluded as counter-example{'s' * (out > 1)}"
     yield (
         f"The seeds (but for mere lists of links){included} served as examples{excluded}, and the other candidates "
         "that were read as the background."
     )
+    topic = f" and its use of the topic words “{values['topic']}”" if values.get("topic") else ""
     yield (
         "A logistic function with fixed weights scored each candidate by how much more it resembles the examples, and "
         "the sites that cluster around them, than the background, and by its links with those sites"
-        f"{topic.replace(' and', ' and its use of', 1)}."
+        f"{topic}."
     )
     if signs := sorted({sign[0] for site in view.sites() for sign in site.evidence.get("signs", ())}):
         yield f"Signs of our own added to that score or took from it ({', '.join(signs)})."
@@ -121,7 +125,9 @@ def _judge(view: Study, question: Question, past: Past) -> Iterator[str]:
 
 def _steps(view: Study, question: Question, flow: Flow) -> Iterator[str]:
     values, counts, states = question.values, step_counts(view), step_states(view)
-    taken = {*states, *counts} - ({criteria.FORWARD} - {*counts} if values.get("hops") == 0 else set())
+    taken = {*states, *counts}
+    if values.get("hops") == 0 and criteria.FORWARD not in counts:
+        taken.discard(criteria.FORWARD)
     provider = (view.own("criteria").get("provider") or "").partition(":")[0]
     for step in dict.fromkeys([*filter(taken.__contains__, criteria.IN_ORDER), *sorted(taken)]):
         candidates, test = _STEPS.get(step, ("by another crawl", ""))
@@ -175,10 +181,9 @@ def _verdicts(view: Study, flow: Flow) -> Iterator[str]:
     fates += [f"left {flow.unread:,} unread"] if flow.unread else []
     yield f"Of {counted(flow.candidates, 'candidate')} in all, the rules {listed(fates)}."
     if flow.unread:
-        waiting = "lay beyond max_looks" if growth_of(view).is_cut_short else "had yet to be read"
-        counts = {"could not be read": flow.unreadable, waiting: flow.waiting}
+        counts = {"could not be read": flow.unreadable, why_waiting(view): flow.waiting}
         yield (
-            f"The unread are {flow.unread_share:.0%} of the {counted(flow.unread + flow.weighed, 'candidate')} that "
+            f"The unread were {flow.unread_share:.0%} of the {counted(flow.unread + flow.weighed, 'candidate')} that "
             f"no other rule kept out: {listed(f'{count:,} {fate}' for fate, count in counts.items() if count)}. "
             "The rules admitted no unread site, and the tables list these as rejected."
         )

@@ -1,16 +1,15 @@
 """How the paragraph spells seeds, files and dates, and the sources that it cites."""
 
 from collections.abc import Iterable
-from datetime import date
 from pathlib import Path
 
 from topiccrawl.sites.seed import Seed
-from topiccrawl.text.wording import counted
+from topiccrawl.text.wording import counted, long_date
 
 _SEEDS_NAMED = 12
 #: The arguments whose values may start with a slash, and are no files.
 _LIKE_PATHS = ("ignore", "category", "topic", "seeds")
-#: Each source by the words with which the paragraph cites it.
+#: A source is listed if the paragraph has the words that are its key.
 _SOURCES = {
     "Kleinberg 1999": "Kleinberg, J. M. (1999). Authoritative sources in a hyperlinked environment. "
     "Journal of the ACM, 46(5), 604–632.",
@@ -23,6 +22,12 @@ _SOURCES = {
     "of communities in large networks. Journal of Statistical Mechanics: Theory and Experiment, 2008(10), P10008.",
     "Wilson 1927": "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
     "Journal of the American Statistical Association, 22(158), 209–212.",
+    "Brown et al. 2001": "Brown, L. D., Cai, T. T., & DasGupta, A. (2001). Interval estimation for a binomial "
+    "proportion. Statistical Science, 16(2), 101–133.",
+    "Krippendorff's alpha": "Krippendorff, K. (2011). Computing Krippendorff's alpha-reliability. University of "
+    "Pennsylvania.",
+    "adjusted Rand index": "Hubert, L., & Arabie, P. (1985). Comparing partitions. Journal of Classification, 2(1), "
+    "193–218.",
     "RFC 9309": "Koster, M., Illyes, G., Zeller, H., & Sassman, L. (2022). Robots Exclusion Protocol. RFC 9309.",
 }
 
@@ -42,10 +47,10 @@ def names_file(name: str, value: object) -> bool:
 
 
 def short(value: object, name: str = "") -> str:
-    """A file goes by its name alone, since its folder is of no use to a reader and may name its owner."""
+    """A value as text. A file loses its folder, which is of no use to a reader and may name its owner."""
     return Path(str(value)).name if names_file(name, value) else str(value)
 
 
 def period(days: list[str]) -> str:
-    first, last = (f"{day.day} {day:%B %Y}" for day in map(date.fromisoformat, (min(days), max(days))))
+    first, last = long_date(min(days)), long_date(max(days))
     return f"on {first}" if first == last else f"between {first} and {last}"

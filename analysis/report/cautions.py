@@ -1,5 +1,6 @@
 """What a reader should know before relying on a study. The report opens with it."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from topiccrawl.checking.results import CheckResult
@@ -8,15 +9,21 @@ from topiccrawl.expansion.report import growth_of
 from topiccrawl.expansion.robustness.result import Robustness
 from topiccrawl.judge.sites import FEW_SITES
 from topiccrawl.study import Study
-from topiccrawl.text.wording import counted
+from topiccrawl.text.wording import commonest, counted
 
 from ..maps.network_map import NetworkMap
 from ..methods.past import Past
 
-#: From this share on, unread candidates or members are named at the top.
+#: Unread candidates, and unread members, get a caution from this share on.
 _MANY_UNREAD = 0.1
-#: So are a recall that is surely under this, and a rerun that loses this share of the members.
-_LOW_RECALL, _MANY_LOST = 0.5, 0.2
+#: Precision or recall gets a caution if its interval reaches below this.
+_LOW_SHARE = 0.5
+#: Krippendorff advises against conclusions from an alpha below this.
+_LOW_ALPHA = 0.667
+#: A rerun gets a caution if it loses this share of the members.
+_MANY_LOST = 0.2
+#: One site dominates a map if it makes this share of the links, and the map has at least this many.
+_DOMINANT_SHARE, _FEWEST_LINKS = 1 / 3, 30
 #: Below this modularity, a network is usually said to have no clear communities.
 _WEAK_MODULARITY = 0.3
 
@@ -38,13 +45,13 @@ def of_selection(view: Study, flow: Flow, past: Past) -> Iterator[str]:
         yield f"No page was read of {silent:,} of the {counted(flow.members, 'member')}, so the map lacks their links."
     if growth.judge and 0 < flow.weighed < FEW_SITES:
         yield (
-            f"Only {counted(flow.weighed, 'candidate')} could be scored. With so little to hold the seeds against, "
+            f"Only {counted(flow.weighed, 'candidate')} could be scored. With so few sites to compare the seeds with, "
             "the judge leans towards admitting."
         )
     if growth.wants_encoder:
         yield (
-            f"{counted(growth.foreign, 'rejected site')} were in languages that no example has, "
-            "so the judge could make little of their words."
+            f"The judge could make little of the words of {counted(growth.foreign, 'rejected site')}, "
+            "as no example is in the same language."
         )
 
 
@@ -52,19 +59,35 @@ def of_tests(check: CheckResult | None, robustness: Robustness | None) -> Iterat
     if not (check and check.precision):
         yield "No random sample has been checked to its end, so it is not known how many members belong."
     else:
-        yield from check.changes()
-        if not check.recall:
-            yield "The check gives no recall, so it is not known how many sites were missed."
-        elif check.recall.high < _LOW_RECALL:
-            yield "By the check, most of the candidates that belong are not among the members."
-        if not check.agreement:
-            yield "No site of the check was judged by two coders, so their agreement is not known."
+        yield from _of_check(check)
     if not robustness:
         yield "It has not been tested how far the members depend on the seeds and the threshold."
     elif robustness.is_stale:
-        yield "The test of robustness is out of date, so no site has a support here."
+        yield "The test of robustness is out of date, so the members’ support is not shown."
     else:
         yield from _of_reruns(robustness)
+
+
+def _of_check(check: CheckResult) -> Iterator[str]:
+    yield from check.changes()
+    yield from check.gaps()
+    if not check.recall:
+        yield "The check gives no recall, so it is not known how many sites were missed."
+    for share, failure in (
+        (check.precision, "most of the members do not belong"),
+        (check.recall, "most of the candidates that belong are not among the members"),
+    ):
+        if share and share.high < _LOW_SHARE:
+            yield f"By the check, {failure}."
+        elif share and share.low < _LOW_SHARE:
+            yield f"The check cannot rule out that {failure}."
+    if not (agreement := check.agreement):
+        yield "No site of the check was judged by two coders, so their agreement is not known."
+        return
+    if agreement.alpha is not None and agreement.alpha < _LOW_ALPHA:
+        yield f"The check's coders often disagree (Krippendorff's alpha {agreement.alpha:.2f})."
+    if agreement.conflicts:
+        yield f"The check has {counted(len(agreement.conflicts), 'conflict')} between its coders without a ruling."
 
 
 def _of_reruns(robustness: Robustness) -> Iterator[str]:
@@ -83,6 +106,13 @@ def _of_reruns(robustness: Robustness) -> Iterator[str]:
         )
 
 
-def of_map(made: NetworkMap) -> Iterator[str]:
+def of_map(made: NetworkMap, links_from: Counter[str]) -> Iterator[str]:
+    """`links_from` counts each member's links to other members."""
+    source, total = commonest(links_from), links_from.total()
+    if total >= _FEWEST_LINKS and links_from[source] >= _DOMINANT_SHARE * total:
+        yield (
+            f"One site, {source}, makes {links_from[source]:,} of the {total:,} links between members, "
+            "so the map and its communities depend much on it."
+        )
     if made.summary["communities"] > 1 and (modularity := made.summary["modularity"]) < _WEAK_MODULARITY:
         yield f"The communities are only weakly set apart (modularity {modularity:.2f})."

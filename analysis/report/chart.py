@@ -4,16 +4,16 @@ from collections import Counter
 from typing import NamedTuple
 
 from topiccrawl.expansion.flow import Flow
-from topiccrawl.expansion.report import growth_of, step_counts
+from topiccrawl.expansion.report import step_counts
 from topiccrawl.rules.evidence import EVIDENCE, KIND
 from topiccrawl.study import Study
 from topiccrawl.text.wording import listed
 
-from ..methods.selection import rejections
+from ..methods.selection import rejections, why_waiting
 
 
 class Box(NamedTuple):
-    #: It is negative for sites that leave.
+    #: The number of sites, which is negative where they leave.
     sites: int
     label: str
     note: str = ""
@@ -33,18 +33,13 @@ def flow_chart(view: Study, flow: Flow) -> list[Level]:
     if flow.kinds:
         rejected[KIND] = rejected[KIND]._replace(note=f"Rule: {KIND} ({_spelt(flow.kinds)})")
     too_unlikely = rejected.pop(EVIDENCE, None)
-    waiting = "lay beyond max_looks" if growth_of(view).is_cut_short else "had yet to be read"
     unread = [
-        Box(
-            -flow.unreadable,
-            "could not be read",
-            _spelt(flow.unreadable_by_cause),
-        ),
-        Box(-flow.waiting, waiting),
+        Box(-flow.unreadable, "could not be read", _spelt(flow.unreadable_by_cause)),
+        Box(-flow.waiting, why_waiting(view)),
     ]
     by_hand = [
         Box(-flow.taken_out, "excluded by hand"),
-        Box(flow.put_in, "included by hand", "Of the candidates that leave above"),
+        Box(flow.put_in, "included by hand", "From the candidates that were rejected or unread"),
         Box(flow.added, "added by hand", "Found by no step"),
         Box(flow.seeds, "given as seeds"),
         Box(-flow.seeds_excluded, "of the seeds excluded by hand"),

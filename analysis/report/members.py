@@ -12,7 +12,7 @@ from topiccrawl.sites.tags import stored_tags, tags_of
 from topiccrawl.study import Site, Study
 from topiccrawl.text.wording import highest_first, listed
 
-#: The grounds of a verdict that start so list words from the site's pages, which a report does not quote.
+#: A verdict's grounds with this start list words from the site's pages, which a report does not quote.
 _OF_PAGE_TEXT = "words "
 _ANSWERS = {Belongs.YES: "belongs", Belongs.NO: "does not belong", Belongs.UNSURE: "unsure, or in conflict"}
 
@@ -55,7 +55,7 @@ def listed_sites(view: Study, sites: list[Site], coding: Coding | None) -> list[
 
 
 def _without_rule(site: Site) -> str:
-    """The name of the rule adds nothing where the detail is a decision or a probability."""
+    """The site's reason, without the rule's name where the rest is a decision or a probability."""
     rule, _, detail = site.reason.partition(": ")
     return detail if rule in (CURATION, EVIDENCE) else site.reason
 

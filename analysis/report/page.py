@@ -1,11 +1,12 @@
 """Gathering what the report shows. Every figure comes from the function that the tables and screens use."""
 
+from collections import Counter
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from topiccrawl.checking.agreement import tag_agreements
+from topiccrawl.checking.agreement import decision_agreement, tag_agreements
 from topiccrawl.checking.results import current_check
 from topiccrawl.checking.sample import Coding
 from topiccrawl.errors import UserError
@@ -21,6 +22,7 @@ from topiccrawl.study import Study, open_study
 from topiccrawl.study.crawls import MEMBERS
 from topiccrawl.study.records import timestamp
 from topiccrawl.text.emails import without_emails
+from topiccrawl.text.wording import long_date
 
 from ..maps.kept_figure import kept_style
 from ..maps.picture import caption
@@ -65,23 +67,24 @@ def study_report(study: FilePath) -> str:
             )
         )
         names = {site.site for site in members}
+        links_from = Counter(link.source for link in view.links() if link.target in names)
         coding = check.coding if (check := current_check(opened)) else None
         values: dict[str, Any] = {
             # The folder or server of a study may name its owner.
             "name": Path(opened.name.partition("?")[0]).name,
             "title": kept_style(view).title,
-            "date": timestamp()[:10],
+            "date": long_date(timestamp()[:10]),
             "methods": methods,
             "members": listed_sites(view, members, coding),
             "pages": Corpus(view).size,
-            "links": sum(link.target in names for link in view.links()),
+            "links": links_from.total(),
             "map": made,
             "caption": made and caption(made),
             "own_names": set(own_names(made).values()) if made else (),
             "groups": groups,
             "check": check,
             "robustness": stored_robustness(opened),
-            "agreements": tag_agreements(opened),
+            "agreements": list(filter(None, [decision_agreement(opened), *tag_agreements(opened).values()])),
             "history": list(islice(history(opened), _ENTRIES_SHOWN))[::-1],
             "entries": len(opened.log),
             "notes": ["A crawl has not finished, so all figures may still change."] * opened.is_unfinished(),
@@ -92,7 +95,7 @@ def study_report(study: FilePath) -> str:
             values["notes"] += cautions.of_selection(view, flow, past)
             if flow.candidates:
                 values["notes"] += cautions.of_tests(check, values["robustness"])
-        values["notes"] += cautions.of_map(made) if made else ()
+        values["notes"] += cautions.of_map(made, links_from) if made else ()
         return without_emails(render("study.html", **values))
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import tarfile
+from collections import Counter
 
 import pytest
 
@@ -117,7 +118,8 @@ def test_a_larger_sample_keeps_the_answers_and_a_smaller_one_drops_none(study, s
     hand_in(study, rows := sheet(study, draw=30))
     assert sheet(study, draw=10) == rows
     assert len(sheet(study, draw=90)) == 90
-    assert "judged 30 of them" in result(study).describe()
+    told = result(study).describe()
+    assert "Of these, 30 were judged by 1 coder" in told and "no answer on 60 drawn sites" in told
 
 
 @pytest.mark.parametrize("store", ["sqlite", "mongodb"])
@@ -146,6 +148,39 @@ def test_two_coders_sheets_are_both_kept_and_a_ruling_settles_them(store, reques
     assert (ruled.agreement.alpha, ruled.agreement.conflicts) == (found.agreement.alpha, {})
     assert ruled.coding.answers == found.coding.answers
 
+    table = sheet(study, answers=True)
+    assert [(row["by Ann"], row["by Bo"], row["ruling"]) for row in table if row["site"] == first] == [
+        ("yes", "no", "no")
+    ]
+    members = [row for row in table if row["verdict"] == "member"]
+    drawn = Counter(row["stratum"] for row in members)
+    belong = sum(
+        int(row["stratum_size"]) / drawn[row["stratum"]] for row in members if row["outcome"] == "yes"
+    )
+    assert belong / 607 == pytest.approx(ruled.precision.value)
+
+
+def test_a_sheet_that_would_bend_the_figures_is_refused_or_pointed_out(
+    study, sheet, hand_in, tmp_path, capsys
+):
+    rows = sheet(study, draw=30)
+    with pytest.raises(UserError, match="only yes and empty cells"):
+        hand_in(study, rows, {row["site"]: "" for row in rows if "shop" in row["site"]}, coder="Ann")
+    hand_in(study, rows, coder="Ann")
+    assert "same sheet" not in capsys.readouterr().err
+    hand_in(study, rows, coder="Anne")
+    told = capsys.readouterr()
+    assert "same sheet under another name" in told.err and "Answers: 30 by Ann, 30 by Anne" in told.out
+
+    site = rows[0]["site"]
+    hand_in(study, rows, {site: "no" if "peer" in site else "yes"}, coder="Anne")
+    with pytest.raises(UserError, match="settles a conflict, and there is none on 29 sites"):
+        hand_in(study, rows, rule=True)
+    (conflicts := tmp_path / "conflicts.csv").write_text(f"site,by Ann,by Anne,belongs\n{site},yes,no,yes\n")
+    with pytest.raises(UserError, match="no blind sheet"):
+        check(study, str(conflicts), coder="Cy")
+    assert result(study).coding.coders.keys() == {"Ann", "Anne"} and not result(study).coding.rulings
+
 
 def test_only_a_named_coder_changes_an_answer_and_only_their_own(study, sheet, hand_in):
     rows = sheet(study, draw=10)
@@ -167,7 +202,7 @@ def test_bad_input_is_refused_whole(study, sheet, hand_in):
             check(study, draw=size)
     rows = sheet(study, draw=10)
     for extra, other, message in (
-        ([], {rows[3]["site"]: "maybe"}, "line 5: belongs must be yes, no or ?"),
+        ([], {rows[3]["site"]: "maybe", rows[5]["site"]: "yse"}, "not 'maybe' (line 5) and 'yse' (line 7)"),
         ([], {row["site"]: "" for row in rows}, "holds no answer"),
         ([{"site": "seed.org"}], {}, "does not hold 1 site: seed.org"),
     ):
@@ -181,13 +216,13 @@ def test_bad_input_is_refused_whole(study, sheet, hand_in):
 
 def test_two_coders_tags_are_both_kept_and_compared(study, sheet, tmp_path, capsys):
     sites = [f"peer-in{number}.org" for number in range(4)]
-    for coder, values in (("Ann", "lab lab firm firm"), ("Bo", "lab firm firm firm")):
+    for coder, values in (("Ann", "lab lab firm firm"), ("Bo", "Lab firm firm FIRM")):
         for site, value in zip(sites, values.split(), strict=True):
             tag(study, [site, f"sector={value}"], coder=coder)
     assert capsys.readouterr().err.count("Both are kept") == 1
     check(study, field="Sector")
     told = capsys.readouterr().out
-    assert "for 3 of the 4 sites" in told and "alpha 0.53" in told and "Ann says lab, Bo says firm" in told
+    assert "for 3 of 4 sites" in told and "alpha 0.53" in told and "Ann says lab, Bo says firm" in told
 
     assert [row["site"] for row in sheet(study, field="sector", conflicts=True)] == [sites[1]]
     (tmp_path / "ruled.csv").write_text(f"site,by Ann,by Bo,sector\n{sites[1]},lab,firm,lab\n")
@@ -210,9 +245,9 @@ def test_two_coders_decisions_are_compared_until_a_further_one_rules(study, caps
     assert decided("Ann", True, 1, 2, 3) == ""
     decided("Bo", True, 1)
     told = decided("Bo", False, 2)
-    assert "for 1 of the 2 sites" in told and "peer-out2.org: Ann says in, Bo says out" in told
+    assert "for 1 of 2 sites" in told and "peer-out2.org: Ann says in, Bo says out" in told
     told = decided("Bo", False, 2, note="we talked")
-    assert "for 1 of the 2 sites" in told and "settled 1 conflict" in told and "says" not in told
+    assert "for 1 of 2 sites" in told and "settled 1 conflict" in told and "says" not in told
     with open_study(study, coder="Bo") as opened:
         undo(opened)
     check(study)

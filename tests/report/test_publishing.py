@@ -1,6 +1,8 @@
 """What leaves the researcher's hands: the report in a browser, and the copy without text."""
 
 import shutil
+from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -12,8 +14,10 @@ from support.programs import topiccrawl
 from support.stored import everything_in
 from support.texts import pdf
 from support.web import crawl, page, serve
-from topiccrawl.analysis import describe_methods, study_report
+from topiccrawl.analysis import describe_methods, map_source, study_report
 from topiccrawl.analysis.measures.robustness import measure_robustness
+from topiccrawl.analysis.report.cautions import of_map, of_tests
+from topiccrawl.checking.estimates import Interval
 from topiccrawl.checking.results import current_check
 from topiccrawl.checking.sample import Belongs, coding_of, draw, give_answers
 from topiccrawl.reports.history import history, undo
@@ -28,18 +32,21 @@ from topiccrawl.study.log import collection_of
 from topiccrawl.text.emails import without_emails
 
 MARKUP = "<img src=x onerror=alert(1)>"
+IN_DECISIONS = "which was not blind, 2 coders agreed for 1 of 1 site"
 
 
 def test_the_report_loads_nothing_and_shows_the_checks(studies, tmp_path):
     with open_study(path := shutil.copy(studies["learned"], tmp_path)) as study:
         draw(study, 20)
-        core = measure_robustness(study).core
     for coder in ("Ann", MARKUP):
         with open_study(path, coder=coder) as study:
             drawn = coding_of(study).sample.urls
             give_answers(study, {name: Belongs.YES if name in PEERS else Belongs.NO for name in drawn})
             set_tags(study, {PEERS[0]: {"sector": coder}, PEERS[1]: {"sector": "sea"}}, note=MARKUP)
+            decide(study, [choice_of(PEERS[0])], True)
             check = current_check(study)
+    with open_study(path) as study:
+        core = measure_robustness(study).core
     topiccrawl("report", path, "--out", tmp_path / "new" / "report.html")
     with chromium() as browser, offline_page(browser, tmp_path / "new" / "report.html", width=380) as shown:
         assert_accessible(shown)
@@ -49,10 +56,44 @@ def test_the_report_loads_nothing_and_shows_the_checks(studies, tmp_path):
         assert f"core {len(core)} " in figures and f"without seeds {check.precision.value:.0%}" in figures
         assert shown.locator("#reruns tbody tr").count() >= 5
         assert STRANGERS[0] not in shown.inner_text("#members")
+        assert shown.inner_text("main").count(IN_DECISIONS) == 2
         told = " ".join(shown.inner_text("#paragraph").split())
     methods = describe_methods(path)
     assert told == methods.paragraph and methods.commands[-1] == "topiccrawl robustness repeated.sqlite"
-    assert all(fact in told for fact in (check.describe(), "agreed on “sector” for 1 of the 2", "Jaccard"))
+    facts = check.describe(), "“sector”, 2 coders agreed for 1 of 2", IN_DECISIONS, "Jaccard"
+    assert all(fact in told for fact in facts)
+    assert {"Brown", "Hubert", "Krippendorff"} <= {source.partition(",")[0] for source in methods.sources}
+
+
+def test_the_report_opens_with_the_weak_points_of_a_check(studies, tmp_path):
+    with open_study(path := shutil.copy(studies["learned"], tmp_path)) as study:
+        draw(study, 100)
+        drawn = sorted(coding_of(study).sample.urls)
+    for coder, wrong in (("Ann", []), ("Bo", [*PEERS[:4], *STRANGERS[:4]])):
+        with open_study(path, coder=coder) as study:
+            answered = (name for name in drawn if name != STRANGERS[-1])
+            give_answers(
+                study,
+                {one: Belongs.YES if (one in PEERS) != (one in wrong) else Belongs.NO for one in answered},
+            )
+    cautions = study_report(path).partition("<nav")[0]
+    for caution in ("no answer on 1 drawn site", "coders often disagree", "8 conflicts between its coders"):
+        assert caution in cautions
+    assert "cannot rule out" not in cautions
+    with open_study(path) as study:
+        check = current_check(study)
+        decide(study, [choice_of(PEERS[0])], False)
+        draw(study, 100)
+    vague = replace(check, recall=Interval(0.86, 0.03, 0.94))
+    assert "cannot rule out that most of the candidates" in " ".join(of_tests(vague, None))
+    assert "It followed 1 earlier sample" in describe_methods(path).paragraph
+
+
+def test_a_site_that_makes_a_third_of_the_links_is_named(studies):
+    made = map_source(studies["learned"])
+    others = Counter({f"site{number}.org": 2 for number in range(15)})
+    assert "list.org, makes 25 of the 55 links" in " ".join(of_map(made, others + Counter({"list.org": 25})))
+    assert "list.org" not in " ".join(of_map(made, others + Counter({"list.org": 10})))
 
 
 def test_the_report_never_replaces_the_study(studies):

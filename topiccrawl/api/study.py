@@ -333,13 +333,10 @@ class Study:
 
     def answer(self, sheet: Sheet, *, rule: bool = False, note: str = "") -> int:
         """Store the coder's yes, no or ? from the sheet's column `belongs`. With `rule`, they settle conflicts."""
-        from topiccrawl.checking.sample import give_answers, give_rulings
-        from topiccrawl.checking.sheets import read_answers
+        from topiccrawl.checking.sheets import hand_in
 
         with self._opened() as stored, as_source(sheet) as source:
-            return _told(
-                stored, (give_rulings if rule else give_answers)(stored.whole, read_answers(source), note)
-            )
+            return _told(stored, hand_in(stored.whole, source, note, is_rulings=rule))
 
     def check(self) -> "CheckResult":
         """The sample's `precision` and `recall`, each with `value`, `low` and `high`, and the coders' `agreement`."""

@@ -14,11 +14,13 @@ from topiccrawl.text.wording import counted
 
 #: For each site, each coder's value.
 Codes = Mapping[str, Mapping[str, str]]
-#: Acts that put no site in or out, and whose changes need not be read. A redo stands for the act that it repeats.
+#: The entries of these acts put no site in or out, so their changes need not be read.
 _OTHER_ACTS = ("undo", "tag", "check", "rule", "draw")
 
 
 class Agreement(NamedTuple):
+    #: What was coded, as the start of a sentence.
+    subject: str
     coders: list[str]
     #: How many sites have a value from two coders or more, and on how many of those all gave the same.
     shared: int
@@ -32,11 +34,10 @@ class Agreement(NamedTuple):
     def ruled(self) -> int:
         return self.shared - self.agreed - len(self.conflicts)
 
-    def describe(self, subject: str = "") -> str:
-        """`subject` says what was coded, such as " on the field sector"."""
+    def describe(self) -> str:
         alpha = "is undefined, as all gave one value" if self.alpha is None else f"{self.alpha:.2f}"
         text = (
-            f"{counted(len(self.coders), 'coder')} agreed{subject} for {self.agreed:,} of the "
+            f"{self.subject}, {counted(len(self.coders), 'coder')} agreed for {self.agreed:,} of "
             f"{counted(self.shared, 'site')} that more than one of them judged "
             f"({self.agreed / self.shared:.0%}; Krippendorff's alpha {alpha})."
         )
@@ -57,28 +58,31 @@ def coder_label(coder: str) -> str:
     return coder or "unnamed"
 
 
-def agreement_of(codes: Codes, ruled: Collection[str] = ()) -> Agreement | None:
-    """None unless some site has values from two coders."""
+def agreement_of(
+    codes: Codes, ruled: Collection[str] = (), subject: str = "In the sample"
+) -> Agreement | None:
+    """None unless some site has values from two coders. Values that differ only in case are the same."""
     if not (shared := {site: values for site, values in codes.items() if len(values) > 1}):
         return None
-    triples = [(coder, site, value) for site, values in shared.items() for coder, value in values.items()]
-    differing = {site: values for site, values in shared.items() if len(set(values.values())) > 1}
+    triples = [(coder, site, value.casefold()) for site in shared for coder, value in shared[site].items()]
+    differing = [site for site in shared if len(set(map(str.casefold, shared[site].values()))) > 1]
     alpha = None
     if len({value for *_, value in triples}) > 1:
         from nltk.metrics.agreement import AnnotationTask  # It takes a second to load.
 
         alpha = float(AnnotationTask(triples).alpha())
     return Agreement(
+        subject,
         sorted({coder for coder, *_ in triples}),
         len(shared),
         len(shared) - len(differing),
         alpha,
-        {site: values for site, values in differing.items() if site not in ruled},
+        {site: shared[site] for site in differing if site not in ruled},
     )
 
 
 def sample_agreement(coding: Coding) -> Agreement | None:
-    """A coder who cannot tell has given no value."""
+    """The agreement on a check's sample. A coder who cannot tell has given no value."""
     codes = {
         site: {
             coder: given.value for coder, given in coding.answers[site].items() if given is not Belongs.UNSURE
@@ -90,13 +94,14 @@ def sample_agreement(coding: Coding) -> Agreement | None:
 
 
 def tag_agreements(study: Study) -> dict[str, Agreement]:
-    """For each tag field in which two coders have tagged the same site."""
+    """The agreement for each tag field in which two coders have tagged the same site."""
     coded = sorted(coded_tags(study).items())
-    return {field: found for field, (codes, ruled) in coded if (found := agreement_of(codes, ruled))}
+    found = {field: agreement_of(codes, ruled, f"On the tag “{field}”") for field, (codes, ruled) in coded}
+    return {field: agreement for field, agreement in found.items() if agreement}
 
 
 def decision_agreement(study: Study) -> Agreement | None:
-    """On the sites that two coders have put in or out. Once they differ on one, the next decision is the ruling."""
+    """The agreement in including and excluding. Once coders differ on a site, the next decision is the ruling."""
     entries = [entry for entry, undone_by in history(study) if not undone_by and entry.act not in _OTHER_ACTS]
     if len({entry.coder.casefold() for entry in entries}) < 2:
         return None
@@ -113,7 +118,6 @@ def decision_agreement(study: Study) -> Agreement | None:
             elif len(set(codes[change.key].values())) > 1:
                 ruled.add(change.key)
             else:
-                codes[change.key][spellings[entry.coder.casefold()]] = (
-                    "in" if change.new["include"] else "out"
-                )
-    return agreement_of(codes, ruled)
+                coder = spellings[entry.coder.casefold()]
+                codes[change.key][coder] = "in" if change.new["include"] else "out"
+    return agreement_of(codes, ruled, "In including and excluding sites, which was not blind")

@@ -14,7 +14,7 @@ _DRAWS = 10_000
 
 
 class StratumAnswers(NamedTuple):
-    """Of `size` sites, `drawn` are in the sample. `unsure` has the conflicts without a ruling too."""
+    """A stratum has `size` sites, of which `drawn` are in the sample. Conflicts without a ruling count as `unsure`."""
 
     stratum: Stratum
     size: int
@@ -39,7 +39,7 @@ class Interval(NamedTuple):
         return f"{self.value:.0%} (95% interval {self.low:.0%} to {self.high:.0%})"
 
 
-#: Works a figure out from the number of sites that belong among the members, and that among the rejected.
+#: A figure is a function of two counts of sites that belong: among the members, and among the rejected.
 _Figure = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
@@ -48,10 +48,10 @@ def precision(strata: Sequence[StratumAnswers]) -> Interval | None:
     members = [one for one in strata if one.stratum.is_members]
     found = _estimate(members, lambda right, _: right / sum(one.size for one in members))
     if found and members[0].stratum is Stratum.MEMBERS:
-        # A check of format 2 keeps the interval that its user may have published.
+        # A check of format 2 keeps the interval that its user may have published: Wilson's, for a finite population.
         size, judged = members[0].size, members[0].yes + members[0].no
-        worth = judged * (size - 1) / (size - judged) if judged < size else math.inf
-        return Interval(found.value, *wilson_interval(found.value, worth))
+        effective_size = judged * (size - 1) / (size - judged) if judged < size else math.inf
+        return Interval(found.value, *wilson_interval(found.value, effective_size))
     return found
 
 
@@ -89,7 +89,7 @@ def bounds(
 
 
 def _estimate(strata: Sequence[StratumAnswers], figure: _Figure) -> Interval | None:
-    """Each stratum's share of yes is weighted by its size, so every stratum needs a yes or a no.
+    """The figure, with each stratum's share of yes weighted by its size. Every stratum needs a yes or a no.
 
     The interval comes from simulating the sites without an answer. So a stratum with no yes is still uncertain,
     and one that is answered whole is not. The interval is widened where it would not hold the estimate.

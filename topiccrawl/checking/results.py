@@ -10,7 +10,7 @@ from topiccrawl.checking.estimates import Interval, StratumAnswers
 from topiccrawl.checking.sample import Belongs, Coding, coding_of, members_changed
 from topiccrawl.checking.strata import Stratum
 from topiccrawl.study import Study
-from topiccrawl.text.wording import counted, listed
+from topiccrawl.text.wording import counted, listed, long_date
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,8 +43,12 @@ class CheckResult:
         return sum(one.answered for one in self.strata)
 
     @property
+    def unanswered(self) -> int:
+        return len(self.coding.sample.sites) - self.answered
+
+    @property
     def is_of_format_2(self) -> bool:
-        """Such a check drew members only, and its interval is Wilson's."""
+        """A check of format 2 drew members only, and its interval is Wilson's."""
         return self.strata[0].stratum is Stratum.MEMBERS
 
     def __repr__(self) -> str:
@@ -64,7 +68,7 @@ class CheckResult:
             )
             return
         parts = [
-            f"{sum(one.drawn for one in some):,} of the {counted(sum(one.size for one in some), noun)}{which}"
+            _share_drawn(some, noun) + which
             for some, noun, which in (
                 (members, "member", " added to the seeds"),
                 (rejected, "rejected candidate", ""),
@@ -72,19 +76,20 @@ class CheckResult:
             if some
         ]
         strata = f", in {len(self.strata)} strata by the study's verdicts" if len(self.strata) > 1 else ""
-        yield f"On {self.coding.sample.date} we drew {counted(drawn, 'site')} at random{strata}: {listed(parts)}."
+        day = long_date(self.coding.sample.date)
+        yield f"On {day} we drew {counted(drawn, 'site')} at random{strata}: {listed(parts)}."
         if earlier := self.coding.earlier:
             yield f"It followed {counted(earlier, 'earlier sample')}, whose answers do not count here."
-        if coders := {coder for given in self.coding.answers.values() for coder in given}:
-            judged = "them" if self.answered == drawn else f"{self.answered:,} of them"
+        if coders := self.coding.coders:
+            judged = f"Of these, {self.answered:,}" if self.unanswered else "They"
             yield (
-                f"{counted(len(coders), 'coder')} judged {judged} from a shuffled list that showed no verdict, "
-                "probability or other coder's answer."
+                f"{judged} {'was' if self.answered == 1 else 'were'} judged by {counted(len(coders), 'coder')}, from a "
+                "shuffled list that showed no verdict, probability or other coder's answer."
             )
         if self.precision or self.recall:
             yield (
                 "Estimates are weighted by the sizes of the strata, and intervals are simulated from each stratum's "
-                "beta-binomial distribution."
+                "beta-binomial distribution, with Jeffreys' prior (Brown et al. 2001)."
             )
 
     def findings(self) -> Iterator[str]:
@@ -107,18 +112,26 @@ class CheckResult:
             figure = "recall" if self.precision else "precision or recall"
             among = listed((f"the {stratum.label}" for stratum in lacking), len(lacking))
             yield f"There is no estimate of {figure}, for lack of a yes or a no among {among}."
+        yield from self.gaps()
         yield from self._unsure()
         if self.agreement:
             yield self.agreement.describe()
 
+    def gaps(self) -> Iterator[str]:
+        if self.unanswered and (self.precision or self.recall):
+            yield (
+                f"There is no answer on {counted(self.unanswered, 'drawn site')}. The estimates hold only if the "
+                "coders did not choose which sites to leave out."
+            )
+
     def _unsure(self) -> Iterator[str]:
-        if not (unsure := sum(one.unsure for one in self.strata)):
+        if not (unsure := sum(one.unsure for one in self.strata)) or not (self.precision or self.recall):
             return
         conflicts = " or had conflicting answers" if self.agreement and self.agreement.conflicts else ""
         ranges = [
             f"{name} between {bounds[0]:.0%} and {bounds[1]:.0%}"
             for name, bounds in (("precision", self.precision_bounds), ("recall", self.recall_bounds))
-            if bounds
+            if bounds and f"{bounds[0]:.0%}" != f"{bounds[1]:.0%}"
         ]
         yield f"The estimates leave out {counted(unsure, 'site')} that could not be judged{conflicts}."
         if ranges:
@@ -132,11 +145,16 @@ class CheckResult:
             )
 
 
+def _share_drawn(strata: list[StratumAnswers], noun: str) -> str:
+    drawn, size = sum(one.drawn for one in strata), sum(one.size for one in strata)
+    return ("the " if size == 1 else "all " if drawn == size else f"{drawn:,} of the ") + counted(size, noun)
+
+
 def current_check(study: Study) -> CheckResult | None:
     """The result of the study's latest sample, or None if none has been drawn."""
     if not (coding := coding_of(study)):
         return None
-    strata = answers_by_stratum(coding)
+    strata = _answers_by_stratum(coding)
     read = [one for one in strata if not one.stratum.is_unweighed]
     return CheckResult(
         coding,
@@ -152,7 +170,7 @@ def current_check(study: Study) -> CheckResult | None:
     )
 
 
-def answers_by_stratum(coding: Coding) -> list[StratumAnswers]:
+def _answers_by_stratum(coding: Coding) -> list[StratumAnswers]:
     sizes = coding.sample.sizes
     drawn = Counter(stratum for _, stratum, _ in coding.sample.sites)
     given = Counter((stratum, coding.outcome(name)) for name, stratum, _ in coding.sample.sites)

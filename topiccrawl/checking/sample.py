@@ -1,6 +1,6 @@
 """A check's frozen sample, and the answers on it. All are entries of the log, and no judge reads them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from enum import StrEnum
 from hashlib import blake2b
@@ -19,6 +19,8 @@ from topiccrawl.text.wording import counted, some_of
 CHECKS = "checks"
 DEFAULT_SIZE = 100
 MAX_SIZE = 10_000
+#: Two coders who give the same answers on this many sites may be one sheet that was read twice.
+_MANY_EQUAL = 10
 
 
 class Belongs(StrEnum):
@@ -54,10 +56,14 @@ class Coding(NamedTuple):
     #: How many samples the study had before it.
     earlier: int
 
+    @property
+    def coders(self) -> Counter[str]:
+        """How many sites each coder has answered."""
+        return Counter(coder for given in self.answers.values() for coder in given)
+
     def spelling(self, coder: str) -> str:
         """The coder's name as it was first written, so that Ann and ann do not count as two people."""
-        known = (name for given in self.answers.values() for name in given)
-        return next((name for name in known if name.casefold() == coder.casefold()), coder)
+        return next((name for name in self.coders if name.casefold() == coder.casefold()), coder)
 
     def open_for(self, coder: str) -> list[str]:
         """The drawn sites that the coder has yet to answer."""
@@ -65,9 +71,13 @@ class Coding(NamedTuple):
         return [name for name in self.sample.urls if coder not in self.answers.get(name, ())]
 
     def outcome(self, site: str) -> Belongs | None:
-        """What counts for a site: the ruling, or else what its coders agree on. A conflict counts as unsure."""
-        if site in self.rulings or site not in self.answers:
-            return self.rulings.get(site)
+        """What counts for a site: the ruling, or else what its coders agree on."""
+        return self.rulings.get(site) or self.consensus(site)
+
+    def consensus(self, site: str) -> Belongs | None:
+        """What the site's coders agree on. A conflict counts as unsure."""
+        if site not in self.answers:
+            return None
         sure = set(self.answers[site].values()) - {Belongs.UNSURE}
         return sure.pop() if len(sure) == 1 else Belongs.UNSURE
 
@@ -124,7 +134,7 @@ def draw(study: Study, size: int = DEFAULT_SIZE) -> Done:
     number, what = 1, f"Drew a sample of {counted(size, 'site')} to check"
     if old:
         had = len(old.sample.sites)
-        is_kept = size == had or (size < had and bool(old.answers))
+        is_kept = size == had or (size < had and bool(old.answers))  # No answer is ever dropped.
         if is_kept and old.sample.number and members == old.sample.members:
             return Done(0, [f"The members are the same, so the sample of {counted(had, 'site')} stays."])
         number = old.sample.number
@@ -161,14 +171,28 @@ def give_answers(study: Study, answers: Mapping[str, Belongs], note: str = "") -
     done = study.log.record("check", f"Checked {some_of(answers)}", {collection_of(CHECKS): values}, note)
     if changed:
         done.lines.append(f"This changes {coder}'s own earlier answer on {some_of(changed)}.")
+        done.lines.append("If the sheet is another coder's, `undo` takes it back.")
+    elif len(answers) >= _MANY_EQUAL and any(
+        all(coding.answers.get(name, {}).get(other) == given for name, given in answers.items())
+        for other in coding.coders.keys() - {coder}
+    ):
+        done.lines.append(
+            "Every answer equals that of an earlier coder. If this is the same sheet under another name, `undo` "
+            "it, or it counts as perfect agreement."
+        )
     return done
 
 
 def give_rulings(study: Study, rulings: Mapping[str, Belongs], note: str = "") -> Done:
-    """Settle what counts for some sites. The coders' own answers stay, and so does their agreement."""
+    """Settle the sites that coders differ on or cannot judge. Their own answers stay, and so does their agreement."""
     coding = _coding_with(study, rulings)
     if unanswered := [name for name in rulings if name not in coding.answers]:
         raise UserError(f"a ruling settles the coders' answers, and there is none on {some_of(unanswered)}")
+    if agreed := [name for name in rulings if coding.consensus(name) is not Belongs.UNSURE]:
+        raise UserError(
+            f"a ruling settles a conflict, and there is none on {some_of(agreed)}. Rule on the sheet of the "
+            "conflicts, and not on a coder's sheet"
+        )
     values = {f"ruling\t{coding.sample.key}\t{name}": given for name, given in rulings.items()}
     return study.log.record("rule", f"Ruled on {some_of(rulings)}", {collection_of(CHECKS): values}, note)
 

@@ -10,7 +10,7 @@ from statistics import fmean
 from topiccrawl.expansion.tables import is_unread
 from topiccrawl.study import Site
 
-#: No stratum is taken to be purer than this, since the judge's probabilities are what a check doubts.
+#: The allocation expects at least this share of wrong verdicts in any stratum, as the judge may be too sure.
 _LEAST_DOUBT = 0.05
 #: Every stratum gets this many sites before any gets more.
 _LEAST_DRAWN = 2
@@ -88,7 +88,7 @@ def drawn_from(population: Population, size: int, salt: str) -> dict[str, Stratu
         for stratum, count in _allocation(population, size).items()
         for name in _shuffled(population[stratum], salt)[:count]
     }
-    # The order of drawing would put the sites of the largest strata first, and so tell on them.
+    # The order of drawing would put the sites of the largest strata first, which would show a coder their verdicts.
     return {name: drawn[name] for name in _shuffled(drawn, f"order {salt}")}
 
 
@@ -97,14 +97,16 @@ def _shuffled(names: Iterable[str], salt: str) -> list[str]:
 
 
 def _allocation(population: Population, size: int) -> Counter[Stratum]:
-    """Half of the sample is members. The unweighed candidates, often by far the most, get only half of the rest.
+    """How many sites to draw from each stratum.
 
+    Half of the sample is members. The unweighed candidates, often by far the most, get only half of the rest.
     Within each part, a site goes to the stratum whose variance it lowers most.
     """
     spreads = {stratum: _spread(chances) for stratum, chances in population.items()}
     counts: Counter[Stratum] = Counter()
 
-    def turn(stratum: Stratum) -> tuple[int, int, int, float]:
+    def priority(stratum: Stratum) -> tuple[int, int, int, float]:
+        """The stratum with the lowest value gets the next site."""
         count = counts[stratum]
         gain = spreads[stratum] / math.sqrt(max(count * (count + 1), 1))
         half = [other for other in counts if other.is_members == stratum.is_members]
@@ -113,7 +115,7 @@ def _allocation(population: Population, size: int) -> Counter[Stratum]:
         return min(count, _LEAST_DRAWN), in_half, in_part, -gain
 
     for _ in range(min(size, sum(map(len, population.values())))):
-        chosen = min((one for one in population if counts[one] < len(population[one])), key=turn)
+        chosen = min((one for one in population if counts[one] < len(population[one])), key=priority)
         counts[chosen] += 1
     return counts
 

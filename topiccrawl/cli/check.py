@@ -30,6 +30,12 @@ def check(
     conflicts: Annotated[
         bool, typer.Option("--conflicts", help="Write a sheet of the sites on which coders differ.")
     ] = False,
+    answers: Annotated[
+        bool,
+        typer.Option(
+            "--answers", help="Write each drawn site's stratum, answers and ruling, for a reviewer."
+        ),
+    ] = False,
     rule: Annotated[
         bool, typer.Option("--rule", help="Take SHEET as the rulings on those conflicts.")
     ] = False,
@@ -43,13 +49,17 @@ def check(
     coder: CoderOption = None,
 ) -> None:
     """Judge a blind random sample, and get precision, recall and the coders' agreement."""
+    from topiccrawl.checking.agreement import sample_agreement
+    from topiccrawl.checking.sample import existing_coding
+    from topiccrawl.checking.sheets import BELONGS, answers_sheet
+    from topiccrawl.files.csv_output import write_csv
     from topiccrawl.study import open_study
 
-    if sum([sheet is not None, draw is not None, blank, conflicts]) > 1:
-        raise UserError("give only one of a sheet, --draw, --blank and --conflicts")
+    if sum([sheet is not None, draw is not None, blank, conflicts, answers]) > 1:
+        raise UserError("give only one of a sheet, --draw, --blank, --conflicts and --answers")
     if rule and sheet is None:
         raise UserError("--rule needs a sheet: write one with --conflicts, and fill in its last column")
-    if field is not None and (draw is not None or blank or (sheet is not None and not rule)):
+    if field is not None and (draw is not None or blank or answers or (sheet is not None and not rule)):
         raise UserError(
             "--field goes alone, with --conflicts, or with a sheet and --rule. `tag` reads coders' tags"
         )
@@ -58,11 +68,9 @@ def check(
             _write_sample(opened, draw)
         elif field is not None:
             _compare_tags(opened, field, conflicts, sheet, note)
+        elif answers:
+            write_csv(sys.stdout, *answers_sheet(existing_coding(opened)))
         elif conflicts:
-            from topiccrawl.checking.agreement import sample_agreement
-            from topiccrawl.checking.sample import existing_coding
-            from topiccrawl.checking.sheets import BELONGS
-
             _write_conflicts(opened, sample_agreement(existing_coding(opened)), BELONGS)
         elif sheet is None or _read_sheet(opened, sheet, rule, note):
             _print_result(opened)
@@ -86,11 +94,11 @@ def _write_sample(study: "Study", size: int | None) -> None:
 
 
 def _read_sheet(study: "Study", sheet: str, is_rulings: bool, note: str) -> bool:
-    """Tell whether the coder may see the result, which would sway the answers that are still to come."""
-    from topiccrawl.checking.sample import existing_coding, give_answers, give_rulings
-    from topiccrawl.checking.sheets import read_answers
+    """Keep the sheet, and tell whether its coder has finished. Until then the result could sway their answers."""
+    from topiccrawl.checking.sample import existing_coding
+    from topiccrawl.checking.sheets import hand_in
 
-    say(" ".join((give_rulings if is_rulings else give_answers)(study, read_answers(sheet), note).lines))
+    say("\n".join(hand_in(study, sheet, note, is_rulings).lines))
     if not is_rulings and (left := existing_coding(study).open_for(study.coder)):
         say(f"Still to answer: {len(left):,}. For the result so far: {_command(study)}")
         return False
@@ -98,9 +106,10 @@ def _read_sheet(study: "Study", sheet: str, is_rulings: bool, note: str) -> bool
 
 
 def _print_result(study: "Study") -> None:
-    from topiccrawl.checking.agreement import decision_agreement, tag_agreements
+    from topiccrawl.checking.agreement import coder_label, decision_agreement, tag_agreements
     from topiccrawl.checking.results import current_check
     from topiccrawl.checking.sample import DEFAULT_SIZE
+    from topiccrawl.text.wording import tally
 
     if result := current_check(study):
         print(*result.design(), end="\n\n")
@@ -109,14 +118,16 @@ def _print_result(study: "Study") -> None:
             print(
                 f"{one.size:8,} {one.drawn:6,} {one.yes:5,} {one.no:5,} {one.unsure:5,}  {one.stratum.label}"
             )
+        if coders := result.coding.coders:
+            print("Answers:", tally({f"by {coder_label(name)}": count for name, count in coders.items()}))
         print("", *result.findings(), *result.changes(), sep="\n")
         if result.agreement:
             _print_conflicts(study, result.agreement)
     for field, agreement in tag_agreements(study).items():
-        print(agreement.describe(f" on {field}"))
+        print(agreement.describe())
         _print_conflicts(study, agreement, field)
     if decisions := decision_agreement(study):
-        print(decisions.describe(" in their decisions"), *decisions.conflict_lines(), sep="\n")
+        print(decisions.describe(), *decisions.conflict_lines(), sep="\n")
         if decisions.conflicts:
             say("The later decision is in force. To rule, include or exclude the site again, with a --note.")
     if not result or result.members_changed:
@@ -147,7 +158,7 @@ def _write_conflicts(study: "Study", agreement: "Agreement | None", column: str,
 
 def _compare_tags(study: "Study", given: str, wants_sheet: bool, rulings: str | None, note: str) -> None:
     from topiccrawl.checking.agreement import tag_agreements
-    from topiccrawl.checking.sheets import filled_cells
+    from topiccrawl.checking.sheets import read_rulings
     from topiccrawl.sites.tags import set_tags
     from topiccrawl.text.wording import listed
 
@@ -162,8 +173,8 @@ def _compare_tags(study: "Study", given: str, wants_sheet: bool, rulings: str | 
         _write_conflicts(study, agreements[field], field, field)
         return
     if rulings is not None:
-        changes = {site: {field: value} for _, site, value in filled_cells(rulings, field)}
+        changes = {site: {field: value} for site, value in read_rulings(rulings, field).items()}
         say(" ".join(set_tags(study, changes, note, is_ruling=True).lines))
         agreements = tag_agreements(study)
-    print(agreements[field].describe(f" on {field}"))
+    print(agreements[field].describe())
     _print_conflicts(study, agreements[field], field)

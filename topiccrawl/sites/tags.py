@@ -128,7 +128,7 @@ def _differing(study: Study, rows: Mapping[str, str | None]) -> list[str]:
     keys = [
         key
         for key, value in study.decisions(TAGS).among(list(rows)).items()
-        if rows[key] not in (None, value)
+        if (rows[key] or value).casefold() != value.casefold()
     ]
     givers = study.decisions(_GIVEN_BY).among(keys)
     others = (key for key in keys if str(givers.get(key, "")).casefold() != study.coder.casefold())

@@ -1,6 +1,7 @@
 """Counts: in order, and as messages spell them."""
 
 from collections.abc import Collection, Iterable, Mapping
+from datetime import date
 from itertools import islice
 
 
@@ -13,6 +14,11 @@ def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def long_date(iso_date: str) -> str:
+    day = date.fromisoformat(iso_date)
+    return f"{day.day} {day:%B %Y}"
 
 
 def highest_first(counts: Mapping[str, float]) -> list[str]:

@@ -91,15 +91,19 @@ def download() -> Response:
     return table_file(sheets.blind_sheet(study(), sample.existing_coding(study()).sample), "check.csv")
 
 
+@routes.get("/download/check-answers.csv")
+def download_answers() -> Response:
+    return table_file(sheets.answers_sheet(sample.existing_coding(study())), "check-answers.csv")
+
+
 @routes.post("/check/sheet")
 def answers_from_sheet() -> Any:
     if not (path := visit.upload()):
         raise ScreenError("Choose a sheet first")
     if not (coder := coder_name(request.form.get("coder", ""))):
         raise ScreenError("Say who filled the sheet in")
+    as_coder = Study(study().store, study().location, coder=coder)
     try:
-        answers = sheets.read_answers(path)
+        return done(sheets.hand_in(as_coder, path, f"from {path.name}"))
     except UserError as error:
         raise UserError(str(error).replace(str(path), path.name)) from error
-    as_coder = Study(study().store, study().location, coder=coder)
-    return done(sample.give_answers(as_coder, answers, f"from {path.name}"))
