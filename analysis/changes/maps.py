@@ -46,9 +46,7 @@ def make_maps(old: Side, new: Side, sites: Mapping[str, SiteChange], options: Ma
     def placed(side: Side) -> NetworkMap:
         names = {name: side.sites[name].site for name in side.members}
         layout = replace(both, nodes=both.nodes.rename(index=names))
-        return make_map(
-            side.network, replace(options, title=side.label), texts=side.vocabulary, earlier=layout
-        )
+        return make_map(side.network, replace(options, title=side.label), texts=side.texts, earlier=layout)
 
     return Maps(placed(old), placed(new), both)
 

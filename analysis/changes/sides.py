@@ -26,7 +26,6 @@ from topiccrawl.urls.sites import own_domain, site_host
 from topiccrawl.urls.skips import PASSING_SKIPS, SETTING_SKIPS
 
 from ..graphs.studies import study_network, study_texts
-from ..terms.vocabulary import Vocabulary
 
 #: The skips of a URL that may be a page with links.
 _GAPS = PASSING_SKIPS | SETTING_SKIPS | {Skip.DROPPED}
@@ -85,7 +84,7 @@ class Side:
             if source != target:
                 self.links[source][target] = self.links[source].get(target, 0) + weight
         self.network = study_network(study)
-        self.vocabulary = Vocabulary(study_texts(study))
+        self.texts = study_texts(study)
         self._fronts: dict[str, Page | None] = {}
         self._captures: dict[str, Captures] = {}
         self._tally = lru_cache(maxsize=1)(self._read_tally)

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ..terms.keyness import KeyTerm, keyness
 from ..terms.keywords import KeywordChooser
-from ..terms.vocabulary import written
+from ..terms.vocabulary import Vocabulary, written
 from .sides import Side
 
 _MOST_SITES = 300
@@ -36,10 +37,10 @@ def compare_words(
     sites = sorted(sites, key=lambda site: -strength[new.sites[site].site])[:_MOST_SITES]
     # A new motto, or a statement that many sites took up, is a change worth telling, so repeated lines count.
     earlier, later = (
-        [side.vocabulary.with_repeats(side.sites[site].site) for site in sites] for side in (old, new)
+        [Vocabulary(side.texts).with_repeats(side.sites[site].site) for site in sites] for side in (old, new)
     )
     read = len(sites)
-    then, now = (Counter(term for site in side for term in site.counts) for side in (earlier, later))
+    then, now = (Counter(chain.from_iterable(site.counts for site in side)) for side in (earlier, later))
     chooser, rows, telling = KeywordChooser([*earlier, *later]), [], {}
     for verbs, sign, group, more, fewer in (
         (("came", "rose"), 1, later, now, then),

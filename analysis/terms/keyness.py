@@ -8,6 +8,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from .vocabulary import SiteTerms
@@ -48,19 +49,22 @@ def key_terms(
     """For each group, the terms of two or more of its sites whose keyness reaches `P_05`, the strongest first."""
     read: Counter[Group] = Counter()
     users: dict[Group, Counter[str]] = defaultdict(Counter)
-    all_users: Counter[str] = Counter()
     for name, terms in sites:
         read[group_of[name]] += 1
         users[group_of[name]].update(terms.counts.keys())
-        all_users.update(terms.counts.keys())
+    # Most terms are those of one site alone, and need not be counted across the groups.
+    shared = {group: [term for term, own in counts.items() if own >= 2] for group, counts in users.items()}
+    all_users = dict.fromkeys(chain.from_iterable(shared.values()), 0)
+    for counts in users.values():
+        for term in filter(all_users.__contains__, counts):
+            all_users[term] += counts[term]
 
     def rows_of(group: Group) -> Iterator[KeyTerm]:
         other_read = read.total() - read[group]
-        for term, own in users[group].items():
-            if (
-                own >= 2
-                and keyness(*(counts := (own, read[group], all_users[term] - own, other_read))) >= P_05
-            ):
-                yield KeyTerm(term, *counts, keyness(*counts))
+        for term in shared[group]:
+            own = users[group][term]
+            counts = own, read[group], all_users[term] - own, other_read
+            if (value := keyness(*counts)) >= P_05:
+                yield KeyTerm(term, *counts, value)
 
     return {group: sorted(rows_of(group), key=lambda row: (-row.keyness, row.term)) for group in read}

@@ -1,16 +1,17 @@
 """Choosing, among a group's key terms, the few that say what it is about."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from .keyness import P_001, KeyTerm, key_terms, keyness
 from .vocabulary import SiteTerms, Vocabulary, written
 
 _KEYWORDS = 10
-#: What fewer sites than this share is chance more often than a subject.
+#: A term that fewer sites than this share is more often chance than the community's subject.
 _FEWEST_SITES = 3
-#: Two words say more than one, and are used far less.
+#: A pair of words says more than one word but is used far less, so each use counts this many times.
 _PAIR_WEIGHT = 3
 _OTHERS_COMPARED = 200
 
@@ -19,7 +20,7 @@ def community_keywords(members: Mapping[int, Sequence[str]], vocabulary: Vocabul
     """The keywords of each community that has a term which is clearly its own, on enough of its sites."""
     community = {name: number for number, names in members.items() for name in names}
     sites = dict(vocabulary.of(community))
-    chooser = KeywordChooser(sites.values())
+    chooser = KeywordChooser(list(sites.values()))
     keywords = {}
     for number, rows in key_terms(sites.items(), community).items():
         # What most other sites use too is common speech, however surely this community uses it more.
@@ -39,45 +40,50 @@ def _against_the_unlike(rows: Sequence[KeyTerm], others: Sequence[SiteTerms]) ->
     """
     terms = {row.term for row in rows}
     sample = others[:: len(others) // _OTHERS_COMPARED + 1]
-    unlike = sorted(sample, key=lambda site: len(site.counts.keys() & terms) / len(site.counts))
-    unlike = unlike[: len(sample) // 2 + 1]
-    users = Counter(term for site in unlike for term in site.counts.keys() & terms)
+    shared = [(terms.intersection(site.counts), len(site.counts)) for site in sample]
+    unlike = sorted(shared, key=lambda site: len(site[0]) / site[1])[: len(sample) // 2 + 1]
+    users = Counter(chain.from_iterable(used for used, _ in unlike))
     for row in rows:
         yield row._replace(keyness=max(0, keyness(row.sites, row.sites_read, users[row.term], len(unlike))))
 
 
 class KeywordChooser:
-    """It learns from all sites which words are names, such as those of people and streets."""
+    """Chooses keywords. It learns from all `sites` which words are names, such as those of people and streets."""
 
-    def __init__(self, sites: Iterable[SiteTerms]) -> None:
-        self._users: Counter[str] = Counter()
-        self._ordinary: Counter[str] = Counter()
-        self._spelling: dict[str, str] = {}
-        for site in sites:
-            self._users.update(site.counts.keys())
-            self._ordinary.update(site.ordinary.keys())
-            self._spelling |= site.ordinary
+    def __init__(self, sites: Sequence[SiteTerms]) -> None:
+        self._sites = sites
+        self._users = Counter(chain.from_iterable(site.words for site in sites))
+        self._users_as_name = Counter(chain.from_iterable(site.names for site in sites))
 
     def choose(self, rows: Iterable[KeyTerm], group: Sequence[SiteTerms]) -> list[str]:
         """The terms by keyness, rarity and how much the group's sites use them. None repeats another's stem."""
-        lengths = [math.hypot(*site.counts.values()) for site in group]
-
-        def score(row: KeyTerm) -> float:
-            uses = [
-                site.counts.get(row.term, 0) / length for site, length in zip(group, lengths, strict=True)
-            ]
-            rarity = math.log((row.sites_read + row.other_sites_read) / (row.sites + row.other_sites))
-            ordinary = min(1, *(2 * self._ordinary[word] / self._users[word] for word in row.term.split()))
-            # The site that uses a term most is left out, so that no single site names its group.
-            use = sum(sorted(uses)[:-1]) * (_PAIR_WEIGHT if " " in row.term else 1)
-            return round(row.keyness * rarity * ordinary * use, 9)
-
-        scores = {row.term: score(row) for row in rows}
+        row_of = {row.term: row for row in rows}
+        terms, uses = set(row_of), defaultdict(list)
+        for site in group:
+            length = math.hypot(*site.counts.values())
+            for term in terms.intersection(site.counts):
+                uses[term].append(site.counts[term] / length)
+        scores = {term: self._score(row, uses[term]) for term, row in row_of.items()}
         chosen: list[str] = []
         used: set[str] = set()
         for term in sorted(filter(scores.get, scores), key=lambda term: (-scores[term], term)):
-            stems = {word.removesuffix("s")[:5] for word in term.split()}
-            if len(chosen) < _KEYWORDS and not stems & used:
-                chosen.append(written(" ".join(map(self._spelling.__getitem__, term.split()))))
+            if not used & (stems := {word.removesuffix("s")[:5] for word in term.split()}):
+                chosen.append(written(" ".join(map(self._spelling, term.split()))))
                 used |= stems
+                if len(chosen) == _KEYWORDS:
+                    break
         return chosen
+
+    def _score(self, row: KeyTerm, uses: list[float]) -> float:
+        rarity = math.log((row.sites_read + row.other_sites_read) / (row.sites + row.other_sites))
+        # A word loses weight if more than half of the sites that use it write it as a name.
+        ordinary = min(
+            1, *(2 - 2 * self._users_as_name[word] / self._users[word] for word in row.term.split())
+        )
+        # The site that uses a term most is left out, so that no single site names its group.
+        use = sum(sorted(uses)[:-1]) * (_PAIR_WEIGHT if " " in row.term else 1)
+        return round(row.keyness * rarity * ordinary * use, 9)
+
+    def _spelling(self, word: str) -> str:
+        users = (site for site in reversed(self._sites) if word in site.counts and word not in site.names)
+        return next(users).spellings.get(word, word)

@@ -1,4 +1,4 @@
-"""The terms of each site: the words by which the judge knows it, and those of them that stand side by side."""
+"""The terms of each site: the words that the judge uses, and pairs of them that stand side by side."""
 
 import re
 from collections import Counter
@@ -16,7 +16,7 @@ from ..graphs.studies import Texts
 
 _CHARACTERS_A_PAGE, _CHARACTERS_A_SITE = 4000, 20_000
 _SITES_OF_A_THEME = 3
-#: A site with fewer terms of its own says nothing but what it repeats, such as its motto.
+#: If a site has fewer terms than this without its repeated lines, such as its motto, those lines count too.
 _FEWEST_TERMS = 5
 _SITES_KEPT = 1500
 _WORD_OR_MARK = re.compile(r"\w+|\S")
@@ -24,13 +24,17 @@ _GAP_IN_CHINESE = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
 
 
 class SiteTerms(NamedTuple):
+    #: How often the site uses each word and each pair of words, in lower case.
     counts: dict[str, int]
-    #: How the site spells the words that it does not write as names: in lower case or, like `3D`, with a digit.
-    ordinary: dict[str, str]
+    words: tuple[str, ...]
+    #: The words that it always writes with a capital first.
+    names: frozenset[str]
+    #: How it spells the words that it never writes in plain lower case, such as `3D`.
+    spellings: dict[str, str]
 
 
 class Vocabulary:
-    """It keeps the terms of the latest sites, so that a second map of one study need not read them again."""
+    """Reads the terms of sites. It caches those of the latest, so that a second map need not read them again."""
 
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
@@ -44,7 +48,7 @@ class Vocabulary:
             self._marks.pop(name, None)
 
     def of(self, names: Iterable[str]) -> Iterator[tuple[str, SiteTerms]]:
-        """Each of these sites that has any words, with its terms. Lines that several of them have are a theme's."""
+        """Each of these sites that has any words, with its terms. Lines that several of them share are left out."""
         names = list(names)
         for name in set(names) - self._marks.keys():
             self._marks[name] = frozenset(line_mark(line) for page in self._pages(name) for line in page)
@@ -62,12 +66,13 @@ class Vocabulary:
         return _site_terms(pages, list(filterfalse(is_code, lines.values())))
 
     def _pages(self, name: str) -> list[list[str]]:
+        """The lines of each page, within the limits on characters."""
         texts = [text[:_CHARACTERS_A_PAGE] for text in self._texts(name)]
         starts = accumulate(map(len, texts), initial=0)
         return [text.split("\n") for text, at in zip(texts, starts, strict=False) if at < _CHARACTERS_A_SITE]
 
     def _read(self, name: str, _marks: frozenset[int], of_themes: frozenset[int]) -> SiteTerms:
-        """The marks are only part of the cache's key, which so changes with the site's text."""
+        """`_marks` is passed only so that the cache's key changes when the site's text does."""
         pages = self._pages(name)
         terms = _site_terms(pages, list(own_lines(pages, of_themes).values()))
         return terms if len(terms.counts) >= _FEWEST_TERMS else self.with_repeats(name)
@@ -77,14 +82,18 @@ def _site_terms(pages: list[list[str]], lines: list[str]) -> SiteTerms:
     """The terms of some `lines` of the `pages`, whose languages say which words are stop words."""
     languages = {language_of("\n".join(page), "") for page in pages}
     counts = without_stop_words(count_words(lines), languages)
-    spellings = {fold(word): word for word in sorted(set(_WORD_OR_MARK.findall(" ".join(lines))))}
-    # German writes every noun with a capital, so there a capital does not mark a name.
-    ordinary = {
-        word: spelling
-        for word in counts
-        if not (spelling := spellings.get(word, word))[0].isupper() or "de" in languages
+    tokens = set(_WORD_OR_MARK.findall(" ".join(lines)))
+    spellings = {
+        word: token
+        for token in sorted(tokens.difference(counts))
+        if (word := fold(token)) in counts and word not in tokens
     }
-    return SiteTerms(counts | Counter(chain.from_iterable(_pairs(line, counts) for line in lines)), ordinary)
+    # German writes every noun with a capital, so there a capital does not mark a name.
+    names = frozenset(
+        () if "de" in languages else (word for word in spellings if spellings[word][0].isupper())
+    )
+    pairs = Counter(chain.from_iterable(_pairs(line, counts) for line in lines))
+    return SiteTerms(counts | pairs, tuple(counts), names, spellings)
 
 
 def written(term: str) -> str:
