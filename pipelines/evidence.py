@@ -1,4 +1,4 @@
-"""`admit=evidence`: adds users' signs to the judge's probability, and holds it against the threshold."""
+"""`admit=evidence`: adds users' signs to the judge's probability, and compares it with the threshold."""
 
 from topiccrawl.expansion.criteria import Criteria
 from topiccrawl.expansion.filter import CandidateFilter

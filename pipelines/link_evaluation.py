@@ -12,9 +12,9 @@ class LinkEvaluationPipeline(CandidateFilter):
     """It comes after the other filters, so that no query is paid for about a site that they reject."""
 
     def check(self, candidate: Candidate, criteria: Criteria) -> Check | None:
-        if candidate.step not in BACK_STEPS or not criteria.academic or candidate.failed:
+        if candidate.step not in BACK_STEPS or candidate.failed:
             return None
-        if criteria.weighs_evidence:
+        if criteria.weighs_evidence or not criteria.academic:
             return None
         kind = doubtful_suffix(candidate.site)
         if not kind or not (needed := getattr(criteria.arguments, _THRESHOLDS[kind])):

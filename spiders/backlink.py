@@ -14,7 +14,7 @@ from topiccrawl.study import Study
 class BacklinkArguments(BackArguments):
     @classmethod
     def as_given(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        """This spider has one step, so the forward spider's name for the threshold can mean nothing else."""
+        """`min_links` is taken for `min_back_pages`, since this spider has no other threshold of link strength."""
         found = super().as_given(given)
         return {"min_back_pages": found.pop("min_links"), **found} if "min_links" in found else found
 

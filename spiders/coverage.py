@@ -35,7 +35,7 @@ class CoverageSpider(StudySpider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        # Past the archive's middlewares: a replay knocks nowhere, and need not wait.
+        # The probe comes after the archive's middlewares, so a replay opens no connection.
         settings["DOWNLOADER_MIDDLEWARES_BASE"]["topiccrawl.sampling.probing.ProbeMiddleware"] = 960
 
     @property
@@ -57,7 +57,7 @@ class CoverageSpider(StudySpider):
             self._keep_earlier_design(earlier)
 
     def _keep_earlier_design(self, study: Study) -> None:
-        """Other samples would find the budget spent on the old ones, and take their place all the same."""
+        """Refuse another design. Its samples would replace the stored ones, with no budget left to draw them."""
         earlier = stored_design(study)
         if earlier and study.count_visits("skip").get(""):
             if name := earlier.difference(self._design):
@@ -100,7 +100,7 @@ class CoverageSpider(StudySpider):
         return bool(self.ranges and address and any(address in block for block in self.ranges.networks))
 
     async def plan(self, wave: Wave) -> bool:
-        # With nothing left to spend, earlier failures stand, and so do the samples that were built on them.
+        # With no budget left, earlier failures are not tried again, so the samples stay as they are.
         spent = not self.crew.budget.room
         self.backlog.add(self._sampler.advance(lambda visit: spent or wave.is_done(visit)))
         if self.ranges:

@@ -29,7 +29,7 @@ class RerunArguments(CrawlArguments):
 
 
 class RerunsSpider(StudySpider):
-    """Its visits are its own, so the members' crawl stays as it is."""
+    """The reruns are a crawl of their own, so the members' crawl stays as it is."""
 
     name = RERUNS
     arguments_model = RerunArguments
@@ -93,7 +93,7 @@ class RerunsSpider(StudySpider):
         return stays_in_site(self._attempt.stages.walks if self._attempt else None, task, url)
 
     def finish(self, wave: Wave) -> None:
-        """It has no sites of its own to count."""
+        """This crawl has no sites of its own to count."""
         self._end_attempt()
 
     stopped = finish

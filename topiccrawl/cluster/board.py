@@ -1,4 +1,4 @@
-"""A worker's line to Redis, and its place among the workers of one crawl."""
+"""A worker's connection to Redis, and its place among the workers of one crawl."""
 
 import threading
 import time
@@ -39,7 +39,7 @@ class Board:
         # The query is left out, because a password under a misspelt name would not be masked.
         self.name = without_passwords(settings["REDIS_URL"]).partition("?")[0]
         self.worker = uuid4().hex[:12]
-        #: Its type hints cannot tell a pipeline's answers from a client's.
+        #: The Redis client. It is untyped, since its type hints mix up a pipeline's answers with a client's.
         self.server: Any = self._connect(settings.copy())
         prefix = f"topiccrawl:{blake2b(f'{study_identity} {crawl}'.encode(), digest_size=6).hexdigest()}:"
         #: A hash with the wave, the budget, the memo and how the crawl ended.
@@ -49,10 +49,10 @@ class Board:
         #: A set of the wave's claimed pages.
         self.seen = f"{prefix}seen"
         self._workers = f"{prefix}workers"
-        #: Whoever holds it plans. The heartbeat renews it.
+        #: The worker that holds this lock plans the next wave. Its heartbeat renews the lock.
         self.planner = Lock(self.server, f"{prefix}planner", self.timeout, blocking=False, thread_local=False)
-        self._door = Lock(self.server, f"{prefix}door", self.timeout, sleep=0.02)
-        #: When the heartbeat last came, and last came too late. The monotonic clock would miss a machine's sleep.
+        self._joining = Lock(self.server, f"{prefix}door", self.timeout, sleep=0.02)
+        #: The times of the last heartbeat and of the last late one. The monotonic clock would miss a machine's sleep.
         self._last_beat = self._last_late_beat = 0.0
         self._left = threading.Event()
         self._beating = threading.Lock()
@@ -79,6 +79,7 @@ class Board:
 
     @contextmanager
     def talking(self) -> Iterator[None]:
+        """Around calls to Redis: turns their errors into ones that end the wave, or the run with a message."""
         try:
             yield
         except (exceptions.ConnectionError, exceptions.TimeoutError) as error:
@@ -96,13 +97,13 @@ class Board:
 
     def join(self) -> bool:
         """Take part in the crawl. False while the workers of one that has ended are still leaving."""
-        with self.talking(), self._door:
+        with self.talking(), self._joining:
             if not self.living():
                 self._clear()
             elif self.server.hexists(self.state, "ending"):
                 return False
-            self._attend()
-        # Planning blocks the event loop, and so does waiting for MongoDB.
+            self._report_alive()
+        # The heartbeat needs a thread, since planning and waiting for MongoDB block the event loop.
         threading.Thread(target=self._beat, daemon=True).start()
         return True
 
@@ -122,13 +123,13 @@ class Board:
         """The last worker to leave deletes the crawl's keys."""
         with self._beating:
             self._left.set()
-        with suppress(WaveEndedError, UserError), self.talking(), self._door:
+        with suppress(WaveEndedError, UserError), self.talking(), self._joining:
             self.server.delete(_ALIVE + self.worker)
             if not self.living():
                 self._clear()
         self.server.close()
 
-    def _attend(self) -> None:
+    def _report_alive(self) -> None:
         sent = time.time()
         self.server.set(_ALIVE + self.worker, 1, px=round(self.timeout * 1000))
         self.server.sadd(self._workers, self.worker)
@@ -140,7 +141,7 @@ class Board:
         while not self._left.wait(min(1.0, self.timeout / 4)):
             with self._beating, suppress(RedisError):  # the main thread meets these errors too
                 if not self._left.is_set():
-                    self._attend()
+                    self._report_alive()
                     self.planner.reacquire()
 
     def _clear(self) -> None:

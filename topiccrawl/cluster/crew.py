@@ -58,7 +58,7 @@ class RedisCrew(Crew):
         #: The entry of each group that this worker holds: its id and its content.
         self._held: dict[str, tuple[bytes, bytes]] = {}
         self._next_exchange = 0.0
-        # This is long enough for every worker to notice an emptied Redis, and for the gaps that it forgot to pass.
+        # In this time every worker notices that Redis has restarted empty, and the hosts' forgotten delays run out.
         self._settling_seconds = max(2.0, 1.1 * crawler.settings.getfloat("DOWNLOAD_DELAY"))
         crawl.writer.is_allowed = self._holds_its_work
         crawler.settings["EXTENSIONS"].update({"topiccrawl.net.pacer.Pacer": None, SharedPacer: 0}, "cmdline")
@@ -125,7 +125,7 @@ class RedisCrew(Crew):
                     self.board.planner.release()
 
     async def _lead(self, plan_next: PlanNext) -> None:
-        """Plan the next wave or end the crawl. An error here would meet every worker, so it ends them all."""
+        """Plan the next wave or end the crawl. Any worker would meet the same error, so one ends them all."""
         board = self.board
         try:
             wave = await plan_next(self._wave)
@@ -241,7 +241,7 @@ class RedisCrew(Crew):
             self._complete(list(self._held))
 
     async def _wait_for_redis(self) -> None:
-        """Then give up this worker's groups, which the next plan takes up from the study."""
+        """Wait until Redis answers, and give up this worker's groups. The next plan finds them in the study."""
         deadline, is_told = time.monotonic() + PATIENCE_SECONDS, False
         held = self._held
         while True:
@@ -270,7 +270,7 @@ class RedisCrew(Crew):
         self.backlog.add(task for task in tasks if task.group in self._held)
 
     def claim(self, key: str, is_elsewhere: bool) -> bool:
-        """Within one host no other worker is asked, or a dead one's claims would hold up whoever takes its place."""
+        """Only a redirect to another host is claimed in Redis, or a dead worker's claims would block its successor."""
         with self.board.talking():
             return self.backlog.claim(key) and not (is_elsewhere and self._seen.request_seen(key))
 

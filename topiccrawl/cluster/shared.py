@@ -23,7 +23,7 @@ _HOST = "topiccrawl:host:"
 _POLL_SECONDS = 0.05
 _LONGEST_KEY_SECONDS = 3600
 _LINGER_SECONDS = 2
-# With no gap to keep, a worker holds a host for this long at a time, which spares most requests their calls to Redis.
+# Without a delay between requests, a worker holds a host this long, so that most requests need no call to Redis.
 _KEEP_SECONDS = 0.5
 
 

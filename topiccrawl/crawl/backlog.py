@@ -47,7 +47,8 @@ def _explained() -> Iterator[None]:
 class Backlog:
     """Hands out each group's tasks in batches: of one depth, in order of their keys, and all sure to fit its budget.
 
-    A group has one batch out at a time. So a capped site gives the very pages that it would give one by one.
+    A group gets its next batch only when the last one is done. So a capped site gives the same pages as it would if
+    they were fetched one by one.
     """
 
     def __init__(self) -> None:
@@ -58,7 +59,7 @@ class Backlog:
         self._db.executescript(_SCHEMA)
         self._budgets: dict[str, Budget] = {}
         self._waiting: OrderedDict[str, None] = OrderedDict()
-        #: The groups that have a batch out.
+        #: The groups whose batch is being fetched.
         self._leased: set[str] = set()
         # Most links of a page were on the last page too, and these need never reach the database.
         self._recent: set[str] = set()

@@ -64,7 +64,7 @@ _VIRTUAL_MILLISECONDS = 5000
 _FRAMES_SECONDS = 0.1
 _MOST_ROUNDS = 4
 _CHECK_SECONDS = 0.25
-#: A page that is stuck without using a processor still runs out of time, at this share of the real pace.
+#: A page's clock runs at least at this share of real time, so a page that hangs idly still runs out of time.
 _SLOWEST_CLOCK = 0.25
 _CLOSING_SECONDS = 5
 
@@ -85,7 +85,7 @@ Download = Callable[[Asked], Awaitable[Answer | None]]
 
 
 class Browser:
-    """It is started by `is_available`, and again if it dies."""
+    """`is_available` starts the browser, and starts it again if it has died."""
 
     def __init__(self, settings: BaseSettings) -> None:
         self._program = settings["RENDER_BROWSER"]
@@ -124,7 +124,7 @@ class Browser:
         return None
 
     def _choices(self) -> list[dict[str, Any]]:
-        """The last is Playwright's own browser."""
+        """The launch options to try, in order. The last is Playwright's own browser."""
         if self._program:
             return [{"executable_path": shutil.which(self._program) or user_path(self._program)}]
         on_path = [{"executable_path": path} for path in map(shutil.which, _PROGRAMS) if path]
@@ -182,7 +182,7 @@ class Browser:
 
 
 def _end_if_greedy(process_id: int) -> None:
-    """The limit on the script heap does not cover buffers or the page's elements."""
+    """Kill a tab that uses too much memory. The limit on the script heap leaves out buffers and elements."""
     with suppress(psutil.Error):
         process = psutil.Process(process_id)
         # A browser in a container numbers its processes in its own way, so the id may be a stranger's.

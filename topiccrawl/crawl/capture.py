@@ -32,7 +32,7 @@ _SKIPS = {
 
 
 class Capturer:
-    """Without `documents`, PDF and Word files are skipped."""
+    """Turns responses into pages. Without `documents`, it skips PDF and Word files."""
 
     def __init__(
         self,
@@ -95,7 +95,7 @@ class Capturer:
         return parsed
 
     def _selected(self, page: Page, parsed: ParsedPage) -> ParsedPage:
-        """The page as the user's selectors read it. Walls and empty shells are told without them."""
+        """The page as the user's selectors read it. Walls and empty shells were recognised without them."""
         page.selected = self._selectors.stamp(page.url)
         if not page.selected or page.type != "html":
             return parsed

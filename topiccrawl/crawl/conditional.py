@@ -12,17 +12,7 @@ from topiccrawl.urls.addresses import page_key
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _HEADER_VALUE = re.compile(r"[ -~]{1,500}")
 #: All that follows from a page's body. Classes and verdicts are worked out anew.
-_FROM_THE_BODY = (
-    *KEPT_FIELDS,
-    "status",
-    "skip",
-    "type",
-    "changed_at",
-    "validators",
-    "mailto",
-    "person",
-    "selected",
-)
+_FROM_THE_BODY = (*KEPT_FIELDS, *"status skip type changed_at validators mailto person selected".split())
 
 
 def validators_of(response: Response) -> dict[str, str]:

@@ -12,7 +12,7 @@ Fetch = Callable[[Wave], Awaitable[None]]
 
 
 class WaveEndedError(Exception):
-    """What this worker holds is void. What is left will be planned again from the study."""
+    """This worker has lost its share of the wave. The next plan finds the rest again in the study."""
 
 
 class Crew:

@@ -77,12 +77,8 @@ class Fetcher:
         visit = Visit(task, _record(task.url, task))
         try:
             response = await self._follow_redirects(visit)
-            if (
-                response is not None
-                and response.status == 304
-                and not task.headers
-                and self._earlier.restore(visit.page)
-            ):
+            is_unchanged = response is not None and response.status == 304 and not task.headers
+            if is_unchanged and self._earlier.restore(visit.page):
                 visit.response = None  # As with any stored capture, there is no body to look at.
             elif response is not None:
                 await self._capturer.capture(visit, response)
@@ -183,7 +179,7 @@ class Fetcher:
                     continue  # For a mere link, the other `www.` form is a long shot, and gets one try.
                 failures[url] = error
                 if (tries := tries - self._retries.tries_used(error)) > 0:
-                    # An address that someone wrote comes first until it is spent; guesses take turns.
+                    # An address that someone wrote gets all its tries first. Guessed schemes take turns.
                     takes_turns = task.kind == Kind.BARE and not is_there
                     (untried.append if takes_turns else untried.appendleft)((url, tries))
                 elif is_there:
@@ -201,16 +197,15 @@ class Fetcher:
         failure = next(iter(failures.values()))
         self._hosts.note_failure(host, failure)
         if self._hosts.is_in_doubt(host):
-            # URLs go in order, so one broken folder fails in a row, and would hide the rest from every run.
+            # One broken folder gives many failures in a row, so the front page is tried before the host is given up.
             with suppress(IgnoreRequest):
                 await self._download(task, f"{origin_of(addresses[0])}/")
                 self._hosts.note_answer(host)
         raise failure
 
     def _host_is_there(self, error: UnansweredError) -> bool:
-        return error.skip not in _NO_HOST or (
-            self._robots is not None and not isinstance(error, NoRobotsError)
-        )
+        gave_robots = self._robots is not None and not isinstance(error, NoRobotsError)
+        return gave_robots or error.skip not in _NO_HOST
 
     async def _download(self, task: Task, url: str) -> Response:
         url, is_route, _ = url.partition("#")

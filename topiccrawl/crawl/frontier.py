@@ -57,7 +57,7 @@ class _Folder:
     host: str
     expected_yield: float
     barren_pages: int = 0
-    #: A heap.
+    #: Its URLs, as a heap.
     waiting: list[_Waiting] = field(default_factory=list)
 
 
@@ -113,7 +113,7 @@ class Frontier:
         return is_new
 
     def likely_read(self) -> float:
-        """How many of the waiting pages will be read, if the folders that have begun to bring nothing stay so."""
+        """How many of the waiting pages will be read, if the folders that brought nothing lately go on so."""
         folders = self._folders.values()
         return sum(
             min(len(one.waiting), self._room(one)) if one.barren_pages else len(one.waiting)
@@ -121,9 +121,8 @@ class Frontier:
         )
 
     def is_open(self) -> bool:
-        return any(key in self._waiting for key in self._entries) or any(
-            map(self._room, self._folders.values())
-        )
+        has_entries = any(key in self._waiting for key in self._entries)
+        return has_entries or any(map(self._room, self._folders.values()))
 
     def take(self, most: int, of_a_host: int) -> list[Task]:
         """The next tasks: entry pages, or else those of each host's most promising folders."""
@@ -165,7 +164,7 @@ class Frontier:
         return Task(start + key if start in _STARTS else start, self._site, depth, kind, follows=False)
 
     def _room(self, folder: _Folder) -> float:
-        """How many pages the folder may give before it has to prove itself again, or 0 if it has none waiting."""
+        """How many pages the folder may give before it counts as exhausted, or 0 if it has none waiting."""
         while folder.waiting and folder.waiting[0].key not in self._waiting:
             heapq.heappop(folder.waiting)
         if not folder.waiting:

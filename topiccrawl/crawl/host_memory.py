@@ -22,7 +22,7 @@ class HostMemory:
         self._failures: dict[str, tuple[int, Skip]] = {}
 
     def keep_cookies(self, redirect: Response) -> None:
-        """Only a redirect's cookies are kept: it may come back until they are shown."""
+        """Only a redirect's cookies are kept: some servers repeat a redirect until they get them back."""
         for header in redirect.headers.getlist("Set-Cookie"):
             pair = header.decode("latin-1").partition(";")[0].strip()
             if "=" in pair and pair.isascii() and pair.isprintable():
@@ -51,7 +51,7 @@ class HostMemory:
             self._failures[host] = (self._failures.get(host, (0,))[0] + 1, error.skip)
 
     def is_in_doubt(self, host: str) -> bool:
-        """Whether the host has just used up its failures, other than by asking for a pause."""
+        """Whether the host has just reached the limit of failures in a row, and has not asked for a pause."""
         count, skip = self._failures.get(host, (0, None))
         return count == FAILURES_IN_A_ROW and skip != Skip.SLOW_DOWN
 

@@ -16,7 +16,7 @@ _MAX_TASKS_HELD = 50_000
 # Most hosts are waiting out their delay, so it takes several to fill one download slot.
 _HOSTS_PER_SLOT = 8
 _POLL_SECONDS = 0.1
-#: The visitor hears of this many tasks of each host before their turn.
+#: This many of each host's next tasks are announced, so that an archive can read their pages ahead.
 _TASKS_ANNOUNCED = 8
 
 IsFree = Callable[[str], bool]

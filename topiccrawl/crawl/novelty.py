@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from topiccrawl.study import Link, Page
 
-#: A long list of new hosts says no more of a folder's next page than this many do.
+#: A page counts for at most this many new hosts, so that one long list does not promote its whole folder.
 _MOST_HOSTS = 10
 #: What new text, or a new link to a known host, is worth beside a new host.
 _SMALL_NEWS = 0.2
@@ -30,7 +30,7 @@ class Novelty:
 
 
 def _is_much(page: Page, numbers: Collection[int], lines: Iterable[str]) -> bool:
-    """The words of links are no text, or each list of a faceted search would be new."""
+    """Whether the new lines hold much text. Anchors do not count, or each list of a faceted search would."""
     linked: Counter[int] = Counter()
     for link, number in zip(page.links, page.link_blocks or (), strict=False):
         if number in numbers:

@@ -36,16 +36,16 @@ class OutageWatch:
         self._crawler = crawler
         self._fetcher = fetcher
         self._patience = crawler.settings.getfloat("OUTAGE_WAIT")
-        # Any host that is being crawled answers within this time, and then no witness need give up a turn.
+        # Any host that is being crawled answers within this time, and then no extra request is needed.
         self._quiet_seconds = _QUIET_SECONDS + 1.2 * crawler.settings.getfloat("DOWNLOAD_DELAY")
         self._is_replay = bool(crawler.settings["WARC_REPLAY"])
-        #: The origins of the hosts that answered last, the latest last.
+        #: The origins of the hosts that answered most recently. They are asked to test our own network.
         self._witnesses = {host_of(url): origin_of(url) for url in answered_before}
         self._answered = asyncio.Event()
         self._asking: asyncio.Task[None] | None = None
         self._outages = 0
         self._is_down = False
-        #: Hosts that are dead and domains that are no sign-in page, which need no second proof.
+        #: The hosts known to be dead, and the domains known to be no sign-in page. They are not checked again.
         self._proven: set[str] = set()
         self._redirected_to: set[str] = set()
 

@@ -47,7 +47,7 @@ class Paces:
         self._seconds[host] = mean + _NEWEST_SHARE * (seconds - mean)
 
     def seconds_for(self, remainders: Iterable[Remainder]) -> float:
-        """Hosts go side by side, so the slowest decides. All pages share the processor, and any archive."""
+        """Hosts are crawled at once, so the slowest sets the time, unless the processor or an archive is slower."""
         left = list(remainders)
         pages = sum(one.pages for one in left)
         has_rate = self._pages >= _PAGES_FOR_A_RATE

@@ -25,7 +25,7 @@ _SERVERS_KEPT = 20_000
 
 @dataclass(slots=True)
 class _Server:
-    #: It has answered 404 for a page, so it needs no test.
+    #: The server has answered 404 for a page, so it needs no test.
     is_honest: bool = False
     #: The wording of its error page, or None if it has none with status 200.
     probe: asyncio.Task[list[int] | None] | None = None

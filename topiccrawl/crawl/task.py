@@ -1,7 +1,7 @@
 """The units of a crawl's work."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -49,6 +49,10 @@ class Task:
     #: Whether `Crawl.follow` is asked for the tasks that it leads to. If not, its depth does not decide its turn.
     follows: bool = True
 
+    def redirected(self, url: str) -> "Task":
+        """The task for the target of its redirect. A redirect is no click, so the depth stays."""
+        return replace(self, url=url, kind=Kind.SITEMAP if self.kind == Kind.SITEMAP else Kind.PAGE)
+
 
 @dataclass(slots=True)
 class Visit:
@@ -70,7 +74,7 @@ class Budget:
 
     pages: int
     failures: int
-    #: Tasks in flight. Each holds a page, so that the budget stays exact however they end.
+    #: Tasks in flight. Each reserves one page, so that the budget stays exact however they end.
     reserved: int = 0
 
     @classmethod
@@ -126,7 +130,7 @@ class Wave:
     refusals_since: int | None = None
 
     def is_done(self, page: Page) -> bool:
-        """Whether the visit stands. A failure stands for one run, and a refusal for as long as its settings."""
+        """Whether the visit is final. The next run retries a failure, and a change of settings retries a refusal."""
         if page.skip in PASSING_SKIPS or page.doubted:
             return page.wave >= self.first
         return page.skip not in SETTING_SKIPS or page.wave >= (self.refusals_since or self.first)

@@ -72,19 +72,13 @@ class Visitor:
         crawl = self._crawl
         if crawl.arguments.selectors or "selectors" in crawl.remembered.given:
             stamp = SiteSelectors(crawl.arguments.selectors).stamp
-            own = (
-                page
-                for page in crawl.study.pages()
-                if page.crawl == crawl.study.crawl and page.type == "html"
-            )
-            if pages := [
-                replace(page, skip=Skip.OUTDATED) for page in own if page.selected != stamp(page.url)
-            ]:
+            own = (page for page in crawl.study.pages() if page.crawl == crawl.study.crawl)
+            if pages := [page for page in own if page.type == "html" and page.selected != stamp(page.url)]:
                 say(f"Reading {counted(len(pages), 'page')} again, as their selectors have changed.")
-                crawl.study.put_visits(pages)
+                crawl.study.put_visits([replace(page, skip=Skip.OUTDATED) for page in pages])
 
     def expect(self, tasks: list[Task]) -> None:
-        """Look a batch up in the study with one query, which spares most of its tasks their own."""
+        """Look a batch up in the study with one query, so that most of its tasks need no query of their own."""
         urls = {page_key(task.url): task.url for task in tasks}
         captured = self._crawl.study.captured(list(urls))
         self._lacking.update(url for key, url in urls.items() if key not in captured)
@@ -106,9 +100,7 @@ class Visitor:
             skips += [page.skip, *(hop.skip for hop in visit.redirects if hop not in via)]
             if page.skip == Skip.REDIRECT and self._may_follow(task, target := page.links[0].url):
                 via += [*(hop for hop in visit.redirects if hop not in via), page]
-                step = replace(
-                    task, url=target, kind=Kind.SITEMAP if task.kind == Kind.SITEMAP else Kind.PAGE
-                )
+                step = task.redirected(target)
                 continue
             if task.follows:
                 self._crawl.crew.add(self._crawl.follow(visit))
@@ -196,27 +188,25 @@ class Visitor:
 
     def _may_enter(self, task: Task, url: str, key: str) -> bool:
         """Whether the fetcher goes on to the target of a redirect. One that is captured is left to `visit`."""
-        return not (self._crawl.refuses(url) or self._crawl.study.captured([key])) and self._claim(
-            task, url, key
-        )
+        is_wanted = not (self._crawl.refuses(url) or self._crawl.study.captured([key]))
+        return is_wanted and self._claim(task, url, key)
 
     def _may_follow(self, task: Task, url: str) -> bool:
         return (key := page_key(url)) not in self._claims and self._claim(task, url, key)
 
     def _claim(self, task: Task, url: str, key: str) -> bool:
         # A task that is done again after an outage meets its own earlier claim.
-        if self._crawl.may_redirect(task, url) and self._crawl.crew.claim(
-            key, host_of(url) != host_of(task.url)
-        ):
+        is_elsewhere = host_of(url) != host_of(task.url)
+        if self._crawl.may_redirect(task, url) and self._crawl.crew.claim(key, is_elsewhere):
             self._claims[key] = task.url
         return self._claims.get(key) == task.url
 
-    async def _record(self, visit: Visit, via: list[Page] | None = None) -> list[str]:
+    async def _record(self, visit: Visit, via: list[Page]) -> list[str]:
         """Store a new visit, and give its skips."""
         page, hops = visit.page, visit.redirects
         for record in (page, *hops):
             record.crawl, record.wave = self._crawl.study.crawl, self._wave.number
-        visit.redirects = [*(via or ()), *hops]
+        visit.redirects = [*via, *hops]
         self._crawl.visited(visit)
         self.bad_links += visit.parsed.bad_links if visit.parsed else 0
         # A tree takes megabytes, and hundreds of visits may be waiting for the pipelines.

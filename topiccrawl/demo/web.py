@@ -55,32 +55,13 @@ _SALES = Voice(
     "wetsuits, dark mode, gift cards, snorkels, responsive layouts, torches, premium support".split(", "),
 )
 #: What labs link to beside their peers: for each kind of site, its host, its name and what it talks about.
-_NEIGHBOURS = {
-    (
-        "library.{university}",
-        "Library",
-    ): "loans, reading rooms, catalogues, printing, theses, opening hours, archives",
-    (
-        "wellness.{university}",
-        "Student Wellness",
-    ): "counselling, sleep, exam nerves, yoga, vaccines, peer support",
-    (
-        "www.{place}-inn.com",
-        "{place} Inn",
-    ): "double rooms, breakfast, parking, weddings, late checkout, the garden bar",
-    (
-        "www.{place}-gazette.com",
-        "{place} Gazette",
-    ): "council votes, roadworks, football, house prices, crime, schools",
-    (
-        "www.{place}-ferries.com",
-        "{place} Ferries",
-    ): "timetables, car decks, return fares, cabins, delays, day trips",
-    (
-        "www.{place}-choir.org",
-        "{place} Choir",
-    ): "rehearsals, sopranos, carols, auditions, concerts, sheet music",
-}
+_NEIGHBOURS = """\
+library.{university} | Library | loans, reading rooms, catalogues, printing, theses, opening hours, archives
+wellness.{university} | Student Wellness | counselling, sleep, exam nerves, yoga, vaccines, peer support
+www.{place}-inn.com | {place} Inn | double rooms, breakfast, parking, weddings, late checkout, the garden bar
+www.{place}-gazette.com | {place} Gazette | council votes, roadworks, football, house prices, crime, schools
+www.{place}-ferries.com | {place} Ferries | timetables, car decks, return fares, cabins, delays, day trips
+www.{place}-choir.org | {place} Choir | rehearsals, sopranos, carols, auditions, concerts, sheet music"""
 _NOTICES = ("Ask us about {}.", "Read more on {} and {}.", "What is new in {}?", "A guide to {} and {}.")
 _PLACE_STARTS = "ash birch cliff dun elm fern glen hazel kings lark marl north".split()
 _PLACE_ENDS = "bay combe haven mere ness sound".split()
@@ -169,7 +150,7 @@ class _Field:
                 self.cite(source, target, dice.randint(2, 3))
 
     def _add_people(self) -> None:
-        """The seed links each of them once."""
+        """Add personal sites, each of which the seed links to once."""
         dice, university = self._dice, self.seed.address.partition(".")[2]
         homes = ["{}.github.io"] * 4 + ["{}.com", "{}.me", f"people.{university}/~{{}}", "{}.net", "{}.info"]
         people = []
@@ -201,12 +182,12 @@ class _Field:
                 paper = f"http://www.marine-letters.org/article/{self._dice.randint(10_000, 99_999)}"
                 lab.link(paper, "paper", [number])
         seed.link(f"http://www.{university}/", "University", range(4))
-        names = {"university": university, "place": university.partition(".")[0]}
-        for (host, name), subjects in _NEIGHBOURS.items():
-            voice = Voice(_NOTICES, subjects.split(", "))
-            self.sites.append(
-                site := SyntheticSite(host.format(**names), name.format(**names).title(), voice)
-            )
+        for line in _NEIGHBOURS.format(
+            university=university, place=university.partition(".")[0]
+        ).splitlines():
+            host, name, subjects = line.split(" | ")
+            site = SyntheticSite(host, name.title(), Voice(_NOTICES, subjects.split(", ")))
+            self.sites.append(site)
             seed.link(site.url(), site.name, range(4))
         seed.link(f"http://{_SHOP}/", "Dive Gear Outlet", range(4), rel="sponsored")
         seed.comments.append(

@@ -1,1 +1,1 @@
-"""Growing seeds into a community of sites."""
+"""Growing a few seeds into the member sites of a study."""

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from topiccrawl.crawl.arguments import CrawlArguments
 from topiccrawl.errors import UserError
-from topiccrawl.rules.evaluation import Judges
+from topiccrawl.rules.evaluation import Evaluators
 from topiccrawl.sites.tally import Counting
 
 SEED_PAGES = 2000
@@ -142,7 +142,7 @@ class BackArguments(SiteArguments):
         description="for `strength`: the academic links that a site under a bare country code needs, or 0",
     )
     min_org_links: int = Field(51, ge=0, description="for `strength`: the same for a site under `.org`")
-    evaluators: Judges = Field(
+    evaluators: Evaluators = Field(
         "academic",
         description="for `strength`: whose links count in link evaluation; `edu` is the published form",
     )

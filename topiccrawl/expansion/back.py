@@ -34,9 +34,10 @@ class Inlinks:
     counts: dict[tuple[str, str, str], int] = field(default_factory=dict)
     #: The members that it is said to link to, with no count.
     uncounted: set[str] = field(default_factory=set)
+    #: Its search hits that only name a member, and those that could not be read.
     mentions: set[str] = field(default_factory=set)
     unread: set[str] = field(default_factory=set)
-    #: Where its crawl starts, should it be crawled.
+    #: The pages from which a crawl of it would start.
     entries: list[Task] = field(default_factory=list)
     #: Its search hits.
     hits: set[str] = field(default_factory=set)

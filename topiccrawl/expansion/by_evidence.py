@@ -30,12 +30,12 @@ from topiccrawl.urls.sites import site_host, site_of
 from topiccrawl.urls.skips import Skip
 from topiccrawl.urls.universities import is_academic
 
-#: Tells the members of this judge from those that another has chosen.
+#: The study stores this name with its members, to tell them from those that version 0.2's points chose.
 JUDGE = "learned"
 #: A stage reads a share of what is left of `max_looks`, so that later stages have some: a small share while the
 #: members have more pages to show, and then a larger one. It never stops short of the least number.
 _SHARE_WHILE_DEEPENING, _LATER_SHARE, _LEAST_LOOKS = 0.1, 0.4, 50
-#: This share of `max_looks` waits for the back steps, as long as they are to come.
+#: This share of `max_looks` is kept back while back steps are still to come.
 _SHARE_OF_BACK_STEPS = 1 / 3
 # A replay knows a dead host only as missing, and must give the reason that the recorded crawl gave.
 _NO_ANSWER = (Skip.UNREACHABLE, Skip.ROBOTS_DOWN, Skip.TIMEOUT, Skip.SERVER_ERROR, Skip.NOT_ARCHIVED)
@@ -151,7 +151,7 @@ class ByEvidence(Rule):
         return candidates
 
     def _candidate(self, dossier: Dossier, step: str, layer: int) -> Candidate:
-        """The candidate that members' links have brought up."""
+        """The candidate for a site that members link to."""
         name, fronts = dossier.site, Counter[str]()
         for mention in dossier.mentions:
             fronts[mention.front] += mention.pages
@@ -220,7 +220,7 @@ class ByEvidence(Rule):
         return dossiers
 
     def _unread_candidate(self, dossier: Dossier) -> Candidate:
-        """It is listed under the first step that has come to it."""
+        """The candidate for a site that was not read. It is listed under the first step that reached it."""
         steps = [self._sources[one.member] for one in dossier.mentions if one.member in self._sources]
         if steps:
             return self._candidate(dossier, *min(steps, key=lambda step: step[1]))
@@ -317,7 +317,7 @@ def _links_to(linker: Candidate) -> dict[str, int]:
 
 
 def _most_linked(dossier: Dossier) -> str:
-    """The inner page that brought a site up says more of why it is linked than its menus do."""
+    """The inner page that members link to most, unless they link to the front page. It shows why they link."""
     voters: list[Mention] = [one for one in dossier.mentions if one.vote]
     best = max(voters, key=lambda one: (one.is_front, one.pages), default=None)
     return best.url if best and not best.is_front and not is_file(best.url) else ""

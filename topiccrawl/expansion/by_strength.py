@@ -89,7 +89,7 @@ class ByStrength(Rule):
         return members.admitted | measured
 
     def to_deepen(self, is_open: Callable[[str], bool]) -> Mapping[str, Site]:
-        """Layer by layer. A link that turns out to be a template loses its strength, so a count must be whole."""
+        """The earliest unfinished layer. Its counts must be final first, as a link may prove to be a template."""
         sites = {name: site for name, site in self.crawled().items() if is_open(name)}
         first = min((site.layer or 0 for site in sites.values() if site.is_member), default=0)
         return {name: site for name, site in sites.items() if (site.layer or 0) <= first}
@@ -122,12 +122,7 @@ def linked_sites(
                         fronts[site][front_page(link.url)] += len(link.sources)
     return [
         Candidate(
-            site,
-            step,
-            layer,
-            commonest(seen),
-            strengths[site] or {site: 0},
-            aliases=aliases.get(site, []),
+            site, step, layer, commonest(seen), strengths[site] or {site: 0}, aliases=aliases.get(site, [])
         )
         for site, seen in sorted(fronts.items())
     ]

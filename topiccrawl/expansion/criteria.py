@@ -23,11 +23,19 @@ COLINK = "co-link"
 IN_ORDER = (FORWARD, COLINK, BACK, BACK_FORWARD, FORWARD_BACK)
 #: The steps that ask a provider, and what each finds the backlinks of.
 BACK_STEPS = {BACK: "the seeds", FORWARD_BACK: "the forward set"}
+#: Under the published rules, the arguments that set each step's thresholds of link strength and of link coupling.
+STRENGTH_ARGUMENTS = {
+    FORWARD: "min_links",
+    BACK: "min_back_pages",
+    BACK_FORWARD: "min_back_forward_links",
+    FORWARD_BACK: "min_forward_back_pages",
+}
+COUPLING_ARGUMENTS = {BACK_FORWARD: "min_coupling", COLINK: "min_colinks"}
 
 
 @dataclass(frozen=True)
 class Criteria:
-    """One for the whole crawl, whichever of `forward`, `backlink` and `expand` runs it."""
+    """The same criteria hold for the whole crawl, whichever of `forward`, `backlink` and `expand` runs it."""
 
     #: Its `provider` is the one whose answers are stored, even in a run that asks none.
     arguments: ExpandArguments

@@ -10,9 +10,9 @@ from topiccrawl.sites.moves import SeedSite
 from topiccrawl.sites.tally import Tally
 from topiccrawl.text.wording import highest_first
 
-#: Every host would stand idle while a few worked off long lists of what their own or later layers link to. So only
-#: the most linked of those URLs are added, when all else is done.
-LATE_ENTRIES = 5
+#: Of a member's URLs that its own layer or a later one links to, only this many are added, and only at the end.
+#: With all of them, most hosts would stand idle while a few worked off long lists.
+_LATE_ENTRIES = 5
 
 
 def given_entries(seeds: Mapping[str, SeedSite], decisions: Decisions) -> list[Task]:
@@ -45,5 +45,5 @@ def linked_entries(members: Members, tally: Callable[[str], Tally], with_late: b
             elif with_late and target != name:
                 late[target].update({link.url: len(link.sources) for link in links})
     return entries + [
-        Task(url, name) for name, urls in late.items() for url in highest_first(urls)[:LATE_ENTRIES]
+        Task(url, name) for name, urls in late.items() for url in highest_first(urls)[:_LATE_ENTRIES]
     ]

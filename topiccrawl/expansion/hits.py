@@ -8,7 +8,7 @@ from topiccrawl.urls.scope import SiteIndex
 
 
 @dataclass(slots=True)
-class Hit:
+class ReadHit:
     #: The page, at the end of any redirects.
     url: str
     #: The members that it links to, or None as long as it has not been read.
@@ -26,7 +26,7 @@ def hit_trail(study: Study, url: str) -> Trail:
     return trail_of(study, url, lambda visit, _: visit.skip == Skip.REDIRECT)
 
 
-def read_hit(url: str, trail: Trail | None, index: SiteIndex) -> Hit:
+def read_hit(url: str, trail: Trail | None, index: SiteIndex) -> ReadHit:
     """What became of the hit `url`, whose `hit_trail` is given if it has been looked up."""
     for page in trail.visits if trail else ():
         members = {member for link in page.links if (member := index.owner(link.url, link.site))}
@@ -34,5 +34,5 @@ def read_hit(url: str, trail: Trail | None, index: SiteIndex) -> Hit:
         if page.skip == Skip.REDIRECT and members <= {index.owner(page.url)}:
             url = page.links[0].url
         else:
-            return Hit(url, members) if page.skip in ("", Skip.REDIRECT) else Hit(url, skip=page.skip)
-    return Hit(url, skip=Skip.BAD_REDIRECT if trail and not trail.is_lacking else "")
+            return ReadHit(url, members) if page.skip in ("", Skip.REDIRECT) else ReadHit(url, skip=page.skip)
+    return ReadHit(url, skip=Skip.BAD_REDIRECT if trail and not trail.is_lacking else "")

@@ -25,8 +25,9 @@ class Identities:
         self._mentions = Mentions(criteria.universities)
         #: The present sites of those that have moved.
         self.moved: dict[str, Site] = {}
-        #: The subhosts that members list: those that are sites of their own, and for the others their members.
+        #: The subhosts that members list and that are sites of their own.
         self.chapters: set[str] = set()
+        #: The listed subhosts that share their member's template and so are part of it, each with that member.
         self.sections: dict[str, str] = {}
 
     def site(self, name: str, front: str, aliases: Iterable[str]) -> Site:
@@ -54,14 +55,14 @@ class Identities:
         return name not in self.sections and not members.index.owner(front)
 
     def find_moves(self, read: Iterable[str], members: Members) -> None:
-        """No request goes to an excluded site, so its other names are those that it had when it was excluded.
+        """Fill in `moved`. A site that the user has merged into another counts as one that has moved there.
 
-        A site that the user has merged into another counts as one that has moved there.
+        No request goes to an excluded site, so its other names are those that it had when it was excluded.
         """
 
         def new_site(name: str) -> Site | None:
             walk = self._walks.by_site.get(name)
-            # What a site with a name of its own has moved to is a site too, even where that is a folder.
+            # The target of a move is a site too, even where it is a folder.
             return self.site_at(walk.moved_to, is_a_site=True) if walk and walk.moved_to else None
 
         self.moved = present_sites(read, new_site) | {
@@ -97,6 +98,6 @@ class Identities:
                 if new := self.moved.get(name):
                     aliases = (*mention.aliases, *new.aliases, *earlier_names[new.site])
                     name, mention = new.site, replace(mention, front=new.url, url=new.url, aliases=aliases)
-                # A link to the site's own former address is kept for that name, and is no vote.
+                # A member's link to its own former address gives no vote. It is kept, as it shows that name.
                 found[name].append(replace(mention, vote=None) if name == tally.site else mention)
         return found

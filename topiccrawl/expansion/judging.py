@@ -32,7 +32,7 @@ _NAME_PARTS = re.compile(r"[a-z]{3,}")
 class Judging:
     """`mentions` has the members' links by site, and `linkers` the members that providers say each site links to.
 
-    What follows from the `readings` alone is kept from `earlier`.
+    The slow part of the judge is taken from `earlier` if the profiles and the examples are the same.
     """
 
     def __init__(
@@ -73,7 +73,7 @@ class Judging:
             self.terse = {names[row] for row in np.flatnonzero(self._judgement.is_terse)}
 
     def _example_weights(self, is_out: np.ndarray, on_topic: np.ndarray | None) -> np.ndarray:
-        """Where no seed says anything of its own, the sites on the topic stand in, or else all that the seeds list."""
+        """Each site's weight as an example. If all seeds are mere lists, the sites on the topic or in them stand in."""
         is_start = np.array([name in self._starts for name in self.names], bool)
         weights = is_start * np.array(
             [not self._readings[name].portrait.is_list for name in self.names], float
@@ -126,7 +126,7 @@ class Judging:
         return Cues(votes + len(dossier.links_to), is_front, traits)
 
     def rate_by_links(self, dossiers: Sequence[Dossier]) -> None:
-        """Give each its probability by the links to it."""
+        """Give each dossier the probability that the links to its site suggest."""
         found = self._link_judge.probability(list(map(self._cues, dossiers)))
         for dossier, probability in zip(dossiers, found.tolist(), strict=True):
             dossier.probability = probability
@@ -139,7 +139,7 @@ class Judging:
         return round(float(self._judgement.by_content[self.rows[name]]), 2)
 
     def store(self, study: Study, decided: Collection[str]) -> None:
-        """Keep what Review needs to learn from further decisions. The judge has had those on the `decided` sites."""
+        """Keep what Review needs to learn from further decisions. Those on the `decided` sites are learned already."""
         store_profiles(study, dict(zip(self.names, self._profiles, strict=True)), self.probability, decided)
 
 

@@ -63,6 +63,7 @@ class Members:
         return sorted({*included, *filter(None, map(self.index.host_owner, found))})
 
     def check_exclusions(self, candidates: list[Candidate]) -> None:
+        """Add a failed check to the candidates that the user has excluded, or that kept joining and leaving."""
         for candidate in candidates:
             name = self._excluded_index.owner(candidate.url, candidate.site)
             if old := next((alias for alias in candidate.aliases if alias in self.excluded), None):
@@ -127,7 +128,7 @@ class Members:
                 self._reject(candidate)
 
     def _site(self, candidate: Candidate) -> Site:
-        site = _site(candidate, self._criteria)
+        site = _row_of(candidate, self._criteria)
         if parts := self._decisions.parts.get(site.site):
             site.aliases = sorted({*site.aliases, *self._decisions.names_of(parts)} - {site.site})
         return site
@@ -160,7 +161,7 @@ class Members:
         self.rejected = {name: site for name, site in self.rejected.items() if not self._holder_of_host(name)}
 
 
-def _site(candidate: Candidate, criteria: Criteria) -> Site:
+def _row_of(candidate: Candidate, criteria: Criteria) -> Site:
     failed = candidate.failed
     with_threshold = (check for check in candidate.checks if check.argument)
     deciding = failed or next(chain(with_threshold, candidate.checks), Check("linked", True, ""))

@@ -30,19 +30,19 @@ class _Known:
 
 
 class Mentions:
-    """A member's links are sorted again only when its tally has changed, or the folders of the hosts in it."""
+    """A member's mentions are made again only if its tally has changed, or a linked host has got a new folder."""
 
     def __init__(self, universities: Collection[str]) -> None:
         self.units = Units(universities)
         self._known: dict[str, _Known] = {}
 
     def of(self, tallies: Iterable[Tally]) -> list[dict[str, Mention]]:
-        """For each tally, by the names of the linked sites. The folders that any of them shows count for all."""
+        """Each tally's mentions, by linked site. A folder that one tally shows to be a site is one for all."""
         all_known, folders = list(map(self._learn, tallies)), self.units.folders
         for known in all_known:
             count = sum(len(folders[host]) for host in known.hosts & folders.keys())
             if count != known.folders:
-                known.mentions, known.folders = self._sort(known.tally), count
+                known.mentions, known.folders = self._mentions_in(known.tally), count
         return [known.mentions for known in all_known]
 
     def _learn(self, tally: Tally) -> _Known:
@@ -57,7 +57,7 @@ class Mentions:
         known = self._known[tally.site] = _Known(tally, set(map(without_mirror, tally.targets)))
         return known
 
-    def _sort(self, tally: Tally) -> dict[str, Mention]:
+    def _mentions_in(self, tally: Tally) -> dict[str, Mention]:
         by_site: dict[str, list[tuple[Outlink, str]]] = defaultdict(list)
         pages: dict[str, set[int]] = defaultdict(set)
         for host in tally.targets:

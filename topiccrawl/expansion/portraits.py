@@ -61,11 +61,11 @@ class Portraits:
         self.readings: dict[str, Reading] = {}
         self._sites_with: dict[int, tuple[str, ...]] = {}
         self._themes: set[int] = set()
-        #: Where several runs over the same pages keep the slow parts of their portraits for each other.
+        #: The reruns of `robustness` share the slow parts of their portraits here.
         self.shared: dict[Hashable, Any] | None = None
 
     def update(self, walks: Mapping[str, Walk]) -> None:
-        """Portray the sites whose first pages are new, and again those that have a line which proves a theme's."""
+        """Portray the sites whose first pages are new, and again those with a line that turns out to be a theme's."""
         due = {name: list(walk.first_pages.values()) for name, walk in walks.items() if walk.first_pages}
         due = {
             name: keys

@@ -30,13 +30,13 @@ class StepState(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """How the members were last judged, and what kept their growth from its own end."""
+    """How the members were last judged, and which limits cut their growth short."""
 
-    #: It is empty unless the learned judge chose the members.
+    #: The judge's name. It is empty unless the learned judge chose the members.
     judge: str = ""
     encoder: str | None = None
     min_probability: float = 0.5
-    #: How many candidates have had their look, how many wait for it, and whether `max_looks` keeps them waiting.
+    #: How many candidates have been read, how many wait for that, and whether `max_looks` keeps them waiting.
     read: int = 0
     waiting: int = 0
     is_cut_short: bool = False
@@ -68,7 +68,7 @@ def store_report(study: Study, sites: list[Site], states: Mapping[str, StepState
 
 
 def _merged(study: Study) -> str:
-    """Of all decisions, only a merge changes the steps' counts, as it makes two candidates one."""
+    """The revision of the merges. No other decision changes the steps' counts."""
     return study.revision([collection_of(MERGES)])
 
 
@@ -168,14 +168,11 @@ def earlier_members(study: Study) -> set[str] | None:
 def _listing(verb: str, sites: list[tuple[str, str]], most: int) -> list[str]:
     if not sites:
         return []
-    lines = [
-        f"{verb}: {counted(len(sites), 'site')}.",
-        *(f"  {name}: {reason}" for name, reason in sites[:most]),
-    ]
-    more = [name for name, _ in sites[most:]]
-    return lines + (
-        [f"  and {len(more):,} more" + (f": {', '.join(more)}" if most == _NAMED else "")] if more else []
-    )
+    lines = [f"{verb}: {counted(len(sites), 'site')}."]
+    lines += (f"  {name}: {reason}" for name, reason in sites[:most])
+    if more := [name for name, _ in sites[most:]]:
+        lines.append(f"  and {len(more):,} more" + (f": {', '.join(more)}" if most == _NAMED else ""))
+    return lines
 
 
 def step_counts(study: Study) -> dict[str, tuple[int, Counter[str]]]:

@@ -31,7 +31,7 @@ class Results:
         return is_new and time.monotonic() > self._next_at and not self._is_behind(stages)
 
     def _is_behind(self, stages: Stages) -> bool:
-        """Whether stages that have begun anew have yet to come as far as the study shows."""
+        """Whether stages that were begun anew have read fewer pages so far than the stored members have."""
         if stages is self._caught_up or not stages.steps:
             return False
         walks = stages.walks.by_site
@@ -51,7 +51,7 @@ class Results:
         self._next_at = time.monotonic() + _TIME_SHARE * (time.monotonic() - started)
 
     def store_counts(self, stages: Stages) -> None:
-        """Bring the stored members' pages and links up to date, without judging anew. A stopped run has a second."""
+        """Bring the stored members' pages and links up to date, without judging anew. A stopped run must end fast."""
         if self._is_behind(stages):
             return
         study = self._study

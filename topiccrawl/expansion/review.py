@@ -29,7 +29,7 @@ def store_profiles(
 
 
 class _RememberingVectors(Vectors):
-    """From one decision to the next, nearly all decided sites are the same, and so is their likeness to the others."""
+    """Keeps the likeness of the decided sites to all others, since each decision adds only one site to them."""
 
     _last: Mapping[int, np.ndarray] = {}
 
@@ -75,7 +75,7 @@ class Learner:
         return {name: [sites[one] for one in some if one in sites] for name, some in self._nearest.items()}
 
     def probabilities(self, sites: Mapping[str, Site]) -> dict[str, float]:
-        """Those of the sites that have been read, after the decisions that were made since they were judged."""
+        """The probabilities of the sites that have been read, moved by the decisions since they were judged."""
         judged, known = self._judged.probability, set(self._judged.decided)
         names = list(self._judged.profiles)
         probability, decided = np.array([judged[name] for name in names]), np.full(len(names), np.nan)

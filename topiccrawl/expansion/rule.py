@@ -81,7 +81,7 @@ class Rule:
         return ()
 
     async def complete(self) -> dict[str, object]:
-        """Add to the last judging all that only the study's tables need. Gives what its summary should know."""
+        """Add to the last judging all that only the study's tables need. Returns the fields of `Growth`."""
         return {}
 
     async def _check(self, candidates: list[Candidate]) -> list[Candidate]:

@@ -1,4 +1,4 @@
-"""The growth of a community, stage by stage: the members go deeper, new candidates are read, and all are judged.
+"""The growth of the members, stage by stage: their walks go deeper, new candidates are read, and all are judged.
 
 The stages are a function of the seeds, the arguments, the decisions and the web. They run on the stored visits, and
 pause where one is lacking. So a run that resumes, or another worker, passes through the same stages.
@@ -112,7 +112,7 @@ class Stages:
         self._refuse_portal()
         await self.judge()
         await self._ask(self._steps.questions, False)
-        # The sets of members since the last page was read. Judging on the same pages leads from each to the next.
+        # The members after each judging since the last page was read. A repeat shows that they have settled, or cycle.
         history = [self._names()]
         with_late = False
         while True:
@@ -123,7 +123,7 @@ class Stages:
             has_read |= self._read_candidates(is_deepening=has_read) | self._look_up_short_links()
             yield
             if not has_read and history[-2:] == [self._names()] * 2:
-                if not (await self._open_question() or self._deepen(with_late := True)):
+                if not (await self._ask_next_question() or self._deepen(with_late := True)):
                     return
                 has_read = True
                 yield
@@ -134,7 +134,7 @@ class Stages:
             self.number += has_read
 
     def _resize(self, walked: Collection[str]) -> None:
-        """Set the next stage's size. Sites still join if it will read a member that is not among the `walked`."""
+        """Set the next stage's size. It stays small while there are new members, which are not among the `walked`."""
         deepened = self.rule.to_deepen(self._is_open)
         is_growing = any(site.is_member and name not in walked for name, site in deepened.items())
         self.size = min(2 * self.size, self._criteria.seed_pages)
@@ -178,15 +178,14 @@ class Stages:
         self.walks.rest(but=self.rule.crawled())
 
     def _keep_names(self, members: Members) -> None:
-        """A site never gives up a name that its walk has had. Its own links to that name no longer bring it up."""
+        """Give each member the other names that its walk has had, or its links to them would make candidates."""
         for name in filter(self.walks.by_site.__contains__, members.admitted):
             if aliases := self.walks.by_site[name].itinerary.borders.aliases:
                 members.add_aliases(name, aliases)
 
     def _refuse_portal(self) -> None:
-        if portal := max(
-            seed.portal for seed in seed_sites(self._study, self._criteria.takes_subhosts).values()
-        ):
+        seeds = seed_sites(self._study, self._criteria.takes_subhosts)
+        if portal := max(seed.portal for seed in seeds.values()):
             raise OutageError(f"unrelated seeds all redirect to {portal}, as behind a network's sign-in page")
 
     def _is_open(self, name: str) -> bool:
@@ -245,7 +244,7 @@ class Stages:
         )
 
     def _look_up_short_links(self) -> bool:
-        """Each of the few hosts that shorten links is asked no more often in a stage than a member is."""
+        """Resolve the members' short links. A shortener gets no more requests in a stage than a member does."""
         by_host = defaultdict(list)
         urls = {url for name in self.rule.crawled() for url in self.walks.tally(name).short_links}
         for url in sorted(urls - self.lookups.trails.keys()):
@@ -259,8 +258,8 @@ class Stages:
     def _unasked(self, question: Question) -> set[str]:
         return {target.site for target in question.targets} - self._backlinks.asked
 
-    async def _open_question(self) -> bool:
-        """Let the answers to the next question count. It waits until now, since pages could make a query needless."""
+    async def _ask_next_question(self) -> bool:
+        """Ask for the next step's backlinks, if any are due. This comes last, as pages may make a query needless."""
         if not (questions := list(filter(self._unasked, self._steps.questions))):
             return False
         await self._ask(questions, True)

@@ -16,7 +16,7 @@ from topiccrawl.expansion.report import StepState
 from topiccrawl.expansion.rule import Rule
 from topiccrawl.expansion.walks import Walks
 from topiccrawl.rules.candidate import Candidate
-from topiccrawl.rules.evaluation import EVALUATION, is_judge
+from topiccrawl.rules.evaluation import EVALUATION, is_evaluator
 from topiccrawl.sites.redirects import Trail
 from topiccrawl.study import Site
 from topiccrawl.text.wording import counted
@@ -54,7 +54,6 @@ class Steps:
         self._walks = walks
         self._backlinks = backlinks
         self.members = members
-        #: In the order in which they arise.
         self.questions: list[Question] = []
         #: What providers and search hits say of each linking site.
         self.inlinks: list[Inlinks] = []
@@ -79,10 +78,9 @@ class Steps:
         """Make the `hops`, or go on until nothing joins. Returns the sites that the first hop admits."""
         layers = [sources]
         for hop in islice(count(layer), hops):
-            if layers[-1]:
-                layers.append(await self._follow_links(FORWARD, hop, layers[-1]))
-            else:
+            if not layers[-1]:
                 break
+            layers.append(await self._follow_links(FORWARD, hop, layers[-1]))
         return layers[1] if len(layers) > 1 else []
 
     async def _follow_links(self, step: str, layer: int, sources: list[str]) -> list[str]:
@@ -96,7 +94,7 @@ class Steps:
         """Judge the sites that link to the members `targets`, and return those that pass, members or not."""
         members, backlinks = self.members, self._backlinks
         sites = [members.admitted[name] for name in targets]
-        asked = [Target(name, site.subhosts) for site in sites for name in (site.site, *site.aliases)]
+        asked = [Target(name, site.subhosts) for site in sites for name in site.names]
         self.questions.append(Question(step, asked, is_firm=step == BACK))
         linking = LinkingSites(members.index, sites, set(passed_over), self._site_at)
         linking.gather(backlinks.answers, backlinks.asked, backlinks.trails)
@@ -126,7 +124,7 @@ class Steps:
                     link.pages
                     for link in answer.links
                     if link.evidence != Evidence.HIT
-                    and is_judge(site_of(link.url), criteria.arguments.evaluators, criteria.universities)
+                    and is_evaluator(site_of(link.url), criteria.arguments.evaluators, criteria.universities)
                 )
         return candidate
 
@@ -151,11 +149,7 @@ class Steps:
     def entries(self) -> list[Task]:
         """Where providers' answers lead into the linking sites."""
         return [
-            Task(
-                task.url,
-                self.members.index.owner(task.url) or inlinks.site,
-                kind=task.kind,
-            )
+            Task(task.url, self.members.index.owner(task.url) or inlinks.site, kind=task.kind)
             for inlinks in self.inlinks
             for task in (*inlinks.entries, *(Task(url, "") for url in sorted(inlinks.hits)))
         ]

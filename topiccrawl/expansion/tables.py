@@ -42,7 +42,7 @@ def likelihood(site: Site) -> float:
     share = min((check.found / check.needed for check in verdict.thresholds.values()), default=1)
     if not verdict.failed or "signs" in site.evidence:
         return max(share, -0.5)
-    # The rules of names are right more often than a threshold that is missed by one.
+    # A site that its domain keeps out ranks below any site that only missed a threshold.
     members = len(site.evidence.get("sources", ()))
     return min(share, 1) * (1 + members) / (2 + members) - (not _only_thresholds(verdict))
 

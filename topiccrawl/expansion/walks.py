@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
+from operator import attrgetter
 
 from topiccrawl.crawl.task import Kind, Task, Wave
 from topiccrawl.crawl.walk import Borders, Itinerary, Leg, Walk
@@ -15,7 +16,7 @@ from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import hosts_above, site_host, site_of
 from topiccrawl.urls.skips import PASSING_SKIPS
 
-#: No site has a space in its name, so the groups of single pages are told from those of walks.
+#: Ends the name of a group of single pages. No site has a space in its name, so no walk has such a group.
 _SINGLE_PAGES = " pages"
 
 
@@ -30,7 +31,7 @@ class Walks:
         self.short_links: dict[str, str] = {}
 
     def follow(self, itinerary: Itinerary) -> Walk:
-        """The walk of an itinerary. If the site's earlier one is how this one begins, that goes on."""
+        """The walk of an itinerary. The site's present walk goes on if the itinerary only adds legs to it."""
         name = itinerary.borders.site
         walk = self.by_site.get(name)
         if walk and _continues(itinerary, walk.itinerary):
@@ -68,6 +69,7 @@ class Walks:
         self._under_way.pop(name, None)
 
     def rest(self, but: Container[str]) -> None:
+        """Free the memory of the finished walks, except for those of the sites in `but`."""
         for name, walk in self.by_site.items():
             if name not in but:
                 walk.rest()
@@ -84,12 +86,8 @@ def stays_in_site(walks: Walks | None, task: Task, url: str) -> bool:
 
 
 def _continues(later: Itinerary, earlier: Itinerary) -> bool:
-    same_terms = (later.borders, later.limit, later.ends_early) == (
-        earlier.borders,
-        earlier.limit,
-        earlier.ends_early,
-    )
-    return same_terms and later.legs[: len(earlier.legs)] == earlier.legs
+    terms = attrgetter("borders", "limit", "ends_early")
+    return terms(later) == terms(earlier) and later.legs[: len(earlier.legs)] == earlier.legs
 
 
 def borders_of(sites: Mapping[str, Site], has_chapters: Callable[[Site], bool]) -> dict[str, Borders]:
@@ -98,7 +96,7 @@ def borders_of(sites: Mapping[str, Site], has_chapters: Callable[[Site], bool]) 
     within: dict[str, set[tuple[str, bool]]] = defaultdict(set)
     for site in sites.values():
         within[site.site].update((part, "/" not in part) for part in site.without)
-        for name in (site.site, *site.aliases):
+        for name in site.names:
             if "/" in name:
                 above = f"http://{name.rpartition('/')[0]}/"
                 holder = index.owner(above)
@@ -126,7 +124,7 @@ class Lookups:
     def __init__(self, wave: Wave) -> None:
         self._wave = wave
         self._open: dict[str, tuple[Task, Callable[[], Trail]]] = {}
-        #: By the first URL.
+        #: Where each URL that has been looked up leads.
         self.trails: dict[str, Trail] = {}
         #: The failures on the way, which the next run tries again.
         self.retries: list[Task] = []
@@ -154,7 +152,7 @@ class Lookups:
 
 
 def _task_at(url: str, first: Task) -> Task:
-    """The first URL keeps its spelling and its kind."""
+    """The task for one URL of a trail. The trail's first URL keeps its spelling and its kind."""
     return single(first if page_key(url) == page_key(first.url) else Task(url, ""))
 
 

@@ -7,7 +7,7 @@ from topiccrawl.rules.dossier import Dossier, Yardstick
 from topiccrawl.rules.signs import Sign
 from topiccrawl.study import Site
 
-#: The rules that reject a passing site: for lack of room under `max_sites`, or as its verdict never came to rest.
+#: The rules that reject a site which passed all filters: `max_sites` was reached, or it kept joining and leaving.
 SITE_LIMIT, UNSETTLED = "site limit", "unsettled"
 
 
@@ -22,6 +22,7 @@ class Check(NamedTuple):
     needed: float = 0
 
     def against(self, argument: str, found: float, needed: float) -> "Check":
+        """The same check, with the figures of its threshold."""
         return self._replace(argument=argument, found=found, needed=needed)
 
 
@@ -46,7 +47,7 @@ class Verdict(NamedTuple):
 
 
 def verdicts_of(site: Site) -> list[Verdict]:
-    """Those of a stored site, and of the hosts that rolled up into it."""
+    """The verdicts on a stored site, and on the hosts that rolled up into it."""
     return [
         Verdict(name, step, layer, [Check(*check) for check in checks], subhosts)
         for name, step, layer, checks, subhosts in site.evidence.get("verdicts", ())
@@ -62,7 +63,7 @@ class Candidate:
     layer: int
     #: Its front page, at the address under which it was most often seen.
     url: str
-    #: The link strength between it and each member that brought it up.
+    #: The link strength between it and each member whose links made it a candidate.
     sources: dict[str, int]
     checks: list[Check] = field(default_factory=list)
     #: In the back steps: its distinct pages that link to any of `sources`, and what that count may miss.
@@ -77,7 +78,7 @@ class Candidate:
     is_bare: bool = False
     #: Its mirrors, and the names that it had before it moved.
     aliases: list[str] = field(default_factory=list)
-    #: Under `admit=evidence`: all that is known of it, what it is held against, users' signs, and the result of all.
+    #: Under `admit=evidence`: what is known of it, the examples, users' signs, and its probability with those signs.
     dossier: Dossier | None = None
     yardstick: Yardstick | None = None
     signs: list[Sign] = field(default_factory=list)
@@ -85,7 +86,7 @@ class Candidate:
 
     @property
     def failed(self) -> Check | None:
-        for check in self.checks:
+        for check in self.checks:  # This runs several times for each candidate, and a generator is slower.
             if not check.passed:
                 return check
         return None
@@ -99,6 +100,6 @@ class Candidate:
         return Verdict(self.site, self.step, self.layer, checks, subhosts)
 
     def rank(self) -> tuple[float, int, str]:
-        """Sorts the strongest first."""
+        """A sort key that puts the strongest candidate first."""
         strongest = self.probability or max([self.linking_pages, *self.sources.values()])
         return -strongest, -sum(self.sources.values()), self.site

@@ -15,7 +15,7 @@ class Mention(msgspec.Struct, gc=False):
     member: str
     #: How many of the member's pages link.
     pages: int
-    #: What the links count for, from 0 to 1. None where they are not the member's own word, as in comments.
+    #: What the links count for, from 0 to 1. None for links that the member does not endorse, as in comments.
     vote: float | None
     #: The place and the words of the link that counts most, and how many sites its page links to.
     place: str
@@ -39,7 +39,7 @@ class Portrait:
     language: str
     #: How often it uses each word, less stop words, code and repeated lines.
     terms: dict[str, int]
-    #: The pages of other sites that it links to in its own word.
+    #: The pages of other sites that it links to, apart from links that give no vote.
     links: list[str]
     #: The kind of site that its front page's metadata states, if any.
     kind: str = ""
@@ -53,12 +53,12 @@ class Dossier:
     mentions: list[Mention] = field(default_factory=list)
     #: In the back steps: for each member that it links to, how many of its pages do.
     links_to: dict[str, int] = field(default_factory=dict)
-    #: None where it was not read, and then `unread` says why.
+    #: None if the site was not read, and then `unread` says why.
     portrait: Portrait | None = None
     unread: str = ""
-    #: What the judge makes of it, before users' signs.
+    #: The judge's probability that it belongs, before users' signs.
     probability: float = 0
-    #: Why its words could not speak for it, if they could not. It is then judged by its links.
+    #: If its words could not be used, the reason. It is then judged by its links.
     silence: str = ""
 
     def by_vote(self) -> list[Mention]:
@@ -73,7 +73,7 @@ class Dossier:
 
 @dataclass
 class Yardstick:
-    """What the candidates are held against."""
+    """What the candidates are compared with."""
 
     #: The seeds and the sites that the user has included.
     examples: Sequence[Dossier]

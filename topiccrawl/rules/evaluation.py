@@ -4,11 +4,12 @@ from collections.abc import Collection
 from typing import Literal
 
 from topiccrawl.rules.candidate import Check
+from topiccrawl.rules.strength import compared_with
 from topiccrawl.urls.sites import host_parts, site_host
 from topiccrawl.urls.universities import is_academic
 
 #: Whose links count: those of any academic host, or as published, of `.edu` alone.
-Judges = Literal["academic", "edu"]
+Evaluators = Literal["academic", "edu"]
 
 EVALUATION = "link evaluation"
 
@@ -23,11 +24,11 @@ def doubtful_suffix(site: str) -> Literal["country", "org"] | None:
     return "country" if len(parts.suffix) == 2 else None
 
 
-def is_judge(site: str, judges: Judges, universities: Collection[str] = ()) -> bool:
+def is_evaluator(site: str, evaluators: Evaluators, universities: Collection[str] = ()) -> bool:
     host = site_host(site)
-    return host.endswith(".edu") if judges == "edu" else is_academic(host, universities)
+    return host.endswith(".edu") if evaluators == "edu" else is_academic(host, universities)
 
 
 def check_evaluation(academic_links: int, needed: int) -> Check:
-    verdict = f"at least {needed}" if academic_links >= needed else f"below {needed}"
-    return Check(EVALUATION, academic_links >= needed, f"{academic_links:,} from academic hosts, {verdict}")
+    detail = f"{academic_links:,} from academic hosts, {compared_with(academic_links, needed)}"
+    return Check(EVALUATION, academic_links >= needed, detail)

@@ -36,16 +36,16 @@ _SERVICES = Blocklist.of_services()
 def vote_of(place: str, rel: str, listed_sites: int) -> float | None:
     """What a link counts for, from 0 to 1, on a page that links to `listed_sites` sites.
 
-    A footer is where a design is credited, so it only brings a site up. Comments and paid links do not even that.
+    Footers often credit a design, so a link there makes a site a candidate and has the vote 0. Links in comments and
+    paid links give None: a site that has only those stays out.
     """
     words = rel.split()
     if place == Place.COMMENT or "ugc" in words or "sponsored" in words:
         return None
     if place == Place.FOOTER:
         return None if "nofollow" in words or "designer" in words else 0.0
-    return (_NOFOLLOW_VOTE if "nofollow" in words else 1) * min(
-        1, math.sqrt(_FEW_SITES / max(listed_sites, 1))
-    )
+    share = min(1, math.sqrt(_FEW_SITES / max(listed_sites, 1)))
+    return share * (_NOFOLLOW_VOTE if "nofollow" in words else 1)
 
 
 def service_of(site: str) -> str:
@@ -65,6 +65,7 @@ def kind_obstacle(site: str, seeds: Iterable[str], universities: Collection[str]
 
 
 def link_obstacle(dossier: Dossier) -> Check | None:
+    """The failed check of a site that has no usable link from or to a member."""
     if dossier.links_to or any(mention.vote is not None for mention in dossier.mentions):
         return None
     if not dossier.mentions:

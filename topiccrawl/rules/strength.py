@@ -6,22 +6,25 @@ from topiccrawl.text.wording import commonest, counted
 STRENGTH, COUPLING = "link strength", "link coupling"
 
 
+def compared_with(found: int, needed: int) -> str:
+    return f"at least {needed}" if found >= needed else f"below {needed}"
+
+
 def check_strength(sources: dict[str, int], needed: int) -> Check:
     """Kept when the strength from some one source is at least `needed`."""
     source = commonest(sources)
     strength = sources[source]
-    verdict = f"at least {needed}" if strength >= needed else f"below {needed}"
-    return Check(STRENGTH, strength >= needed, f"{strength} from {source}, {verdict}")
+    return Check(STRENGTH, strength >= needed, f"{strength} from {source}, {compared_with(strength, needed)}")
 
 
 def check_back_pages(pages: int, needed: int, members: str, caveats: list[str]) -> Check:
     """Kept when at least `needed` distinct pages link to `members`, pooled over all of them."""
     found = "1 page links" if pages == 1 else f"{pages:,} pages link"
-    verdict = f"at least {needed}" if pages >= needed else f"below {needed}"
-    return Check(STRENGTH, pages >= needed, "; ".join([f"{found} to {members}, {verdict}", *caveats]))
+    detail = f"{found} to {members}, {compared_with(pages, needed)}"
+    return Check(STRENGTH, pages >= needed, "; ".join([detail, *caveats]))
 
 
 def check_coupling(sources: dict[str, int], needed: int) -> Check:
-    verdict = f"at least {needed}" if len(sources) >= needed else f"below {needed}"
-    detail = f"linked from {counted(len(sources), 'site')}, {verdict}"
+    """Kept when at least `needed` members link to it."""
+    detail = f"linked from {counted(len(sources), 'site')}, {compared_with(len(sources), needed)}"
     return Check(COUPLING, len(sources) >= needed, detail)

@@ -32,12 +32,12 @@ def is_front_path(path: str) -> bool:
 
 
 class Units:
-    """Learns folders from links, so that a link to Bo's papers counts for the folder that another link calls Bo's."""
+    """Learns from links which folders are sites. Once a link names /bo/ after Bo, /bo/papers counts for that site."""
 
     def __init__(self, universities: Collection[str] = ()) -> None:
         self._universities = universities
         self._shared: dict[str, bool] = {}
-        #: By host.
+        #: The folders that are sites of their own, by host.
         self.folders: dict[str, set[str]] = defaultdict(set)
 
     def learn(
@@ -47,14 +47,17 @@ class Units:
 
         `is_a_site` says that the URL is known to be someone's site, and `is_listed` that it stands in a list of sites.
         """
-        if "/" in site or url.index("/", 8) + 1 == len(url):
+        has_no_path = url.index("/", len("https://")) + 1 == len(url)
+        if "/" in site or has_no_path:
             return
         if site not in self._shared:
             self._shared[site] = self._is_institution(site_host(site))
         shared = self._shared[site]
         if folder := own_folder(url, shared=shared, named=True):
             is_sure = (
-                is_a_site or folder == own_folder(url, shared=shared, named=False) or _names(anchor, folder)
+                is_a_site
+                or folder == own_folder(url, shared=shared, named=False)
+                or _is_named_for_owner(anchor, folder)
             )
         elif is_sure := is_a_site or is_listed:
             folder = handle_folder(url)
@@ -90,7 +93,7 @@ def _main_name(host: str) -> str:
     return homepage_account(host) or without_mirror(host)
 
 
-def _names(anchor: str, folder: str) -> bool:
+def _is_named_for_owner(anchor: str, folder: str) -> bool:
     """Whether a link calls a folder by a person's name, or by a short name that the folder's own spells."""
     own, words = squeezed(folder.rpartition("/")[2]), anchor.split()
     initials = squeezed("".join(word[0] for word in words))

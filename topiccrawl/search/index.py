@@ -25,7 +25,7 @@ from topiccrawl.study import Page, Study, is_mongodb
 from topiccrawl.study.rows import to_json
 
 ENDING = ".search-index"
-#: An index that was made under other rules is made anew. Raise the first part with any change to this package's.
+#: An index that was made under other rules is made anew. Raise the number when folding or the tables change.
 _RULES = f"3 {__version__} {unicodedata.unidata_version}"
 # Another process may be indexing a large study.
 _WAIT_SECONDS = 3600
@@ -41,7 +41,7 @@ _HITS = "FROM words CROSS JOIN pages ON pages.id = words.rowid WHERE words MATCH
 
 
 class Index:
-    """Of the pages that `export pages` gives. Each call has a connection of its own, so any thread can make it."""
+    """The index of the pages that `export pages` gives. Each call connects anew, so any thread can make it."""
 
     def __init__(self, study: Study) -> None:
         self.path = _index_path(study)
@@ -102,7 +102,7 @@ class _DamagedError(UserError):
 
 
 def _index_path(study: Study) -> Path:
-    """Beside the study, where it is seen and deleted with it; or else in the user's cache."""
+    """The index lies beside the study, so that it is deleted with it, or else in the user's cache."""
     view = f".{_digest(study.crawl)}" if study.crawl else ""
     if not is_mongodb(study.location):
         file = user_path(study.location).resolve()

@@ -18,11 +18,11 @@ _TOKEN = re.compile(r'"[^"]*"\*?|["()]|-(?=[^\s)-])|[^\s"()，、；]+')
 
 
 class Query(NamedTuple):
-    #: In the syntax of FTS5. It holds only folded words, in quotes, so nothing that a user types is an order to it.
+    #: In the syntax of FTS5. It holds only folded words, in quotes, so nothing that a user types acts as FTS5 syntax.
     expression: str
     #: Finds in folded text the words and phrases that are looked for, and not those that are ruled out.
     pattern: re.Pattern[str]
-    #: What was read otherwise than its writer may have meant.
+    #: Warnings about the parts that may not have been read as they were meant.
     notes: tuple[str, ...]
 
 

@@ -108,7 +108,7 @@ def search(study: Study, query: str) -> SearchResult:
     states = dict.fromkeys(pages, "") | {site.site: site.crawl_state for site in study.shown.members()}
     counts = []
     for site, state in states.items():
-        # The pages of a site that scripts draw are empty shells, whose silence says nothing.
+        # The pages of a site that scripts draw are empty shells, so its hits are unknown, and not 0.
         is_read = site in pages and state != "script-only"
         counts.append(SiteCount(site, hits.get(site, 0 if is_read else None), pages.get(site, 0), state))
     counts.sort(key=lambda count: (-(count.hits or 0), count.hits is None, count.site))

@@ -37,6 +37,5 @@ def template_of(site: str, links: Iterable[Link]) -> set[str]:
 
 def shares_template(own: Collection[str], parent: Collection[str]) -> bool:
     """Whether a subhost's template is its parent's, as that of an edition or a section is."""
-    return bool(own) and sum(link in parent for link in own) >= _SHARED_TEMPLATE * max(
-        len(own), len(parent) / 2
-    )
+    shared = sum(link in parent for link in own)
+    return bool(own) and shared >= _SHARED_TEMPLATE * max(len(own), len(parent) / 2)

@@ -16,7 +16,7 @@ from topiccrawl.urls.scope import SiteIndex
 
 
 class Corpus:
-    """Of the members that `study` shows."""
+    """The pages of the members that `study` shows."""
 
     def __init__(self, study: Study) -> None:
         self._study = study

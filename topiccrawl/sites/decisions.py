@@ -22,7 +22,7 @@ CURATION, CURATED = "curation", "curated"
 VERDICTS, MERGES = "sites", "merges"
 #: Beside them, and not in the log: each site's row as the rules had left it when the user decided on it.
 EARLIER_ROWS = "earlier-rows"
-#: In the evidence of a site that owes its place to one that was merged into it, such as a seed.
+#: A key in the evidence of a site whose row is that of a site merged into it, such as a seed.
 BORROWED = "borrowed"
 
 
@@ -39,7 +39,7 @@ class Decision:
 
 
 class Decisions:
-    """All that hold in a study."""
+    """The verdicts and merges that are in force in a study."""
 
     def __init__(self, study: Study) -> None:
         self._study = study
@@ -53,7 +53,7 @@ class Decisions:
 
     @cached_property
     def verdicts(self) -> dict[str, Decision]:
-        """Those in force. The verdict on a merged site rests until the site is its own again."""
+        """The verdicts by site. That on a merged site has no effect until the merge is undone."""
         stored = self._study.decisions(VERDICTS).items()
         return {name: Decision(**one) for name, one in stored if name not in self.merges}
 
@@ -74,7 +74,7 @@ class Decisions:
 
     def names_of(self, parts: Collection[str]) -> set[str]:
         """The names that merged sites bring with them."""
-        return {name for part in self.earlier_sites(parts).values() for name in (part.site, *part.aliases)}
+        return {name for part in self.earlier_sites(parts).values() for name in part.names}
 
     def wholes(self) -> dict[str, Site]:
         """For each name of a merged site, the site that it is part of, with all its names."""
@@ -130,9 +130,8 @@ def merges_of(study: Study) -> dict[str, str]:
         passed = [name]
         while (into := direct.get(passed[-1])) and into not in passed:
             passed.append(into)
-        if (
-            passed[-1] not in direct
-        ):  # Two people may have merged two sites into each other at the same moment.
+        # Two people may have merged two sites into each other at the same moment, and then neither merge holds.
+        if passed[-1] not in direct:
             merges[name] = passed[-1]
     return merges
 
@@ -166,7 +165,7 @@ def leave_out(sites: Iterable[Site], excluded: Iterable[str]) -> None:
     for name in excluded:
         front = f"http://{name}/"
         owner = index.owner(front) if "/" in name else index.host_owner(name)
-        if owner and name not in (owner, *members[owner].aliases):
+        if owner and name not in members[owner].names:
             members[owner].without.append(name)
 
 

@@ -21,9 +21,9 @@ from topiccrawl.study.crawls import RERUNS
 
 @contextmanager
 def taking_effect(study: Study, names: Iterable[str], new_sites: Iterable[Site] = ()) -> Iterator[None]:
-    """Around a change to the log that bears on the sites `names`. `new_sites` has those that the study may lack.
+    """Wraps a change to the log about the sites `names`, and then updates their rows. The study may lack `new_sites`.
 
-    A running crawl looks for new decisions after it has written its own rows, so this order loses none.
+    The log is written first, and a running crawl reads it after writing its own rows, so no decision is lost.
     """
     old, last = Decisions(study), len(study.log)
     touched = _with_merged({*names}, old.merges)
@@ -82,7 +82,7 @@ def _as_ruled(rows: Mapping[str, Site], names: set[str], old: Decisions, new: De
 
 
 def _as_visited(view: Study, rows: Mapping[str, Site], new: Decisions) -> dict[str, Site]:
-    """The same for a crawl other than the members', whose sites are its seeds and those where it stored a page."""
+    """`_as_ruled` for a crawl other than the members', whose sites are its seeds and those where it stored a page."""
     sites = {}
     for name, site in rows.items():
         if not site.decided or name in new.verdicts:

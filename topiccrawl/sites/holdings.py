@@ -27,7 +27,7 @@ class Proposal(NamedTuple):
 
 def hosts_of(study: Study, member: Site) -> Counter[str]:
     """How many of a member's pages are on each host that has rolled up into it."""
-    view, names = study.shown, {name.partition("/")[0] for name in (member.site, *member.aliases)}
+    view, names = study.shown, {name.partition("/")[0] for name in member.names}
     keys = stored_keys(view, member.site) if member.is_member else None
     visits = view.store.get(VISITS, {"crawl": view.crawl}, keys or [], ["site", "skip"])
     return Counter(

@@ -15,7 +15,7 @@ from topiccrawl.text.wording import counted
 
 
 def import_decisions(study: Study, source: str) -> list[str]:
-    """If `source` is a Hyphe corpus, store its decisions and tell what was done. The study's own stand."""
+    """If `source` is a Hyphe corpus, store its decisions and tell what was done. The study's own are not replaced."""
     if not (entities := read_corpus(source)):
         return []
     kept = {seed.site for entity in entities if entity.status == IN for seed in entity.seeds}
@@ -52,7 +52,7 @@ def import_decisions(study: Study, source: str) -> list[str]:
 
 
 def _joined(tags: dict[str, str], more: dict[str, str]) -> dict[str, str]:
-    """Two entities can be one site here."""
+    """The tags of two entities that are one site here."""
     both = {
         field: "; ".join(dict.fromkeys(f"{tags[field]}; {more[field]}".split("; ")))
         for field in tags.keys() & more.keys()

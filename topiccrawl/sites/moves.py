@@ -49,7 +49,7 @@ def seed_sites(study: Study, takes_subhosts: Callable[[str], bool]) -> dict[str,
 
 
 def _is_portal(study: Study, target: str, moves: list[Page]) -> bool:
-    """Whether unrelated seeds were sent to `target` for the time being, while no other site has answered."""
+    """Whether unrelated seeds have temporary redirects to `target`, while no other site has answered."""
     doubted = {move.site for move in moves if move.doubted and move.status not in _PERMANENT}
     if len({host_parts(site_host(site)).label for site in doubted}) < 2:
         return False

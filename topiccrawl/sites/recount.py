@@ -25,7 +25,7 @@ def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site], oth
     renaming = [site for site in view.sites(renames=1) if site.site not in before]
     changed = _renamed([*before.values(), *after.values()], after, [*renaming, *after.values()])
     domains = _domains_around(changed, [*renaming, *after.values()])
-    hosts = {site_host(name) for site in changed for name in (site.site, *site.aliases)}
+    hosts = {site_host(name) for site in changed for name in site.names}
     around = [link for domain in domains for link in view.links(domain=domain)]
     related = {target for target in {link.target for link in around} if _is_related(site_host(target), hosts)}
     sources = {link.source for link in around if link.target in related} - {*before, *after}
@@ -35,12 +35,10 @@ def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site], oth
     counts = _in_walks(view, [*before.values(), *after.values()])
     for name in (sources | after.keys()) & members.keys():
         site = members[name]
-        is_reshaped = name in reshaped
-        tally = (None if is_reshaped else stored_tally(view, name)) or all_visits.tally(
-            site, counts if is_reshaped else lambda _: True
-        )
-        if is_reshaped:
-            store_tally(view, tally)
+        if is_reshaped := name in reshaped:
+            store_tally(view, tally := all_visits.tally(site, counts))
+        else:
+            tally = stored_tally(view, name) or all_visits.tally(site)
         if name in sources:
             tally.targets = {one: tally.targets[one] for one in _within(tally.targets, domains)}
         elif not site.crawl_state or (is_reshaped and site.pages != tally.pages):
@@ -55,14 +53,14 @@ def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site], oth
 def _in_walks(view: Study, sites: list[Site]) -> Callable[[Page], bool]:
     """Which visits count once the `sites` are reshaped. A decision moves the pages of walks, and adds none to them.
 
-    A new member has no walk until the next crawl, so all that has been read of it counts. So it does of
-    an excluded part that returns to its member.
+    A new member has no walk until the next crawl, so all its stored pages count. The same holds for an excluded
+    part that returns to its member.
     """
     if view.crawl != MEMBERS:
         return lambda _: True
     walks = {site.site: stored_keys(view, site.site) for site in sites if site.pages}
     walked = {key for keys in walks.values() for key in keys or ()}
-    names = {name for site in sites if site.is_member for name in (site.site, *site.aliases)}
+    names = {name for site in sites if site.is_member for name in site.names}
     new = index_of(
         Site(
             site.site, "", subhosts=site.subhosts, aliases=[one for one in site.aliases if not walks.get(one)]
@@ -81,8 +79,8 @@ def _renamed(sites: list[Site], after: Mapping[str, Site], renaming: list[Site])
     """The sites whose links may now count under another name. A plain host keeps its links, in or out."""
     hosts = {site_host(site.site) for site in sites}
     renaming = [one for one in renaming if one.aliases or "/" in one.site]
-    inside = [one for one in renaming if any(site_host(name) in hosts for name in (one.site, *one.aliases))]
-    holding = {site_host(name) for one in inside for name in (one.site, *one.aliases)}
+    inside = [one for one in renaming if any(site_host(name) in hosts for name in one.names)]
+    holding = {site_host(name) for one in inside for name in one.names}
     return inside + [
         one
         for one in sites
@@ -94,7 +92,7 @@ def _domains_around(changed: list[Site], renaming: list[Site]) -> set[str]:
     """The domains of the `changed` sites, and those that other names of one site tie to them."""
 
     def domains_of(site: Site) -> set[str]:
-        return {own_domain(site_host(name)) for name in (site.site, *site.aliases)}
+        return {own_domain(site_host(name)) for name in site.names}
 
     domains = set().union(*map(domains_of, changed))
     tied = [domains_of(site) for site in renaming if site.aliases] if domains else []
@@ -104,7 +102,7 @@ def _domains_around(changed: list[Site], renaming: list[Site]) -> set[str]:
 
 
 def _within(sites: Iterable[str], domains: set[str]) -> list[str]:
-    """The first test is a cheap one, which spares nearly all sites the look-up of their suffix."""
+    """The sites under the `domains`. A substring test comes first, as looking up a suffix is slow."""
     some = sites if len(domains) > _FEW_DOMAINS else (one for name in domains for one in sites if name in one)
     return [site for site in some if own_domain(site_host(site)) in domains]
 
@@ -122,5 +120,5 @@ def _reshaped(before: Mapping[str, Site], after: Mapping[str, Site], members: Ma
     moving = {name for name in {*before, *after} if shape(before.get(name)) != shape(after.get(name))}
     around = index_of(site for name, site in members.items() if name not in moving)
     sites = [site for some in (before, after) for name, site in some.items() if name in moving]
-    fronts = (f"http://{name}/" for site in sites for name in (site.site, *site.aliases))
+    fronts = (f"http://{name}/" for site in sites for name in site.names)
     return {*moving, *(around.owner(url) or "" for url in fronts)} & members.keys()

@@ -60,7 +60,7 @@ def add_seeds(study: Study, seeds: list[Seed]) -> None:
 
 
 def change_seeds(study: Study, add: list[Seed], remove: list[Seed], note: str = "") -> Done:
-    """A crawl's first seeds are its question and no decision, so only later changes are in the log."""
+    """Add and remove seeds. A crawl's first seeds are no decision, so only later changes are logged."""
     stored = study.own("seeds")
     old = dict(stored.items())
     new = {_key(seed): None for seed in remove} | {_key(seed): asdict(seed) for seed in add}

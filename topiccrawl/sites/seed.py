@@ -14,7 +14,7 @@ _BARE_HOST = re.compile(
     r"(?: localhost | \d{1,3}(?:\.\d{1,3}){3} | \[[\da-f:]+\] | (?:[\w-]+\.)+[^\W\d_][\w-]+\.? )(?::\d+)?(?:[/?\#]|$)",
     re.IGNORECASE | re.VERBOSE,
 )
-# A stop after a host, a slash or a file's ending can only close a sentence.
+# A full stop may end a page's name. After a host, a slash or a file's ending it only closes a sentence.
 _NAME_WITH_STOP = re.compile(r"[^/]/(?!/)(?:.*/)?(?![^/]*\.(?:[a-z]{3,4})\.$)[^/]*[\w)]\.$")
 _FILE_ENDINGS = frozenset("csv doc docx gz htm html json ods pdf php sqlite tsv txt xls xlsx".split())
 _INDEX_PAGE = re.compile(r"(?:index|default|home|main)\.\w+", re.IGNORECASE)

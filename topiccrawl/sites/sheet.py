@@ -34,7 +34,7 @@ _WORDS = {
     **dict.fromkeys("exclude excluded out drop reject rejected remove".split(), False),
 }
 _UNDECIDED = {"", "?", "-", "undecided", "maybe", "discovered"}
-# Alone in its cell, or after an address. Not "in" or "no", which are countries too.
+# A mark alone in its cell, or after an address. "in" and "no" are left out, as they are country codes too.
 _STRAY_MARK = re.compile(r"(?:\S+\.\S+\s+)?(include|exclude|keep|drop|yes)", re.IGNORECASE)
 
 
@@ -97,7 +97,7 @@ def _decision(table: Table, row: int) -> bool | None:
 
 
 def _refuse_stray_marks(name: str, rows: Iterable[tuple[int, list[str]]]) -> None:
-    """Taking every row of a sheet whose marks went unread would turn some decisions into their opposite."""
+    """Refuse a sheet with marks outside a known column. Taking all its rows would reverse some decisions."""
     for number, cells in rows:
         if mark := next(filter(None, map(_STRAY_MARK.fullmatch, cells)), None):
             raise UserError(

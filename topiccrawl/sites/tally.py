@@ -23,7 +23,7 @@ from topiccrawl.urls.skips import PASSING_SKIPS, Skip
 Counting = Literal["content", "pages", "directories", "hosts", "sites"]
 #: In a smaller site, a link on most pages may well be meant each time.
 TEMPLATE_MIN_PAGES = 10
-#: Each costs a request to one of a few hosts, so no more than this many of a member's are resolved.
+#: At most this many of a member's short links are resolved, since all their requests go to a few hosts.
 MAX_SHORT_LINKS = 200
 
 _BLOCKED = {
@@ -50,19 +50,19 @@ class Outlink(msgspec.Struct, array_like=True, gc=False):
     site: str
     #: The linking pages, as positions in the tally's `keys`.
     sources: list[int]
-    #: These three are of the first of its links that stand in the best place.
+    #: The anchor, place and `rel` are those of the first link in the best place.
     anchor: str = ""
     place: str = ""
     rel: str = ""
 
     def prefer(self, other: "Link | Outlink") -> None:
-        """Take on the anchor, place and `rel` of another link to the URL, if that is more the site's own word."""
-        if _own_word(other) > _own_word(self):
+        """Take on the anchor, place and `rel` of another link to the URL, if the site endorses that one more."""
+        if _endorsement(other) > _endorsement(self):
             self.anchor, self.place, self.rel = other.anchor or self.anchor, other.place, other.rel
         self.anchor = self.anchor or other.anchor
 
 
-def _own_word(link: Link | Outlink) -> tuple[bool, bool, bool]:
+def _endorsement(link: Link | Outlink) -> tuple[bool, bool, bool]:
     is_disowned = link.place == Place.COMMENT or is_disowning(link.rel)
     return not is_disowned, link.place == Place.CONTENT, link.place == Place.MENU
 
@@ -110,7 +110,7 @@ class Tally(msgspec.Struct):
     #: The keys of the pages and redirects that were counted.
     keys: list[str] = []
     pages: int = 0
-    #: The pages that are not off the topic, against which a link is told to be a template.
+    #: How many pages are neither copies nor off the topic. A link on most of them is a template link.
     size: int = 0
     skips: dict[str, int] = {}
     title: str = ""
@@ -268,9 +268,8 @@ class TallyCounter:
             self._scripted += 1
             self._front_is_scripted |= page.key == self._front
             tally.undrawn += not page.rendered
-        if (
-            rank := (not page.title, page.key != self._front, page.depth, len(page.key), page.key)
-        ) < self._title_rank:
+        rank = not page.title, page.key != self._front, page.depth, len(page.key), page.key
+        if rank < self._title_rank:
             self._title_rank, tally.title = rank, page.title
         if page.key == self._front:
             tally.url = page.url
@@ -413,12 +412,12 @@ class AllVisits:
         return hosts_by_member(self._all_hosts, self._index)
 
     def _hosts_of(self, member: Site) -> list[str]:
-        """A decision asks for a member or two, and should not wait for all hosts to be sorted out."""
+        """The member's hosts. The first few members are looked up singly, since a decision needs only one or two."""
         self._asked += 1
         # An institution has no URL, and its name tells nothing of its hosts.
         if self._asked > _FEW_MEMBERS or not member.url:
             return self._hosts.get(member.site, [])
-        names = [site_host(name) for name in (member.site, *member.aliases)]
+        names = [site_host(name) for name in member.names]
         near = {host for name in names for host in self._all_hosts if name in host}
         return hosts_by_member(near, self._index).get(member.site, [])
 

@@ -154,6 +154,11 @@ class Site:
     def is_member(self) -> bool:
         return self.status != "rejected"
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its present name, and then its other ones."""
+        return self.site, *self.aliases
+
 
 class SiteLink(NamedTuple):
     source: str

@@ -45,10 +45,11 @@ class Filters:
             self.has_own |= bool(signs or rules - PRODUCT_RULES)
 
     def has_missed(self, site: str) -> bool:
-        """Whether the user has signs or filters, and they never saw the site as it is once it has been read."""
+        """Whether the user has signs or filters that have left no result for the site, as it was never read."""
         return self.has_own and site not in self._failed
 
     def under(self, criteria: Criteria) -> Filter:
+        """A function that adds every filter's check to candidates, as the pipelines of a crawl would."""
         classes = map(load_object, sorted(ITEM_PIPELINES_BASE, key=ITEM_PIPELINES_BASE.__getitem__))
         spider = SimpleNamespace(criteria=criteria)
         pipelines = [one(spider) for one in classes if issubclass(one, CandidateFilter)]

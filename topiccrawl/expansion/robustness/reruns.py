@@ -28,14 +28,15 @@ from topiccrawl.study.without_text import NO_TEXT
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 
-_ALL_STANDS = Wave(0, 0)
+#: Under this wave every stored visit counts as done, so no failure is tried again.
+_ALL_DONE = Wave(0, 0)
 
 
 @dataclass
 class Outcome:
     members: set[str]
     links: list[SiteLink]
-    #: The sites of which it lacked a page, and those whose backlinks no provider has given.
+    #: The sites of which the rerun lacked a page, and those whose backlinks no provider has given.
     lacking: set[str]
     unanswered: set[str]
 
@@ -67,8 +68,8 @@ class Reruns:
         arguments = ExpandArguments.parse(self._arguments | changed)
         return Criteria.of(arguments, self._kept, {seed.site for seed in stored_seeds(view)})
 
-    def start(self, variant: Variant, wave: Wave = _ALL_STANDS) -> "Attempt":
-        """The failures of the members' crawl stand, and `wave` says which of those fetched for reruns do."""
+    def start(self, variant: Variant, wave: Wave = _ALL_DONE) -> "Attempt":
+        """Failures of the members' crawl are final. `wave` says which failures of the reruns' own crawl are."""
         own_wave = Wave(0, 0, self.view.crawls()[MEMBERS].refusals_since)
         sources = [(self.view, own_wave), (self.view.of(RERUNS), wave)]
         view = _View(self.view, sources, self.seeds.get(variant.seed, []))
@@ -88,10 +89,8 @@ class Attempt:
         self._view = view
         self._provider = criteria.arguments.provider or ""
         self._asked: set[str] = set()
-        # The view hides the visits that do not stand.
-        self.stages = Stages(
-            view, _ALL_STANDS, criteria, Decisions(view), filters.under(criteria), self._note
-        )
+        # The view already hides the visits that are to be tried again.
+        self.stages = Stages(view, _ALL_DONE, criteria, Decisions(view), filters.under(criteria), self._note)
 
     async def _note(self, questions: list[Question], is_settled: bool) -> None:
         """No provider is asked. Its stored answers count."""
@@ -99,7 +98,7 @@ class Attempt:
             self._asked.update(target.site for target in questions[0].targets)
 
     async def on_stored_pages(self) -> Outcome:
-        """Go to the end, taking each page that was never read for one that cannot be had."""
+        """Take the stages to their end. A page that the study lacks counts as a failed request."""
         stages, lacking = self.stages, set[str]()
         while tasks := await stages.advance():
             self._view.give_up(tasks)

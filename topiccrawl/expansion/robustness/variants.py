@@ -5,7 +5,7 @@ import random
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from topiccrawl.expansion.criteria import BACK, BACK_FORWARD, COLINK, FORWARD, FORWARD_BACK, Criteria
+from topiccrawl.expansion.criteria import COUPLING_ARGUMENTS, STRENGTH_ARGUMENTS, Criteria
 from topiccrawl.expansion.robustness.result import Change, Variant
 from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.moves import seed_sites
@@ -17,13 +17,6 @@ from topiccrawl.study import Study
 _ODDS_FACTOR = 7 / 3
 #: The counts that the published rules ask for go up and down by this share, and by one at least.
 _COUNT_SHARE = 1 / 3
-_COUNTS_OF_STEP = {
-    FORWARD: ["min_links"],
-    BACK: ["min_back_pages"],
-    BACK_FORWARD: ["min_back_forward_links", "min_coupling"],
-    FORWARD_BACK: ["min_forward_back_pages"],
-    COLINK: ["min_colinks"],
-}
 
 
 def seeds_by_member(view: Study, criteria: Criteria) -> dict[str, list[Seed]]:
@@ -40,7 +33,7 @@ def seeds_by_member(view: Study, criteria: Criteria) -> dict[str, list[Seed]]:
 def variants_of(
     seeds: Collection[str], criteria: Criteria, most_seeds: int, random_seed: int
 ) -> list[Variant]:
-    """No crawl can go without its only seed."""
+    """A crawl with a single seed gets no rerun without it."""
     drawn = random.Random(random_seed).sample(sorted(seeds), min(most_seeds, len(seeds)))
     return [*(Variant(Change.SEED, name) for name in sorted(drawn) if len(seeds) > 1), *_thresholds(criteria)]
 
@@ -50,8 +43,9 @@ def _thresholds(criteria: Criteria) -> Iterator[Variant]:
     if criteria.weighs_evidence:
         names = ["min_probability"]
     else:
-        names = [name for step in criteria.steps for name in _COUNTS_OF_STEP[step]]
-        # Every link then has the strength 1, so no other value has a meaning.
+        tables = STRENGTH_ARGUMENTS, COUPLING_ARGUMENTS
+        names = [table[step] for step in criteria.steps for table in tables if step in table]
+        # Under count=sites every link has the strength 1, so no other value has a meaning.
         names = [name for name in names if not (name == "min_links" and arguments.count == "sites")]
     moved = _moved_probability if criteria.weighs_evidence else _moved_count
     for change, direction in ((Change.STRICTER, 1), (Change.LOOSER, -1)):
