@@ -5,7 +5,7 @@ the web alone, and not on kills, failures or workers. So any process can make it
 """
 
 import math
-from dataclasses import replace
+from collections.abc import Hashable
 
 import msgspec
 
@@ -29,7 +29,7 @@ from topiccrawl.urls.skips import FREE_SKIPS, PASSING_SKIPS, Skip
 PAGES_PER_DOCUMENT = 5
 #: A leg allows as many failed requests and redirects as pages, and never fewer than this.
 _LEAST_FAILURES = 6
-#: A batch is chosen before any of its pages is read. A host's part grows with the site, by one for this many pages.
+#: A batch is chosen before any of its pages is read, so it starts small. It grows by one for this many pages read.
 _PAGES_PER_BATCH_PAGE, _LARGEST_BATCH = 4, 32
 #: The latest page has this share in the rate at which a site shows new URLs.
 _LATEST_SHARE = 0.3
@@ -69,7 +69,7 @@ class Itinerary(msgspec.Struct):
 
 
 class Walk:
-    """`wave` says which failures stand. All waves of a run agree on that."""
+    """`wave` says which stored failures are final. That is the same for all waves of a run."""
 
     def __init__(self, study: Study, wave: Wave, itinerary: Itinerary) -> None:
         self.itinerary = itinerary
@@ -121,7 +121,7 @@ class Walk:
             self._is_resting = True
 
     def _wake(self) -> None:
-        """A walk that has rested is made again from the study."""
+        """If `rest` has freed the walk's memory, make the walk again from the study."""
         if self._is_resting:
             self._start()
             self.advance()
@@ -130,6 +130,11 @@ class Walk:
         """Go on by an itinerary that begins as the present one does."""
         self._wake()
         self.itinerary = itinerary
+
+    @property
+    def extent(self) -> Hashable:
+        """All that `holds` depends on."""
+        return self.itinerary.borders, frozenset(self._chapters)
 
     def holds(self, url: str, site: str) -> bool:
         return site not in self._chapters and self._index.owner(url, site) == self.site
@@ -196,7 +201,7 @@ class Walk:
 
     @property
     def _page_cost(self) -> int:
-        """What a request takes of a leg. A site that asks for long gaps gets fewer, so that it holds up no stage."""
+        """What a request costs of a leg. It is more under a long Crawl-delay, so that such a site holds up no stage."""
         return max(1, round(self.crawl_delay))
 
     def _begin(self, leg: Leg) -> None:
@@ -228,19 +233,15 @@ class Walk:
     def _count(self, task: Task, visit: Page) -> None:
         self._tally, visit.depth = None, task.depth
         if task.kind == Kind.SITEMAP and not task.depth and visit.skip == Skip.NOT_ARCHIVED:
-            visit.skip = (
-                Skip.NOT_FOUND
-            )  # The address was a guess, so the archive has lost nothing of the site.
+            # The sitemap's address was a guess, so the archive has lost nothing of the site.
+            visit.skip = Skip.NOT_FOUND
         self.crawl_delay = max(self.crawl_delay, visit.crawl_delay)
         self._budget.charge(visit.skip)
         self._leg.charge(visit.skip, self._page_cost)
         if visit.skip in PASSING_SKIPS or visit.doubted:
             self.retries.append(task)
-        if (
-            visit.text
-            and not (visit.skip or visit.refresh or visit.scripted)
-            and len(self.first_pages) < FIRST_PAGES
-        ):
+        is_readable = visit.text and not (visit.skip or visit.refresh or visit.scripted)
+        if is_readable and len(self.first_pages) < FIRST_PAGES:
             self.first_pages.setdefault(hash(visit.text), visit.key)
         if self.itinerary.borders.has_chapters:
             self.listed |= (listed := listed_chapters(self.site, visit.links) - self._entered_hosts)
@@ -253,17 +254,15 @@ class Walk:
         if visit.key == self._next_of_front:
             self._note_move(visit)
         if visit.skip == Skip.REDIRECT:
-            # A redirect is no click, so its target takes its place at the same depth.
             if inner and self._frontier.claim(page_key(inner[0].url), visit.key):
-                kind = Kind.SITEMAP if task.kind == Kind.SITEMAP else Kind.PAGE
-                self._batch.append(replace(task, url=inner[0].url, kind=kind))
+                self._batch.append(task.redirected(inner[0].url))
             elif outside:
                 self._frontier.note(task, self._novelty.of(visit, new_links), not visit.skip)
         elif visit.skip not in FREE_SKIPS:
             self._frontier.note(task, brought := self._novelty.of(visit, new_links), not visit.skip)
             followed = [] if "nofollow" in visit.robots else inner
             found = sum(self._discover(link, task.depth + 1) for link in followed)
-            # What a page of nothing new leads to is likely to be left unread.
+            # The links of a page that brought nothing new are unlikely to be read.
             found *= bool(brought) or not self.itinerary.ends_early
             self._discovery_rate += _LATEST_SHARE * (found - self._discovery_rate)
 
@@ -301,7 +300,7 @@ class Walk:
         """The pages that are likely still to come, and the most that its limit allows."""
         most = self._budget.pages if self.is_open else 0
         waiting = max(self._frontier.likely_read() + len(self._batch), 1)
-        # The waiting URLs lead to more. As long as each leads to several, the end lies between them and the limit.
+        # The waiting URLs lead to more. While each leads to several, the guess is their geometric mean with the limit.
         likely = waiting / max(1 - self._discovery_rate, 1e-9)
         likely = min(likely, max(waiting, math.sqrt(waiting * most)), most)
         host = host_of(self.itinerary.borders.url)

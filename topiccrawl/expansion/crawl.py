@@ -21,7 +21,7 @@ from topiccrawl.expansion.criteria import Criteria
 from topiccrawl.expansion.report import change_lines, store_earlier_members, verdict_lines
 from topiccrawl.expansion.results import Results
 from topiccrawl.expansion.stages import Stages
-from topiccrawl.expansion.steps import Question
+from topiccrawl.expansion.steps import BacklinkQuestion
 from topiccrawl.expansion.walks import Walks, all_retries, stays_in_site
 from topiccrawl.rules.candidate import Candidate
 from topiccrawl.sites.corpus import corpus_lines
@@ -66,7 +66,7 @@ class MemberCrawl(Crawl):
         raise NotImplementedError
 
     def undrawn_pages(self) -> list[Page]:
-        """The members say which of them have such pages, so that an idle rerun reads no page."""
+        """Only the members whose rows show such pages are searched, so a run with nothing to do reads no page."""
         study = self.study
         if not (sites := [one for one in study.members() if one.undrawn or one.crawl_state == "script-only"]):
             return []
@@ -78,7 +78,7 @@ class MemberCrawl(Crawl):
         state, goes_on = self.study.own("state"), bool(self.crew.budget.room)
         if wave.number == wave.first:
             store_earlier_members(self.study, self._earlier_members or ())
-            # A failure that has passed changes every later stage, so all are tried before the first.
+            # A retry that succeeds changes every later stage, so all failures are tried before the first stage.
             if goes_on and self._queue_retries(wave):
                 return False
         settled = state.get("settled", {})
@@ -106,7 +106,7 @@ class MemberCrawl(Crawl):
         self._wave = wave
         if self._earlier_members is None:
             self._results = Results(self.study, self.criteria)
-            # They are kept apart from this worker's own stages, which may be behind the planner's.
+            # These walks are apart from this worker's own stages, which may be behind the planner's.
             self._walks_for_others = Walks(self.study, wave)
             self._earlier_members = {site.site for site in self.study.members()}
 
@@ -138,7 +138,7 @@ class MemberCrawl(Crawl):
         return stages, lacking
 
     def _basis(self) -> str:
-        """A digest of all that the stages rest on. A fact never changes, so neither do visits whose counts stay."""
+        """A digest of all that the stages rest on. Counts stand for the visits, as only a failure can change."""
         arguments = self.criteria.arguments.model_dump(mode="json", exclude={"seeds", "study"})
         given = (
             arguments,
@@ -206,10 +206,10 @@ class MemberCrawl(Crawl):
     def may_redirect(self, task: Task, url: str) -> bool:
         return stays_in_site(self._walks, task, url)
 
-    async def _ask(self, questions: list[Question], is_settled: bool) -> None:
+    async def _ask(self, questions: list[BacklinkQuestion], is_settled: bool) -> None:
         if not (self.asker and self.crew.budget.room):
             return
-        # A query costs money, so it waits for its turn. One pass over a large file serves all steps.
+        # A paid provider is asked for one step at a time. Any other gets all targets at once, to read its file once.
         is_paid = isinstance(self.asker.provider, ApiProvider)
         asked = [
             one

@@ -1,7 +1,8 @@
 """The steps of an expansion, and all that their rules need beside the candidate."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from typing import Any
 
 from topiccrawl.expansion.arguments import MEMBER_PAGES, SEED_PAGES, ExpandArguments
@@ -82,5 +83,7 @@ class Criteria:
     def pages_allowed(self, site: Site) -> int:
         return self.seed_pages if site.status == "seed" else self.member_pages
 
-    def takes_subhosts(self, site: str) -> bool:
-        return takes_subhosts(site, self.academic, self.universities)
+    @cached_property
+    def takes_subhosts(self) -> Callable[[str], bool]:
+        """Whether the hosts below a site roll up into it. Every judging asks this of every candidate."""
+        return cache(partial(takes_subhosts, academic=self.academic, universities=self.universities))

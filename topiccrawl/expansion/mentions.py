@@ -75,17 +75,24 @@ class Mentions:
 def _mention(
     member: str, name: str, links: Sequence[tuple[Outlink, str]], pages: int, listed: Counter[int]
 ) -> Mention:
-    rated = []
-    fronts: dict[str, int] = defaultdict(int)
+    """`links` lead to the site `name`, each with its path there. `listed` counts the sites that each page links to."""
+    rated, aliases = [], set()
+    fronts: dict[str, int] = {}
     for link, path in links:
         beside = min(map(listed.__getitem__, link.sources))
         vote = vote_of(link.place, link.rel, beside)
         rated.append(((vote is not None, bool(vote), is_front_path(path), vote or 0), vote, beside, link))
-        fronts[front_of(link.url, link.site, name, path)] += len(link.sources)
+        front = front_of(link.url, link.site, name, path)
+        fronts[front] = fronts.get(front, 0) + len(link.sources)
+        if link.site != name and (alias := other_name(name, link.site)):
+            aliases.add(alias)
     (_, _, is_front, _), vote, beside, best = max(rated, key=itemgetter(0))
-    by_pages = sorted([link for link, _ in links], key=lambda link: -len(link.sources))
-    url = next((link for link in by_pages if not is_file(link.url)), by_pages[0]).url
-    aliases = tuple(sorted({other_name(name, host) for host in {link.site for link, _ in links}} - {""}))
-    return Mention(
-        member, pages, vote, best.place, best.anchor, beside, is_front, commonest(fronts), url, aliases
-    )
+    url = best.url if len(links) == 1 else _most_linked_page([link for link, _ in links])
+    front, other_names = commonest(fronts), tuple(sorted(aliases))
+    return Mention(member, pages, vote, best.place, best.anchor, beside, is_front, front, url, other_names)
+
+
+def _most_linked_page(links: list[Outlink]) -> str:
+    """A file's URL is taken only where all links lead to files."""
+    links.sort(key=lambda link: -len(link.sources))
+    return next((link for link in links if not is_file(link.url)), links[0]).url

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from topiccrawl.console import say
 from topiccrawl.crawl.walk import Walk
 from topiccrawl.expansion.arguments import encoder_name
-from topiccrawl.judge.wording import confirmed_language, count_words, own_lines, without_stop_words
+from topiccrawl.judge.wording import confirmed_language, count_words, line_mark, own_lines, without_stop_words
 from topiccrawl.rules.dossier import Portrait
 from topiccrawl.rules.evidence import vote_of
 from topiccrawl.rules.kinds import stated_kind
@@ -61,7 +61,7 @@ class Portraits:
         self.readings: dict[str, Reading] = {}
         self._sites_with: dict[int, tuple[str, ...]] = {}
         self._themes: set[int] = set()
-        #: The reruns of `robustness` share the slow parts of their portraits here.
+        #: The reruns of `robustness` share their readings here.
         self.shared: dict[Hashable, Any] | None = None
 
     def update(self, walks: Mapping[str, Walk]) -> None:
@@ -86,9 +86,21 @@ class Portraits:
 
     def _read(self, walk: Walk, keys: list[str], earlier: Reading | None) -> tuple[Reading, set[int]]:
         """The reading, and the marks of its lines that are not known to be a theme's."""
+        if self.shared is None:
+            return self._portray(walk, keys, earlier)
+        marks = self._once(("marks", *keys), lambda: self._marks(keys))
+        basis = *keys, walk.extent, frozenset(self._themes.intersection(marks))
+        reading, own_marks = self._once(basis, lambda: self._portray(walk, keys, earlier))
+        return replace(reading), own_marks  # Each run gives its own copy a `profile`.
+
+    def _marks(self, keys: list[str]) -> list[int]:
+        pages = self._study.get_pages(keys, text=True).values()
+        return [line_mark(line) for page in pages for line in _lines_of(page)]
+
+    def _portray(self, walk: Walk, keys: list[str], earlier: Reading | None) -> tuple[Reading, set[int]]:
         found = self._study.get_pages(keys, text=True, links=True)
         pages = [found[key] for key in keys]
-        lines = own_lines([page.text[:_CHARACTERS_READ].split("\n") for page in pages], self._themes)
+        lines = own_lines(list(map(_lines_of, pages)), self._themes)
         titles = list(dict.fromkeys(page.title for page in pages))
         languages: Counter[str] = Counter()
         for page in pages:
@@ -98,18 +110,12 @@ class Portraits:
         snippet = next(
             (line for line in lines.values() if len(line.encode()) > 80), " ".join(list(lines.values())[:8])
         )
-
-        def wording() -> tuple[str, dict[str, int]]:
-            counts = count_words([*titles, *lines.values()])
-            language = confirmed_language(commonest(languages), counts)
-            return language, without_stop_words(counts, languages, self._topic_words)
-
-        language, terms = self._once((*keys, hash(tuple(lines))), wording)
+        counts = count_words([*titles, *lines.values()])
         portrait = Portrait(
             pages[0].title,
             snippet[:_SNIPPET_LENGTH],
-            language,
-            terms,
+            confirmed_language(commonest(languages), counts),
+            without_stop_words(counts, languages, self._topic_words),
             links[:_LINKS_KEPT],
             stated_kind(pages[0].schema_types),
             len(links) >= _LINKS_OF_A_LIST and _linked_share(pages) >= _LINKED_SHARE,
@@ -130,6 +136,10 @@ class Portraits:
     def _meaning(self, pages: Sequence[Page]) -> list[float]:
         texts = [f"{page.title}. {page.text[:_CHARACTERS_ENCODED]}" for page in pages]
         return load_encoder(self._encoder).encode(texts).mean(axis=0).round(4).tolist()
+
+
+def _lines_of(page: Page) -> list[str]:
+    return page.text[:_CHARACTERS_READ].split("\n")
 
 
 def _linked_share(pages: Sequence[Page]) -> float:

@@ -22,7 +22,7 @@ from topiccrawl.expansion.entries import given_entries, linked_entries
 from topiccrawl.expansion.hits import hit_trail
 from topiccrawl.expansion.members import Members
 from topiccrawl.expansion.rule import Filter, Rule
-from topiccrawl.expansion.steps import Backlinks, Question, Steps
+from topiccrawl.expansion.steps import BacklinkQuestion, Backlinks, Steps
 from topiccrawl.expansion.walks import Lookups, Walks, borders_of
 from topiccrawl.rules.dossier import FIRST_PAGES
 from topiccrawl.sites.decisions import Decisions
@@ -38,7 +38,7 @@ from topiccrawl.urls.sites import site_of
 _PREFERENCE: dict[str, int] = {Kind.BARE: 0, Kind.ENTRY: 1}
 
 #: Puts the first of the questions to the provider, if there is one. The flag says that no page is left to fetch.
-Ask = Callable[[list[Question], bool], Awaitable[None]]
+Ask = Callable[[list[BacklinkQuestion], bool], Awaitable[None]]
 
 
 def _rule_of(criteria: Criteria) -> type[Rule]:
@@ -255,7 +255,7 @@ class Stages:
             )
         return bool(by_host)
 
-    def _unasked(self, question: Question) -> set[str]:
+    def _unasked(self, question: BacklinkQuestion) -> set[str]:
         return {target.site for target in question.targets} - self._backlinks.asked
 
     async def _ask_next_question(self) -> bool:

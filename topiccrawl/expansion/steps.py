@@ -24,7 +24,7 @@ from topiccrawl.urls.sites import site_of
 
 
 @dataclass
-class Question:
+class BacklinkQuestion:
     """The sites whose backlinks a step needs."""
 
     step: str
@@ -54,7 +54,7 @@ class Steps:
         self._walks = walks
         self._backlinks = backlinks
         self.members = members
-        self.questions: list[Question] = []
+        self.questions: list[BacklinkQuestion] = []
         #: What providers and search hits say of each linking site.
         self.inlinks: list[Inlinks] = []
 
@@ -95,7 +95,7 @@ class Steps:
         members, backlinks = self.members, self._backlinks
         sites = [members.admitted[name] for name in targets]
         asked = [Target(name, site.subhosts) for site in sites for name in site.names]
-        self.questions.append(Question(step, asked, is_firm=step == BACK))
+        self.questions.append(BacklinkQuestion(step, asked, is_firm=step == BACK))
         linking = LinkingSites(members.index, sites, set(passed_over), self._site_at)
         linking.gather(backlinks.answers, backlinks.asked, backlinks.trails)
         for name in sorted(members.admitted.keys() - passed_over):
@@ -136,7 +136,7 @@ class Steps:
                 if any(check.rule == EVALUATION for check in candidate.checks)
                 and candidate.fails_only(EVALUATION)
             ]
-            self.questions.append(Question(step, targets))
+            self.questions.append(BacklinkQuestion(step, targets))
 
     def state(self, step: str) -> StepState:
         """How far the step's questions are answered."""

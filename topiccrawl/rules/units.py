@@ -18,6 +18,8 @@ _FRONT_PATH = re.compile(
 _LAB_LABEL = re.compile(r"labs?(?:$|[.-])|group(?:$|[.-])")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _MOST_WORDS_OF_A_NAME = 4
+#: Every stage goes through the members' links again, and members share many of them.
+_LINKS_CACHED = 30_000
 
 
 def squeezed(text: str) -> str:
@@ -52,16 +54,7 @@ class Units:
             return
         if site not in self._shared:
             self._shared[site] = self._is_institution(site_host(site))
-        shared = self._shared[site]
-        if folder := own_folder(url, shared=shared, named=True):
-            is_sure = (
-                is_a_site
-                or folder == own_folder(url, shared=shared, named=False)
-                or _is_named_for_owner(anchor, folder)
-            )
-        elif is_sure := is_a_site or is_listed:
-            folder = handle_folder(url)
-        if folder and is_sure:
+        if folder := _folder_shown(url, anchor, self._shared[site], is_a_site, is_listed):
             self.folders[without_mirror(site)].add(folder.partition("/")[2])
 
     def _is_institution(self, host: str) -> bool:
@@ -73,7 +66,7 @@ class Units:
 
     def split(self, url: str, site: str) -> tuple[str, str]:
         """The name of the site that holds `url`, and the rest of the URL's key."""
-        path = page_key(url).partition("/")[2]
+        path = _key_path(url)
         host, _, account = site.partition("/")
         if account:
             start = path.lower().find(account)
@@ -86,6 +79,20 @@ class Units:
             if folder:
                 return f"{host}/{folder}", path[len(folder) :]
         return host, f"/{path}"
+
+
+@lru_cache(maxsize=_LINKS_CACHED)
+def _folder_shown(url: str, anchor: str, shared: bool, is_a_site: bool, is_listed: bool) -> str | None:
+    """The folder that a link shows to be a site of its own, if it shows one."""
+    if not (folder := own_folder(url, shared=shared, named=True)):
+        return handle_folder(url) if is_a_site or is_listed else None
+    needs_no_name = is_a_site or folder == own_folder(url, shared=shared, named=False)
+    return folder if needs_no_name or _is_named_for_owner(anchor, folder) else None
+
+
+@lru_cache(maxsize=_LINKS_CACHED)
+def _key_path(url: str) -> str:
+    return page_key(url).partition("/")[2]
 
 
 @lru_cache(maxsize=20_000)
@@ -103,6 +110,7 @@ def _is_named_for_owner(anchor: str, folder: str) -> bool:
     )
 
 
+@lru_cache(maxsize=_LINKS_CACHED)
 def front_of(url: str, host: str, name: str, path: str) -> str:
     """The front page of the site `name`, at the address that `url` uses. `path` leads from there to `url`."""
     if "/" in host or "/" not in name or homepage_account(host):

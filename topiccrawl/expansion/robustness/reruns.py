@@ -16,7 +16,7 @@ from topiccrawl.expansion.robustness.filters import Filters
 from topiccrawl.expansion.robustness.result import Variant
 from topiccrawl.expansion.robustness.variants import seeds_by_member, variants_of
 from topiccrawl.expansion.stages import Stages
-from topiccrawl.expansion.steps import Question
+from topiccrawl.expansion.steps import BacklinkQuestion
 from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.registry import seeds_have_changed, stored_seeds
 from topiccrawl.sites.seed import Seed
@@ -92,7 +92,7 @@ class Attempt:
         # The view already hides the visits that are to be tried again.
         self.stages = Stages(view, _ALL_DONE, criteria, Decisions(view), filters.under(criteria), self._note)
 
-    async def _note(self, questions: list[Question], is_settled: bool) -> None:
+    async def _note(self, questions: list[BacklinkQuestion], is_settled: bool) -> None:
         """No provider is asked. Its stored answers count."""
         if is_settled:
             self._asked.update(target.site for target in questions[0].targets)
