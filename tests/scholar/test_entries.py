@@ -329,6 +329,10 @@ ROBOTICS = ["Marwick College", "Master of Science in Robotics (MSR)", "2021 - 20
         (["I am an Engineering PhD at Google."], ""),
         # Each degree has its own school and year.
         (
+            ["I got my BSc from the Indian Institute of Technology Jodhpur, India."],
+            "BSc, Indian Institute of Technology Jodhpur",
+        ),
+        (
             [
                 "Before joining Yale as a Ph.D. student, I graduated with a BSc from Harlow University in 2014."
             ],
@@ -345,6 +349,15 @@ ROBOTICS = ["Marwick College", "Master of Science in Robotics (MSR)", "2021 - 20
         (
             ["I got my PhD from Yale in 2020, during which I often visited Marwick College in 2018."],
             "PhD, Yale, 2020",
+        ),
+        # A supervisor's post is not the owner's, and a college may have schools.
+        (
+            ["工作经历", "江源大学", "2019.08--2019.09", "职位: 研究助理", "主管: 王海 教授"],
+            "研究助理, 江源大学, 2019",
+        ),
+        (
+            ["个人简介", "博士毕业于江源大学，现任云岭商学院信息工程学院副教授。"],
+            "博士, 江源大学; 副教授, 云岭商学院, present",
         ),
         # A list keeps to its layout, also where an institution has no known form.
         (
@@ -395,6 +408,14 @@ def test_only_what_the_page_states_is_an_entry(lines, stated):
             [],
         ),
         (["I am a lecturer at Yale. Previously, I led a team at Apple. I got my PhD from MIT."], []),
+        (["I am a lecturer at Yale. I got my PhD from MIT. I spent two years as a postdoc abroad."], []),
+        (
+            [
+                "I am a lecturer at Yale. Previously, I was an engineer at Apple and a researcher at Google.",
+                "I got my PhD from MIT.",
+            ],
+            [],
+        ),
         (
             [STUDENT, "I interned as a Research Scientist at Apple. I got my BSc from MIT."],
             ["MIT > Harlow University"],

@@ -20,7 +20,7 @@ POST = re.compile(
           |post-?\ ?doc(?:toral)?(?:\ (?:research\ )?(?:fellow|researcher|associate|scholar|scientist))?
           |(?:{_STUDENT}))\b
       | (?:特聘|长聘|准聘|讲席|客座|兼职|助理|教授级|正|特任|青年)?
-        (?:副?教授|副?研究员|讲师|助教|博士后|访问学者|(?:高级)?(?:工程师|实验师)|副?主任医师)""",
+        (?:副?教授|博士?后研究员|副?研究员|讲师|助教|(?:研究|科研)助理|博士后|访问学者|(?:高级)?(?:工程师|实验师)|副?主任医师)""",
     re.IGNORECASE | re.VERBOSE,
 )
 STUDENT = re.compile(_STUDENT, re.IGNORECASE | re.VERBOSE)

@@ -43,8 +43,7 @@ _NAME_AFTER = rf"{_WORDS}(?:\ (?:and|&)\ (?={_SUBJECT}){_WORDS})?(?:\ (?:of|in)\
 # These towns name one campus of a system of universities.
 _CAMPUS = r"""(?:\ \(\w+\))?(?:,\ |\ ?[-–]\ ?|\ at\ |\ in\ |\ )(?:Berkeley|Los\ Angeles|San\ Diego|San\ Francisco
     |Santa\ Barbara|Santa\ Cruz|Davis|Irvine|Riverside|Merced|Urbana(?:.{1,3}Champaign)?|Austin|Madison|Amherst
-    |Chapel\ Hill|College\ Park|Boulder|(?<=Kong,\ )Shenzhen|Lausanne|Bombay|Delhi|Kanpur|Madras|Kharagpur|Roorkee
-    |Guwahati|Hyderabad)"""
+    |Chapel\ Hill|College\ Park|Boulder|(?<=Kong,\ )Shenzhen|Lausanne)"""
 _NO_STREET = r"(?!\ (?:Ave|St\b|Street|Park|Road|Drive|Press|Station|Prof|Fellowship|Award))"
 _SPELT_UNIVERSITY = r"Un[eirsv]{4,7}ty"  # Typing errors in this word are common.
 _UNIVERSITY = re.compile(
@@ -52,6 +51,7 @@ _UNIVERSITY = re.compile(
            (?:{_CAMPUS}|\ at\ {_WORDS})?
        | (?:Technische\ |Freie\ |Vrije\ )?(?:Universi(?:t[éäàae]|dad)\w*|Politecnico|[ÉE]cole)
            (?:\ (?:(?:de|di|del|della|degli|des|zu|of|la)\ )*{_WORD}){{1,4}}(?:\ [a-z]\w+(?=\ \([A-Z]))?
+       | Indian\ Institute\ of\ Technology(?:\ \(\w+\))?(?:,\ |\ ?[-–]\ ?|\ at\ |\ )(?!India)(?:New\ )?{_WORD}
        | University\ (?:College|at)\ {_WORD} | (?:College\ of\ )?William\ (?:&|and)\ Mary
        | (?:{_WORD}\ (?:&\ )?){{1,4}}(?<!&\ )(?:{_SPELT_UNIVERSITY}|Univ\b
            |College(?!\ of\ (?!London|New))|Polytechnic(?:\ Institute)?
@@ -99,7 +99,12 @@ _CHINESE_UNIVERSITY = re.compile(
        | [{HAN}]{{2,12}}?(?:大学(?![生本路])(?:[{HAN}]{{2,4}}分校)?|(?:理工|师范|职业技术)学院)""",
     re.VERBOSE,
 )
-_CHINESE_INSTITUTE = re.compile(rf"[{HAN}]{{2,18}}?(?:公司|研究[所院]|医院|集团|设计院)")
+# 学院 is a school of a university as a rule. One that has a school of its own is a college.
+_CHINESE_INSTITUTE = re.compile(
+    rf"""[{HAN}]{{2,18}}?(?:公司|研究[所院]|医院|集团|设计院)
+       | (?<![{HAN}])[{HAN}]{{2,6}}?学院(?=[{HAN}]{{2,12}}学院)""",
+    re.VERBOSE,
+)
 # A common theme comes with a CV from this university, which many leave in place.
 _PLACEHOLDER = re.compile("Git[Hh]ub University")
 _WORD_OF_TEXT = re.compile(r"[A-Z][\w&]*")

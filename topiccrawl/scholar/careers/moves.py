@@ -11,11 +11,10 @@ from topiccrawl.scholar.careers.institutions import are_one
 
 _LEVELS = {"bachelor": 0, "master": 1, "doctorate": 2}
 _AFTER_DOCTORATE = 3
-_NEEDS_DOCTORATE = re.compile(r"post\W?doc|professor|lecturer|research scientist|博士后|教授", re.IGNORECASE)
+_NEEDS_DOCTORATE = re.compile(r"post\W?doc|professor|lecturer|research scientist|博士?后|教授", re.IGNORECASE)
 _PASSING_STAY = re.compile(
-    r"intern|visit|guest|adjunct|affiliate|student|assistant$|consultant|访问|客座|兼职", re.IGNORECASE
+    r"intern|visit|guest|adjunct|affiliate|student|assistant$|consultant|访问|客座|兼职|助理$", re.IGNORECASE
 )
-_SHORT_STAY = re.compile(r"summer|month|semester|visit|exchange|during|while", re.IGNORECASE)
 _TELLS_ORDER = re.compile(r"previous|before|prior|former|earlier|past|after|then", re.IGNORECASE)
 _BEFORE_DOCTORATE = re.compile(r"(?:Before|Prior to) (?!th[ai])(?:\w+ ){0,2}(?:Ph\.? ?D|doctora|grad)")
 _MOST_STEPS = 30
@@ -42,7 +41,7 @@ def _is_earlier(one: Entry, other: Entry) -> bool:
 
 def _is_on_the_side(job: Entry, others: list[Entry]) -> bool:
     """Whether a post was held during another step, or only for a short while."""
-    if _PASSING_STAY.search(job["position"]) or (not job["position"] and _SHORT_STAY.search(job["text"])):
+    if _PASSING_STAY.search(job["position"]):
         return True
     spans = (
         (other["start"], other["end"] or 9999) for other in others if other["start"] and other is not job
@@ -52,18 +51,24 @@ def _is_on_the_side(job: Entry, others: list[Entry]) -> bool:
     )
 
 
+def _fills(step: Entry, gap: Entry) -> bool:
+    """Whether a whole entry may be the past step of which the page elsewhere states only a part."""
+    if gap["institution"]:
+        return are_one(gap, step)
+    if _level(gap) != _AFTER_DOCTORATE:
+        return _level(gap) in (None, _level(step))
+    # A past postdoc is of the same level as a present professor, and is another step all the same.
+    short, long = sorted((each.get("position", "").casefold() for each in (gap, step)), key=len)
+    return _level(step) == _AFTER_DOCTORATE and (not step["current"] or short in long)
+
+
 def _career(profile: Mapping[str, Any]) -> list[Entry]:
     """The degrees and lasting posts that are over, and the present institution, in the page's order."""
     steps = [step for step in profile["education"] + profile["work"] if step["institution"]][:_MOST_STEPS]
-    # A gap is filled by an entry of its level, or at its institution.
     steps += [
         gap
         for gap in profile.get("gaps", [])[:_MOST_STEPS]
-        if not gap["current"]
-        and not any(
-            are_one(gap, step) if gap["institution"] else _level(gap) in (None, _level(step))
-            for step in steps
-        )
+        if not gap["current"] and not any(_fills(step, gap) for step in steps)
     ]
     lasting = [step for step in steps if "degree" in step or not _is_on_the_side(step, steps)]
     # Of two present posts, the one that the page presents its owner by counts.
@@ -107,8 +112,11 @@ def _is_whole(step: Entry) -> bool:
 
 
 def _are_listed_together(one: Entry, other: Entry) -> bool:
-    """`A researcher at A and B` does not say which came first."""
-    return all(one.get(key) == other.get(key) for key in ("text", "position", "degree"))
+    """Neither `a researcher at A and B` nor `a postdoc at A and a fellow at B` says which came first."""
+    if one["text"] != other["text"] or one.get("degree") != other.get("degree"):
+        return False
+    start, end = sorted(one["text"].find(step["institution"]) for step in (one, other))
+    return not _TELLS_ORDER.search(one["text"], start, end)
 
 
 def moves_of(profile: Mapping[str, Any]) -> Iterator[tuple[Entry, Entry]]:

@@ -50,7 +50,7 @@ _OTHER_PEOPLE = re.compile(
        | (?:supported|funded|sponsored|acquired)\ (?:\w+\ ){{0,3}}by\ [^,;)]*
        | \d{{4}}年(?:\d+月)?出?生|(?<=[^\x00-\u2e7f])[(（][A-Za-z\ ,.]{{9,}}[)）]
        | (?<=[，、])(?:{CHINESE_NAME}(?<!高级)|{_NAME})教授
-       | (?:入选|师从|(?:合作|(?<![生士]))导师[:：为]?)[^，,；。]*""",
+       | (?:入选|师从|(?:主管|指导[老教]师)[:：]|(?:合作|(?<![生士]))导师[:：为]?)[^，,；。]*""",
     re.VERBOSE,
 )
 # `PhD thesis`, `PhD students` and `during my PhD` state no degree, and `Researcher Award` no post.
