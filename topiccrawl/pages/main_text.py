@@ -7,6 +7,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import takewhile
 from operator import itemgetter
 
@@ -51,15 +52,15 @@ _PORTAL_LINKS = 20
 
 def credit_lines(layout: Layout) -> set[int]:
     """The lines at the end of a page that credit its owner, software or design. They are a footer in all but name."""
-    credits, linked = set(), set(map(itemgetter(2), layout.anchors))
-    for number in range(max(1, len(layout.lines) - _CREDIT_LINES), len(layout.lines)):
-        line = layout.lines[number][:_LONGEST_CREDIT].lower()
-        # Prose speaks of themes and designs too, but a credit names somebody by a link.
-        if len(line) < _LONGEST_CREDIT and (
-            _RIGHTS.search(line) or (number in linked and _CREDIT.search(line))
-        ):
-            credits.add(number)
-    return credits
+    lines, linked = layout.lines, set(map(itemgetter(2), layout.anchors))
+    last = range(max(1, len(lines) - _CREDIT_LINES), len(lines))
+    return {n for n in last if len(lines[n]) < _LONGEST_CREDIT and _is_credit(lines[n], n in linked)}
+
+
+@lru_cache(maxsize=5000)  # The pages of a site end alike.
+def _is_credit(line: str, has_link: bool) -> bool:
+    """Prose speaks of themes and designs too, but a credit names somebody by a link."""
+    return bool(_RIGHTS.search(line.lower()) or (has_link and _CREDIT.search(line.lower())))
 
 
 def main_lines(weighing: Weighing, is_thread: bool, is_dated: bool, is_list: bool) -> list[int]:
