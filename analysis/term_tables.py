@@ -7,7 +7,7 @@ import pandas as pd
 
 from topiccrawl.errors import UserError
 from topiccrawl.study import Study
-from topiccrawl.study.without_text import NO_TEXT
+from topiccrawl.study.without_text import lacks_text
 from topiccrawl.text.wording import counted
 
 from .graphs.studies import study_texts
@@ -28,7 +28,7 @@ def term_table(
     `by` is `community`, a tag's field or another field of the sites. A group is compared with the other groups, and
     with the members that are in none. `groups` gives each site's group instead, such as `NetworkMap.groups()`.
     """
-    if study.documents("meta").get(NO_TEXT):
+    if lacks_text(study):
         raise UserError(f"{study.name} is a copy without text, so it has no terms. Ask the original")
     groups = site_groups(study, by) if groups is None else groups
     group_of = {site.site: groups.get(site.site, "") for site in study.members()}

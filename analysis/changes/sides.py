@@ -19,7 +19,7 @@ from topiccrawl.sites.tally import AllVisits, Tally, hosts_by_member, link_stren
 from topiccrawl.study import Page, Site, Skip, Study
 from topiccrawl.study.store import VISITS
 from topiccrawl.study.study import index_of
-from topiccrawl.study.without_text import NO_TEXT
+from topiccrawl.study.without_text import lacks_text
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host
@@ -101,7 +101,7 @@ class Side:
     @cached_property
     def kind_of_text(self) -> str:
         """Words can be compared only between texts of one kind: `main`, `whole` as in format 1, or `none`."""
-        if self.study.documents("meta").get(NO_TEXT):
+        if lacks_text(self.study):
             return "none"
         return "whole" if any(page.is_format_1 for page in islice(self.study.pages(), 20)) else "main"
 

@@ -16,7 +16,7 @@ from ..graphs.attributes import is_unread
 from ..graphs.studies import NAMES, Texts
 from ..terms.keywords import community_keywords
 from ..terms.vocabulary import Vocabulary
-from .quality import follow
+from .quality import follow, members_by_number
 
 _MEMBERS_READ = 30
 _WORDS_IN_NAME = 3
@@ -47,7 +47,7 @@ def name_communities(
 
 
 def _inherited(kept: Mapping[str, list[str]], community: pd.Series) -> dict[int, list[str]]:
-    """Keywords pass to a community that has most of their sites, if those are most of its own."""
+    """The kept keywords of each community that mostly consists of the same sites as an earlier one."""
     sizes, keywords = community.value_counts(), {}
     for words, number in follow(kept, community).items():
         if 2 * (community.reindex(kept[words]) == number).sum() > max(len(kept[words]), sizes[number]):
@@ -56,10 +56,7 @@ def _inherited(kept: Mapping[str, list[str]], community: pd.Series) -> dict[int,
 
 
 def _strongest(nodes: pd.DataFrame) -> dict[int, list[str]]:
-    members: dict[int, list[str]] = {}
-    for node, community in nodes.community.groupby(nodes.community).head(_MEMBERS_READ).items():
-        members.setdefault(community, []).append(str(node))
-    return members
+    return members_by_number(nodes.community.groupby(nodes.community).head(_MEMBERS_READ))
 
 
 def name_community(study: Study, community: pd.Series, site: str, name: str) -> Done:
@@ -70,7 +67,7 @@ def name_community(study: Study, community: pd.Series, site: str, name: str) -> 
     if len(name) > _LONGEST_NAME:
         raise UserError(f"A community's name can have {_LONGEST_NAME} characters at most.")
     stored, number = dict(study.decisions(NAMES).items()), community[site]
-    # A name that has lost this community to another would come back later, so it goes too.
+    # Every older name for this community is removed, even a hidden one, which could otherwise come back later.
     changes = {old: None for old in stored if follow({old: stored[old]}, community).get(old) == number}
     if name in follow(stored, community) and name not in changes:
         raise UserError(f"Another community is already named {name}.")

@@ -1,4 +1,4 @@
-"""How good a partition is, and how far other partitions agree with it."""
+"""Partitions: how good one is, how far others agree with it, and where its communities went in another."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -34,6 +34,14 @@ def stability(membership: np.ndarray, runs: Sequence[np.ndarray]) -> np.ndarray:
         _, cell, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
         kept += sizes[cell] - 1
     return np.divide(kept, fellows * len(runs), out=np.ones(len(kept)), where=fellows > 0)
+
+
+def members_by_number(community: pd.Series) -> dict[int, list[str]]:
+    """The nodes of each community, in the order of the series."""
+    members: dict[int, list[str]] = {}
+    for name, number in zip(community.index.tolist(), community.tolist(), strict=True):
+        members.setdefault(number, []).append(name)
+    return members
 
 
 def follow(groups: Mapping[Key, Collection[str]], community: pd.Series) -> dict[Key, int]:

@@ -77,7 +77,7 @@ def _shared_neighbours(neighbours: sparse.csr_array) -> tuple[sparse.coo_array, 
             f"{_MAX_SHARED_PAIRS:,}. Remove the directories and portals that link to nearly everything."
         )
     per_row = max(5, MAX_COLINKS // len(work))
-    # Below 1 and different for each node: it settles ties in favour of the better linked.
+    # This is below 1 and differs for each node, so it settles only ties, in favour of the better linked node.
     tie_break = np.argsort(np.argsort(neighbours.sum(axis=1), kind="stable")) / len(work)
     starts = np.unique(work // _BLOCK_PAIRS, return_index=True)[1]
     complete, strongest, entries = [], [], 0

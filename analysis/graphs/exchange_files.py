@@ -135,7 +135,10 @@ def _is_directed(edge: Element, default: str) -> bool:
 
 
 def _weights(edges: list[dict[str, Any]], name: str) -> list[float]:
-    """The first usual attribute that tells the edges apart. Hyphe has `count`, and Gephi adds weights of 1."""
+    """The edges' weights, from the first attribute that has a usual name for them and is not always 1.
+
+    Hyphe calls the attribute `count`, and Gephi adds a `weight` of 1 beside it.
+    """
     present = {header_key(field): field for field in dict.fromkeys(key for edge in edges for key in edge)}
     for field in (present[key] for key in map(header_key, WEIGHT_NAMES) if key in present):
         written = [edge.get(field, 1) for edge in edges]

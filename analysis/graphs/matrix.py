@@ -14,7 +14,7 @@ from topiccrawl.cores import Cores
 from topiccrawl.errors import UserError
 from topiccrawl.text.wording import counted
 
-# Within these, sums, ratios and squares of weights stay finite.
+# Within these bounds, sums, ratios and squares of weights stay finite.
 MIN_WEIGHT, MAX_WEIGHT = 1e-100, 1e30
 #: With more links than this, the steps of a map take seconds.
 MANY_LINKS = 100_000

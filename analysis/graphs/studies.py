@@ -9,7 +9,7 @@ from topiccrawl.expansion.robustness.result import current_support
 from topiccrawl.sites.corpus import Corpus, has_corpus
 from topiccrawl.sites.tags import stored_tags, tag_fields, tags_of
 from topiccrawl.study import Study
-from topiccrawl.study.without_text import NO_TEXT
+from topiccrawl.study.without_text import lacks_text
 
 Texts = Callable[[str], Iterable[str]]
 
@@ -19,7 +19,7 @@ PAGE_FIELDS = ("class", "topic")
 SUPPORT_FIELDS = ("support", "core")
 #: The kind of decision that holds the user's name for a community, with the members that it had then.
 NAMES = "names"
-#: In a copy without text: the keywords that each community had in the original, with its members.
+#: The collection in which a copy without text holds the keywords of each community, with its members.
 KEYWORDS = "keywords"
 _ATTRIBUTES = ("title", "url", "status", "step", "layer", "reason", "pages", "crawl_state")
 #: A node has these only in a study where some member has a value.
@@ -71,7 +71,7 @@ def _commonest(study: Study, field: str) -> dict[str, str]:
 
 def study_texts(study: Study) -> Texts:
     """A function from a member to the texts of its first pages, and of some taken evenly from the others."""
-    if study.documents("meta").get(NO_TEXT):
+    if lacks_text(study):
         return lambda _: ()
     corpus = Corpus(study)
 

@@ -19,7 +19,7 @@ _CAPTION_SIZE = 11.5
 
 
 class Arcs(NamedTuple):
-    """Like lines. Each row of `points` holds the start, control point and end of one, as complex numbers.
+    """Lines that look alike. Each row of `points` holds the start, control point and end of one, as complex numbers.
 
     Each row of `heads` holds the corners of an arrowhead.
     """
@@ -100,7 +100,7 @@ def arrange_figure(picture: Picture) -> Drawing:
 
 
 def _cells(heights: list[int], columns: int) -> list[tuple[int, int]]:
-    """The column and the first row of each of the legend's keys, which take so many rows each."""
+    """The column and the first row of each of the legend's keys. `heights` are their numbers of rows."""
     cells, column, row = [], 0, 0
     for height in heights:
         if row >= sum(heights) / columns:
@@ -135,7 +135,7 @@ def _keys(picture: Picture) -> list[tuple[str, _Style | None]]:
 
 
 def _dots(picture: Picture, labelled: list[str | None]) -> list[Dots]:
-    """Nodes without a label are paler, which shows whose each label is."""
+    """Nodes without a label are paler, so that a label is not taken for theirs."""
     dots = []
     kinds = ["entry", "seed", "unread", picture.nodes.index.isin(labelled)]
     for (place, seed, unread, named), nodes in picture.nodes[["x", "y", "radius", *kinds[:3]]].groupby(kinds):

@@ -71,7 +71,9 @@ def figure_bytes(figure: Figure, file_format: str) -> bytes:
         )
     # Publishers want TrueType, but Chinese fonts often are not, and only type 3 holds any kind.
     font_type = 3 if families[1:] else 42
-    return _save(figure, file_format, {"pdf.fonttype": font_type}, {"CreationDate": None})
+    # Hinting would make a line up to 3% wider than it was measured, and so push a caption to the edge.
+    settings = {"pdf.fonttype": font_type, "text.hinting": "no_hinting"}
+    return _save(figure, file_format, settings, {"CreationDate": None})
 
 
 def _save(figure: Figure, file_format: str, settings: Any, metadata: dict[str, None]) -> bytes:

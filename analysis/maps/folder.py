@@ -10,15 +10,15 @@ from pathlib import Path
 import networkx as nx
 
 from topiccrawl.errors import UserError
-from topiccrawl.files.csv_output import write_csv
 from topiccrawl.files.paths import user_path
 from topiccrawl.files.tables import read_table
 from topiccrawl.files.text import FilePath
 
 from ..graphs.matrix import spare_cores_for
 from ..measures.relevance import read_judgements, relevance_sheet
-from ..output import plain_rows, write_table
+from ..output import write_table
 from .figure import arrange_figure
+from .figure_files import figure_bytes, paint
 from .gexf import gexf_lines
 from .network_map import NetworkMap
 from .page import render_page
@@ -28,7 +28,7 @@ from .vosviewer import MIN_ITEMS, vosviewer_document
 
 EXTRA_FORMATS = ("png", "pdf")
 SHEET = "relevance.csv"
-#: The files that could also be what a user gives to be mapped.
+#: A user may give a file with one of these names as the input, and writing the map would replace it.
 REPLACED = ("nodes.csv", "edges.csv", "communities.csv", "community_links.csv", "isolated.csv", "map.gexf")
 
 
@@ -68,8 +68,6 @@ def _write_pictures(network_map: NetworkMap, folder: Path, formats: list[str]) -
     _write_text(folder / "map.svg", [figure_svg(drawing)])
     # A picture left from an earlier run is drawn again, so that it cannot show another map.
     if extra := [name for name in EXTRA_FORMATS if name in formats or (folder / f"map.{name}").exists()]:
-        from .figure_files import figure_bytes, paint
-
         figure = paint(drawing)
         for name in extra:
             (folder / f"map.{name}").write_bytes(figure_bytes(figure, name))
@@ -102,11 +100,11 @@ def _write_tables(network_map: NetworkMap, folder: Path) -> None:
     sheet = folder / SHEET
     if _holds_answers(sheet):
         sheet = sheet.with_suffix(".blank.csv")
-    table = relevance_sheet(network_map.nodes, network_map.communities).reset_index()
-    write_csv(sheet, list(table.columns), plain_rows(table))
+    write_table(sheet, relevance_sheet(network_map.nodes, network_map.communities).reset_index())
 
 
 def _holds_answers(sheet: Path) -> bool:
+    """A sheet that cannot be read may hold answers too."""
     try:
         return sheet.exists() and not read_judgements(sheet).empty
     except UserError:

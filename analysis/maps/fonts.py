@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
+import matplotlib
 from PIL import ImageFont
 
 # Matplotlib ships this font, so text is measured alike on every machine.
@@ -27,10 +27,7 @@ def plain_line(text: str) -> str:
 
 @cache
 def _base_font() -> ImageFont.FreeTypeFont:
-    """The font is found without importing matplotlib, which is slow to load."""
-    package = find_spec("matplotlib")
-    assert package and package.origin
-    path = Path(package.origin).with_name("mpl-data") / "fonts/ttf/DejaVuSans.ttf"
+    path = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
     return ImageFont.truetype(path, 1000, layout_engine=ImageFont.Layout.BASIC)
 
 

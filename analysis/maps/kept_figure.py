@@ -1,4 +1,4 @@
-"""The figure that a study keeps for each crawl: its colours, title, filter and layout. So it can be made again."""
+"""A figure's colours, title, filter and layout, which a study keeps for each crawl so that it can be made again."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ _MAX_TITLE_CHARACTERS = 200
 
 
 class Style(msgspec.Struct):
-    """A change to it is a decision, so it can be undone. A `search` gives the colours in the place of `color`."""
+    """Changing the style is a decision, so it can be undone. A `search` gives the colours in the place of `color`."""
 
     color: str = "community"
     search: str = ""
@@ -27,13 +27,13 @@ class Style(msgspec.Struct):
 
 
 class Filter(msgspec.Struct):
-    #: The legend's entries that are shown, each with its sites. A community's number and name can change, so it is
-    #: found again by those.
+    #: The legend's entries that are shown, each with its sites. A community's number and name can change, so
+    #: it is found again by its sites.
     only: dict[str, list[str]] = {}
     to_layer: int | None = None
 
     def entries(self, network_map: NetworkMap) -> list[str]:
-        """Their names in the legend of this map."""
+        """The names that the shown entries have in the legend of this map."""
         if network_map.options.color != "community":
             return list(self.only)
         numbers = follow(self.only, network_map.nodes.community).values()
@@ -78,28 +78,25 @@ def _filter_key(view: Study) -> str:
 
 
 @dataclass
-class Layout:
-    """What a map takes from the one before it."""
+class Placement:
+    """The places and marks that a map takes from the one before it."""
 
     nodes: pd.DataFrame
     marks: dict[int, Mark]
 
     @classmethod
-    def of(cls, network_map: NetworkMap) -> "Layout":
+    def of(cls, network_map: NetworkMap) -> "Placement":
         return cls(network_map.nodes[["x", "y", "radius", "community"]], network_map.marks)
 
-    def members(self) -> dict[int, list[str]]:
-        return {number: list(some.index) for number, some in self.nodes.groupby("community")}
 
-
-def kept_layout(view: Study) -> Layout | None:
-    """None stands for the layout that a map finds by itself."""
+def kept_layout(view: Study) -> Placement | None:
+    """The stored placement, or None if the map is to be laid out afresh."""
     if not (stored := view.own("state").get("layout")):
         return None
     marks = {int(number): Mark(*mark) for number, mark in stored["marks"].items()}
-    return Layout(pd.DataFrame(**stored["nodes"]), marks)
+    return Placement(pd.DataFrame(**stored["nodes"]), marks)
 
 
-def keep_layout(view: Study, layout: Layout | None) -> None:
+def keep_layout(view: Study, layout: Placement | None) -> None:
     stored = layout and {"nodes": layout.nodes.to_dict("split"), "marks": layout.marks}
     view.own("state").update({"layout": stored})

@@ -52,7 +52,7 @@ def _touches(box: Box, others: list[Box]) -> bool:
 
 
 class _Sheet:
-    """The room that is left."""
+    """The picture's frame, its nodes, and the boxes that labels have taken."""
 
     def __init__(self, picture: Picture) -> None:
         self.frame = map_frame(picture)

@@ -1,4 +1,4 @@
-"""Where each node goes and how large it is, on a plane about 1,000 units wide."""
+"""Where each node goes and how large it is, on a plane about 1,000 units wide. Points are complex numbers."""
 
 from typing import get_args
 
@@ -53,7 +53,7 @@ def _settle(
     options: MapOptions,
     random: np.random.Generator,
 ) -> np.ndarray:
-    """The places of the `drawn` nodes, by the forces alone."""
+    """The places of the `drawn` nodes, without regard to an earlier map."""
     weights = matrix.undirected[drawn][:, drawn]
     if options.layout == "linlog":
         mass = matrix.strength[drawn] / matrix.strength[drawn].sum()
@@ -80,7 +80,7 @@ def _among(places: np.ndarray, fresh: np.ndarray, group: np.ndarray) -> np.ndarr
     for number in np.unique(group[new]):
         joining, fellows = new & (group == number), old[group[old] == number]
         if len(fellows):
-            # Each keeps its offset from the fellow members that are nearest to it.
+            # Each new node keeps its offset from the nearest old members of its community.
             nearness = 1 / (1 + np.abs(fresh[joining, None] - fresh[fellows])) ** 3
             shift = (nearness * (places - fresh)[fellows]).sum(axis=1) / nearness.sum(axis=1)
         else:

@@ -59,7 +59,7 @@ def colour_field(tables: MapTables) -> str:
 
 
 def _values(values: pd.Series, tables: MapTables) -> tuple[pd.Series, dict[str, Mark]]:
-    """A mark for each of the commonest values. They go in alphabetical order, which few changes upset."""
+    """A mark for each of the commonest values. Marks are given out alphabetically, so they rarely change."""
     counts = values[values != ""].value_counts().sort_index().sort_values(ascending=False, kind="stable")
     chosen = {value: Mark(colour) for value, colour in tables.options.colors.items() if value in counts}
     free = [mark for mark in MARKS if mark not in chosen.values()]

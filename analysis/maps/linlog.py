@@ -1,4 +1,7 @@
-"""The forces of a LinLog layout (Noack 2007), and the removal of overlaps."""
+"""The forces of a LinLog layout (Noack 2007), and the removal of overlaps.
+
+igraph has no LinLog, and networkx's ForceAtlas2 in LinLog mode takes many times as long.
+"""
 
 from collections.abc import Callable
 
@@ -47,7 +50,7 @@ def _repulsion(points: np.ndarray, mass: np.ndarray, softening: float) -> np.nda
     """For each point p, the sum of m * (p - q) / |p - q|² over all points q, as products of matrices."""
     x, y, ones = points.real, points.imag, np.ones(len(points), np.float32)
     squares = x * x + y * y
-    # Far from the middle, rounding could else make a squared distance negative.
+    # The factor keeps rounding from making a squared distance negative far from the middle.
     rows = np.array([x, y, squares * 1.000002 + softening, ones]).T
     columns = np.array([-2 * x, -2 * y, ones, squares])
     moments = np.array([mass, mass * x, mass * y], np.float32)
@@ -68,7 +71,7 @@ def separate(points: np.ndarray, radius: np.ndarray, inertia: np.ndarray) -> np.
     points, listed_at = points.copy(), points + np.inf
     slack = radius.mean()
     for _ in range(300):
-        # The list of close pairs serves until some disc has used up its slack.
+        # The close pairs are listed again once some disc has moved further than `slack`.
         if np.abs(points - listed_at).max() > slack:
             listed_at, close = points.copy(), _close_pairs(points, radius + slack)
         first, second = _overlapping(*close, points, radius)

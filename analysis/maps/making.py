@@ -17,7 +17,7 @@ from topiccrawl.study import is_study, open_study
 
 from ..communities.detection import best_communities, unread_rows
 from ..communities.names import name_communities
-from ..communities.quality import follow
+from ..communities.quality import follow, members_by_number
 from ..graphs.attributes import node_attributes
 from ..graphs.derived import colink_network, cut_to_layer, select_nodes
 from ..graphs.matrix import LinkMatrix, as_igraph, inner_links, link_matrix, spare_cores_for, whole
@@ -28,7 +28,7 @@ from ..measures.rankings import rank_nodes
 from ..measures.summary import summary_figures
 from ..options import MapOptions, Network, Progress
 from ..terms.vocabulary import Vocabulary
-from .kept_figure import Layout
+from .kept_figure import Placement
 from .layout import check_layout, lay_out
 from .legend import colour_field
 from .network_map import NetworkMap
@@ -44,7 +44,7 @@ def make_map(
     *,
     labels: pd.DataFrame | None = None,
     texts: Texts | Vocabulary | None = None,
-    earlier: NetworkMap | Layout | None = None,
+    earlier: NetworkMap | Placement | None = None,
     progress: Progress = lambda _: None,
 ) -> NetworkMap:
     """Map any networkx graph. Its nodes' attributes become columns of the node table.
@@ -144,8 +144,9 @@ def map_source(
     return made.with_hits(result) if result else made
 
 
-def _kept_marks(earlier: NetworkMap | Layout, community: pd.Series) -> dict[int, Mark]:
-    members = earlier.members()
+def _kept_marks(earlier: NetworkMap | Placement, community: pd.Series) -> dict[int, Mark]:
+    """Each earlier mark goes to the community that now holds most of the sites that had it."""
+    members = members_by_number(earlier.nodes.community)
     heirs = follow({mark: members[number] for number, mark in earlier.marks.items()}, community)
     return {number: mark for mark, number in heirs.items()}
 

@@ -18,7 +18,7 @@ MARKS = tuple(Mark(colour, shape) for shape in ("circle", "square", "diamond") f
 # Five steps of the viridis scale, for numbers from low to high.
 SCALE = ("#bddf26", "#44bf70", "#21918c", "#355f8d", "#440154")
 OTHER = Mark("#b4b8bd")
-#: For the nodes without a value, where grey stands for the rarer values.
+#: The mark of nodes without a value, if grey already stands for the rarer values.
 BLANK = Mark("#e2dac6")
 INK = "#1c2128"
 MUTED = "#57606a"
@@ -26,7 +26,7 @@ BETWEEN = "#8c959f"
 
 
 def community_marks(drawn: pd.DataFrame, kept: Mapping[int, Mark]) -> dict[int, Mark]:
-    """A mark for each community of the `drawn` nodes, but for the specks. Those in `kept` keep theirs.
+    """A mark for each community of the `drawn` nodes, except the tiniest. Those in `kept` keep theirs.
 
     A colour that is used again goes where its earlier uses are far away.
     """

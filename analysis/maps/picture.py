@@ -75,7 +75,7 @@ def compose(tables: MapTables) -> Picture:
 def _chosen_part(
     nodes: pd.DataFrame, legend: list[LegendEntry], options: MapOptions
 ) -> tuple[pd.DataFrame, list[LegendEntry], list[str]]:
-    """The nodes that the options let through, their legend, and a note. A filter that fits no node is passed over."""
+    """The nodes that the options let through, their legend, and a note. A filter that fits no node is ignored."""
     entries = [place for place, entry in enumerate(legend) if entry.name in options.only]
     part = nodes[nodes.entry.isin(entries)] if entries else nodes
     if options.to_layer is not None:
@@ -136,7 +136,7 @@ def _links(tables: MapTables, nodes: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     ends = rows[links["first"]], rows[links.second]
     for name, cells in (("to_second", ends), ("to_first", ends[::-1])):
         links[name] = tables.matrix.directed and len(links) > 0 and tables.matrix.links[cells] > 0
-    # Many lines must each be fainter, and the heavy ones stand out against the usual weight.
+    # The more lines there are, the fainter each is. Those above the median weight are wider and darker.
     faintness = np.clip(np.sqrt(250 / max(len(links), 1)), 0.25, 1)
     usual = links.weight.median()
     heft = (np.log(links.weight / usual).clip(0) / np.log(max(links.weight.max() / usual, 8))).round(1)

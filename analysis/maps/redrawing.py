@@ -9,12 +9,12 @@ from topiccrawl.expansion.robustness.result import ROBUSTNESS
 from topiccrawl.search import search
 from topiccrawl.study import Study
 from topiccrawl.study.store import FORMAT_VERSION
-from topiccrawl.study.without_text import NO_TEXT
+from topiccrawl.study.without_text import lacks_text
 
 from ..graphs.studies import PAGE_FIELDS, study_network, study_texts
 from ..options import MapOptions
 from ..terms.vocabulary import Vocabulary
-from .kept_figure import Layout, keep_layout, kept_filter, kept_layout, kept_style
+from .kept_figure import Placement, keep_layout, kept_filter, kept_layout, kept_style
 from .making import make_map
 from .network_map import NetworkMap
 
@@ -45,20 +45,20 @@ class Redrawer:
                 grown = [name for name, count in pages.items() if self._pages.get(name, count) != count]
                 self._vocabulary.renew(study_texts(study), grown)
                 self._pages |= pages
-                earlier = Layout.of(self._map) if self._map else kept_layout(study)
+                earlier = Placement.of(self._map) if self._map else kept_layout(study)
                 self._map = make_map(graph, texts=self._vocabulary, earlier=earlier)
                 if earlier:
                     self._keep_places(study, self._map, earlier)
                 self._revision = revision
             return self._map
 
-    def _keep_places(self, study: Study, made: NetworkMap, earlier: Layout) -> None:
+    def _keep_places(self, study: Study, made: NetworkMap, earlier: Placement) -> None:
         if made.nodes.radius.to_dict() == earlier.nodes.radius.to_dict():
             made.nodes[["x", "y"]] = earlier.nodes[["x", "y"]]
         # Looking at a map must neither migrate a study nor fail on one that cannot be written.
         if self._writes and study.format == FORMAT_VERSION:
             with suppress(StudyError):
-                keep_layout(study, Layout.of(made))
+                keep_layout(study, Placement.of(made))
 
     def figure_of(self, study: Study) -> NetworkMap:
         """The map in the style that the study keeps."""
@@ -67,7 +67,7 @@ class Redrawer:
         # The tag that gave the colours may have been taken off.
         color = style.color if style.color in made.nodes else MapOptions.color
         made = replace(made, options=replace(made.options, color=color, title=style.title))
-        if style.search and not _lacks_text(study):
+        if style.search and not lacks_text(study):
             made = made.with_hits(search(study, style.search))
         chosen = kept_filter(study)
         return replace(
@@ -79,7 +79,3 @@ class Redrawer:
         with self._lock:
             self._map = None
             keep_layout(study, None)
-
-
-def _lacks_text(study: Study) -> bool:
-    return bool(study.documents("meta").get(NO_TEXT))

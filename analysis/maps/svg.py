@@ -1,6 +1,6 @@
 """The still picture as SVG. Text stays text, so that it can be edited and the viewer's fonts draw it.
 
-Matplotlib could write it too, but loading that takes longer than the rest of a small map.
+Matplotlib could write it too, but takes many times as long.
 """
 
 from collections.abc import Iterator

@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from ..communities.quality import members_by_number
 from ..graphs.attributes import column
 from ..graphs.matrix import LinkMatrix
 from ..options import MapOptions
@@ -58,10 +59,7 @@ class MapTables:
 
     def members(self) -> dict[int, list[str]]:
         """The names of each community's nodes, the strongest first."""
-        members: dict[int, list[str]] = {}
-        for name, number in zip(self.nodes.index.tolist(), self.nodes.community.tolist(), strict=True):
-            members.setdefault(number, []).append(name)
-        return members
+        return members_by_number(self.nodes.community)
 
 
 def web_addresses(nodes: pd.DataFrame) -> pd.Series:

@@ -1,4 +1,4 @@
-"""Measuring a study's robustness: each rerun's members and communities, held against the study's own."""
+"""Measuring a study's robustness: each rerun's members and communities, compared with the study's own."""
 
 from collections.abc import Collection, Iterable
 
@@ -39,7 +39,7 @@ def measure_robustness(
             left=sorted(members - outcome.members),
             joined=joined,
             lacking_sites=len(outcome.lacking),
-            # What the study's own crawl did without is no gap of a rerun.
+            # Answers that the study's own crawl also lacked are not counted.
             lacking_answers=len(outcome.unanswered - control.unanswered),
             unfiltered=sum(map(reruns.filters.has_missed, joined)),
             agreement=_agreement(communities, _communities(outcome.members, outcome.links)),
@@ -71,7 +71,7 @@ def _communities(members: Collection[str], links: Iterable[SiteLink]) -> pd.Seri
 
 
 def _agreement(first: pd.Series, second: pd.Series) -> float | None:
-    """The index says nothing where both put all shared sites together."""
+    """The adjusted Rand index on the shared sites, or None if both partitions put them all together."""
     from sklearn.metrics import adjusted_rand_score
 
     first, second = first.align(second, join="inner")

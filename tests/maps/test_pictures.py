@@ -1,3 +1,4 @@
+import io
 import itertools
 import xml.etree.ElementTree as ET
 
@@ -8,12 +9,14 @@ import pytest
 from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
+from PIL import Image
 from scipy.spatial.distance import pdist, squareform
 
 from support.programs import require
 from topiccrawl.analysis import MapOptions, make_map, write_map
-from topiccrawl.analysis.maps.figure import arrange_figure
-from topiccrawl.analysis.maps.figure_files import choose_fonts, figure_bytes
+from topiccrawl.analysis.maps.figure import Drawing, Text, arrange_figure
+from topiccrawl.analysis.maps.figure_files import choose_fonts, figure_bytes, paint
+from topiccrawl.analysis.maps.fonts import text_width
 from topiccrawl.analysis.maps.palette import COLOURS, MARKS, community_marks
 from topiccrawl.analysis.maps.picture import compose
 from topiccrawl.errors import UserError
@@ -108,6 +111,14 @@ def test_chinese_is_drawn_with_an_installed_font(study_map):
     FigureCanvasAgg(figure).draw()  # Warns of any missing glyph.
     assert figure_bytes(figure, "png").startswith(b"\x89PNG")
     assert figure_bytes(figure, "pdf").startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("width", [1100, 1148])
+def test_a_long_line_of_a_png_is_as_wide_as_it_was_measured(width):
+    line = "Colour shows the hits for: coral reefs OR sea ice. " * 3 + "Found on 24 of 36 pages."
+    drawing = Drawing((0, 0, width, 40), [], [], [Text(0, 20, line, 11.5)])
+    ink = np.array(Image.open(io.BytesIO(figure_bytes(paint(drawing), "png"))).convert("L")).min(axis=0) < 200
+    assert np.flatnonzero(ink).max() / len(ink) * width == pytest.approx(11.5 * text_width(line), rel=0.006)
 
 
 def test_without_a_chinese_font_svg_is_whole_and_png_is_refused(study_map, monkeypatch):

@@ -25,7 +25,7 @@ from topiccrawl.sites.hyphe_decisions import import_decisions
 from topiccrawl.study import Study, default_study, open_study
 from topiccrawl.study.crawls import CrawlRecord
 from topiccrawl.study.rows import from_json, to_json
-from topiccrawl.study.without_text import NO_TEXT
+from topiccrawl.study.without_text import lacks_text
 from topiccrawl.study.workers import Presence, Worker
 from topiccrawl.study.writer import PageWriter
 from topiccrawl.urls.patterns import UrlPatterns
@@ -104,7 +104,7 @@ class StudySpider(Crawl, scrapy.Spider):
         study = None
         with suppress(NoStudyError):
             study = open_study(location)
-        if study and study.documents("meta").get(NO_TEXT):
+        if study and lacks_text(study):
             raise UserError(
                 f"{study.name} is a copy without page text, so it cannot be crawled on. "
                 f"To repeat its crawls: topiccrawl refresh {quoted(study.name)} --study NEW.sqlite"

@@ -10,7 +10,7 @@ from topiccrawl.search.folding import spans
 from topiccrawl.search.index import Index
 from topiccrawl.search.query import Query, parse_query
 from topiccrawl.study import Study
-from topiccrawl.study.without_text import NO_TEXT
+from topiccrawl.study.without_text import lacks_text
 from topiccrawl.text.passages import after, before
 from topiccrawl.text.wording import counted
 
@@ -101,7 +101,7 @@ class SearchResult:
 def search(study: Study, query: str) -> SearchResult:
     """Search the main text of the pages that `export pages` gives. The first search of a study makes its index."""
     parsed = parse_query(query)
-    if study.documents("meta").get(NO_TEXT):
+    if lacks_text(study):
         raise UserError(f"{study.name} is a copy without text, so it cannot be searched. Search the original")
     index = Index(study)
     pages, hits = index.pages_by_site(), index.hits_by_site(parsed.expression)

@@ -11,9 +11,10 @@ from urllib.parse import unquote
 from topiccrawl.study.log import LOG, collection_of
 from topiccrawl.study.rows import from_json, pack_row, to_json, unpack_row, without_anchors
 from topiccrawl.study.store import BLOBS, DOCUMENTS, PAGES, VERDICTS, VISITS, Row, Table
+from topiccrawl.study.study import Study
 from topiccrawl.text.emails import may_hold_email, without_emails
 
-#: In "meta" of a study that was copied so.
+#: The key in "meta" that marks a copy without text.
 NO_TEXT = "no-text"
 
 _PAGE_FIELDS = """detail type published modified language canonical translations robots refresh rendered scripted
@@ -28,6 +29,11 @@ _EARLIER_ROWS = collection_of("earlier-rows")
 #: The corrections of scholars' profiles quote the profiles, and so do their entries in the log.
 _PROFILES, _PROFILE_ACT = collection_of("profile-entries"), "correct"
 _JSON_COLUMNS = ("notes", "details", "record", "value")
+
+
+def lacks_text(study: Study) -> bool:
+    """Whether the study is a copy without text."""
+    return bool(study.documents("meta").get(NO_TEXT))
 
 
 class Redaction:

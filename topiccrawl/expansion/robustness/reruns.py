@@ -24,7 +24,7 @@ from topiccrawl.sites.tally import site_links
 from topiccrawl.study import Page, SiteLink, Skip, Study
 from topiccrawl.study.crawls import MEMBERS, RERUNS
 from topiccrawl.study.draft import Draft
-from topiccrawl.study.without_text import NO_TEXT
+from topiccrawl.study.without_text import lacks_text
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 
@@ -143,7 +143,7 @@ class _View(Study):
 def _refuse_unready(view: Study) -> None:
     if MEMBERS not in view.crawls():
         raise UserError(f"{view.name} has no crawl of member sites, and robustness is measured of those")
-    if view.documents("meta").get(NO_TEXT):
+    if lacks_text(view):
         raise UserError(f"{view.name} is a copy without page text, so its sites cannot be judged again")
     if view.is_unfinished():
         raise UserError(f"the crawl of {view.name} is running or was stopped: let it finish first")
