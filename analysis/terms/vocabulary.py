@@ -7,7 +7,14 @@ from functools import lru_cache
 from itertools import accumulate, chain, filterfalse, pairwise
 from typing import NamedTuple
 
-from topiccrawl.judge.wording import count_words, is_code, line_mark, own_lines, without_stop_words
+from topiccrawl.judge.wording import (
+    SITES_OF_A_THEME,
+    count_words,
+    is_code,
+    line_mark,
+    own_lines,
+    without_stop_words,
+)
 from topiccrawl.pages.language import language_of
 from topiccrawl.text.chinese import HAN
 from topiccrawl.text.words import fold, words
@@ -15,7 +22,6 @@ from topiccrawl.text.words import fold, words
 from ..graphs.studies import Texts
 
 _CHARACTERS_A_PAGE, _CHARACTERS_A_SITE = 4000, 20_000
-_SITES_OF_A_THEME = 3
 #: If a site has fewer terms than this without its repeated lines, such as its motto, those lines count too.
 _FEWEST_TERMS = 5
 _SITES_KEPT = 1500
@@ -55,7 +61,7 @@ class Vocabulary:
         users = Counter(mark for name in names for mark in self._marks[name])
         for name in names:
             marks = self._marks[name]
-            terms = self._terms(name, marks, frozenset(m for m in marks if users[m] >= _SITES_OF_A_THEME))
+            terms = self._terms(name, marks, frozenset(m for m in marks if users[m] >= SITES_OF_A_THEME))
             if terms.counts:
                 yield name, terms
 

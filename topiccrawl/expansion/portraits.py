@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 from topiccrawl.console import say
 from topiccrawl.crawl.walk import Walk
 from topiccrawl.expansion.arguments import encoder_name
-from topiccrawl.judge.wording import confirmed_language, count_words, line_mark, own_lines, without_stop_words
+from topiccrawl.judge.wording import (
+    SITES_OF_A_THEME,
+    confirmed_language,
+    count_words,
+    line_mark,
+    own_lines,
+    without_stop_words,
+)
 from topiccrawl.rules.dossier import Portrait
 from topiccrawl.rules.evidence import vote_of
 from topiccrawl.rules.kinds import stated_kind
@@ -24,8 +31,6 @@ if TYPE_CHECKING:
 _CHARACTERS_READ, _CHARACTERS_ENCODED = 20_000, 800
 _SNIPPET_LENGTH = 240
 _LINKS_KEPT = 400
-#: A line that this many sites have comes from a theme.
-_SITES_OF_A_THEME = 3
 #: A site is only a list of links if it has this many, and they make up this share of its text.
 _LINKS_OF_A_LIST, _LINKED_SHARE = 10, 0.8
 
@@ -79,7 +84,7 @@ class Portraits:
                 for mark in marks:
                     if name not in (others := self._sites_with.get(mark, ())):
                         self._sites_with[mark] = (*others, name)
-                themes |= {mark for mark in marks if len(self._sites_with[mark]) >= _SITES_OF_A_THEME}
+                themes |= {mark for mark in marks if len(self._sites_with[mark]) >= SITES_OF_A_THEME}
             self._themes |= themes
             stale = sorted({name for mark in themes for name in self._sites_with.pop(mark)} & walks.keys())
             due = {name: self.readings[name].keys for name in stale}

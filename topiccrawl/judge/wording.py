@@ -9,6 +9,8 @@ from zlib import crc32
 from topiccrawl.text.stop_words import stop_words_of
 from topiccrawl.text.words import words
 
+#: A line that this many sites have comes from a theme.
+SITES_OF_A_THEME = 3
 _DIGIT = re.compile(r"\d")
 _NUMBERS = re.compile(r"[.,:/ -]*+\d[\d.,:/ -]*")
 _ADDRESS = re.compile(r"(?<!\S)\S*(?:://|@|\\)\S*")
