@@ -18,6 +18,7 @@ SECONDS_BETWEEN_LINES = 5
 #: Where this variable is set, another process shows the status. Each status is then a line that starts with the mark.
 STATUS_VARIABLE, STATUS_MARK = "TOPICCRAWL_RELAYS_STATUS", "\x01"
 _BAR_WIDTH = 10
+_cells_with_status: set[str] = set()
 Item = TypeVar("Item")
 
 
@@ -33,7 +34,8 @@ def without_passwords(text: str) -> str:
 
 def say(message: str) -> None:
     """Tell the user about progress, a warning or an error."""
-    show_status("")
+    if STATUS_VARIABLE not in os.environ and not _is_in_notebook():
+        show_status("")
     _write(f"{printable(without_passwords(message))}\n")
 
 
@@ -49,21 +51,18 @@ def show_status(line: str) -> None:
     elif sys.stderr.isatty():
         _write(f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}")
     elif _is_in_notebook():
-        _CELL_LINE.draw(line)
+        _show_in_cell(line)
 
 
-class _CellLine:
-    """A notebook has no code that erases a line, so spaces overwrite what the last status has left."""
+def _show_in_cell(line: str) -> None:
+    """The cell gets one output, which each later status replaces."""
+    from IPython import get_ipython
+    from IPython.display import display
 
-    width = 0
-
-    def draw(self, line: str) -> None:
-        if line or self.width:
-            _write(f"\r{line.ljust(self.width)}" + ("" if line else "\r"))
-        self.width = len(line)
-
-
-_CELL_LINE = _CellLine()
+    name = f"topiccrawl-{os.getpid()}-{get_ipython().parent_header['header']['msg_id']}"
+    if line or name in _cells_with_status:
+        display({"text/plain": line}, raw=True, display_id=name, update=name in _cells_with_status)
+        _cells_with_status.add(name)
 
 
 def bar(share: float) -> str:

@@ -39,7 +39,7 @@ def test_python_values_reach_the_crawl(reef, tmp_path, monkeypatch, capsys):
     monkeypatch.syspath_prepend(tmp_path)
     # One argument of a command line could not hold so many.
     seeds = SEEDS * 10_000
-    settings = QUICK | {"ITEM_PIPELINES": {"own_filter.NoKelp": 400}}
+    settings = QUICK | {"CONTAKT": "me", "ITEM_PIPELINES": {"own_filter.NoKelp": 400}}
     study = topiccrawl.run(
         "forward",
         seeds,
@@ -53,7 +53,7 @@ def test_python_values_reach_the_crawl(reef, tmp_path, monkeypatch, capsys):
     assert sites.status[PEERS[0]] == "included" and "kelp" in sites.reason["kelp.org"]
     assert not study.table("pages").url.str.endswith(("/4", "/5")).any()
     said = capsys.readouterr().err
-    assert "Finished in" in said and "Next:" not in said
+    assert "Finished in" in said and "Next:" not in said and "Did you mean CONTACT?" in said
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_a_kernel_shows_a_bar_is_interrupted_and_runs_again(reef, tmp_path):
 
         def hear(message):
             outputs.append(message["content"])
-            hook(message["content"].get("text", ""))
+            hook(message["content"].get("data", {}).get("text/plain", ""))
 
         return kernel.execute_interactive(code, output_hook=hear, timeout=120)["content"], outputs
 
@@ -114,7 +114,7 @@ def test_a_kernel_shows_a_bar_is_interrupted_and_runs_again(reef, tmp_path):
         assert has_pages(tmp_path / "s.sqlite")
 
         _, outputs = cell(f"study = topiccrawl.run('expand', study='s.sqlite', settings={QUICK})\nstudy")
-        [summary] = (output["data"]["text/plain"] for output in outputs if "data" in output)
+        *_, summary = (output["data"]["text/plain"] for output in outputs if "data" in output)
         assert "members" in summary and "stopped" not in summary
 
         reply, _ = cell("study.table('site')")

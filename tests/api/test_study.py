@@ -9,14 +9,14 @@ import pytest
 
 import topiccrawl
 from support import programs
-from support.reef_web import DEAD, PEERS, SEEDS, SHOPS
+from support.reef_web import DEAD, PAGES_A_SITE, PEERS, SEEDS, SHOPS
 from topiccrawl import UserError, analysis
 
 QUICK = {"DOWNLOAD_DELAY": 0}
 
 
 def members(study):
-    return set(study.table("sites").query("status != 'rejected'").site)
+    return set(study.members().site)
 
 
 def records(frame):
@@ -71,10 +71,10 @@ def test_it_is_found_after_a_change_of_folder(study, monkeypatch):
 )
 def test_sites_are_included_in_any_form_as_one_entry(study, given):
     before = members(study)
-    entry = study.include(*given, note="by hand")
+    study.include(*given, note="by hand")
     assert members(study) - before == set(SHOPS[:2])
     assert records(study.history()[["entry", "coder", "note"]])[-1] == {
-        "entry": entry,
+        "entry": 1,
         "coder": "Ann",
         "note": "by hand",
     }
@@ -83,8 +83,8 @@ def test_sites_are_included_in_any_form_as_one_entry(study, given):
 
 
 def test_tags_merges_and_seeds(study):
-    study.tag(PEERS[:2], {"main field": "reefs"}, year=2024)
-    study.tag(PEERS[1], year=None)
+    study.tag(PEERS[:2], {"main field": "reefs"}, year=2024.0)
+    study.tag(PEERS[1], year=pd.NA, note=None)
     study.tag(pd.DataFrame({"site": PEERS[2:4], "year": [1999, None]}))
     tags = study.table("tags").set_index("site")
     assert tags.year.dropna().to_dict() == {PEERS[0]: "2024", PEERS[2]: "1999"}
@@ -96,12 +96,21 @@ def test_tags_merges_and_seeds(study):
     assert set(study.map(select={"side": "north"}, color="year").graph) == {SEEDS[1], *PEERS[:2]}
 
 
+def test_a_name_is_kept_also_in_a_copy(study, tmp_path):
+    study.name(PEERS[0], "Reefs")
+    published = study.copy(tmp_path / "copy.sqlite", text=False)
+    assert published.map().node_table().community_name[PEERS[0]] == "Reefs"
+    assert len(list(study.pages(f"www.{PEERS[0]}"))) == PAGES_A_SITE
+    assert study.table("pages", published_from=pd.Timestamp("2020-01-01")).empty
+
+
 def test_a_check_from_draw_to_estimate(study):
     with pytest.raises(UserError, match=r"study\.draw"):
         study.check()
     sheet = study.draw(100)
     sheet["belongs"] = ~sheet.site.isin(SHOPS)
-    study.answer(sheet)
+    study.answer(sheet, coder="Bo")
+    assert study.history().coder.iloc[-1] == "Bo"
     assert study.check().precision.value == 1
     assert "Precision" in repr(study.check())
     assert list(study.draw().site) == list(sheet.site)
@@ -128,8 +137,9 @@ def test_a_topic_has_its_own_pages_and_takes_corrections(study):
     url = topic.table("pages", relevant=True).url[0]
     topic.exclude(url, page=True)
     assert url in set(topic.table("pages", relevant=False).url)
-    with pytest.raises(UserError, match="takes the whole study"):
-        analysis.map_source(topic)
+    for of_the_members in (lambda: analysis.map_source(topic), topic.check, topic.methods):
+        with pytest.raises(UserError, match="takes the whole study"):
+            of_the_members()
 
 
 @pytest.mark.parametrize(
@@ -141,6 +151,18 @@ def test_a_topic_has_its_own_pages_and_takes_corrections(study):
         (lambda study: study.include(), "no site is given"),
         (lambda study: study.include([DEAD, float("nan")]), "nan is given where a name"),
         (lambda study: study.include(pd.DataFrame({"probability": [0.5, 0.7]})), "DataFrame"),
+        (lambda study: study.include(pd.DataFrame({"site": SHOPS[:2], "good": [1, 0]})), "'good' looks like"),
+        (
+            lambda study: study.exclude(pd.DataFrame({"site": [DEAD, "a b"], "title": "x"}, index=[4, 9])),
+            "^the DataFrame, row 9: 'a b' is not a URL",
+        ),
+        (lambda study: study.tag(PEERS[:2], side=["north", "south"]), "the tag side takes one value"),
+        (lambda study: study.search(["coral", "reef"]), "query takes one value"),
+        (lambda study: study.undo(DEAD), "entry takes a whole number"),
+        (lambda study: study.map(select="seed"), "select takes a dictionary"),
+        (lambda study: study.sites(status="member"), "status is seed, included or rejected"),
+        (lambda study: topiccrawl.run([DEAD]), "the spider comes first"),
+        (lambda study: topiccrawl.run("expand", study=f"{Path(study)}x"), "there is no study at"),
         (lambda study: study.tag(DEAD), "give sites and their tags"),
         (lambda study: study.search('"coral'), "quot"),
         (lambda study: study.topic(), "has no topic"),

@@ -9,7 +9,7 @@ from topiccrawl.files.tables import read_table
 from topiccrawl.focus.corrections import PAGE_VERDICTS, correct_pages, read_page_choices
 from topiccrawl.sites import curation, registry
 from topiccrawl.sites.decisions import site_collections
-from topiccrawl.sites.naming import choice_of
+from topiccrawl.sites.naming import choice_of, named_sites
 from topiccrawl.sites.sheet import read_choices
 from topiccrawl.sites.tags import read_tag_sheet, set_tags
 from topiccrawl.study import Study
@@ -59,6 +59,19 @@ def _read_merges(path: str) -> Sequence[Sequence[str]]:
     if not groups:
         raise UserError(f"{table.name} merges no site: write the site that keeps its name in the column into")
     return list(groups.values())
+
+
+def name_community_of(study: Study, site: str, name: str) -> Done:
+    # Only this decision needs networkx.
+    from topiccrawl.analysis.communities.detection import find_communities
+    from topiccrawl.analysis.communities.names import name_community
+    from topiccrawl.analysis.graphs.studies import study_network
+
+    member = named_sites(study, [site])[site].site
+    community = find_communities(study_network(study)).community
+    if member not in community:
+        raise UserError(f"{member} is in no community: it is no member, or has no link with another")
+    return name_community(study, community, member, " ".join(name.split()))
 
 
 def change_seeds(view: Study, add: Sequence[str], remove: Sequence[str], note: str) -> None:

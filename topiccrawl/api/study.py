@@ -5,14 +5,28 @@ not wait for pandas, networkx and the rest because of that.
 """
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from topiccrawl import study as storage
-from topiccrawl.api.values import Location, Sheet, Sites, as_source, assignments, entries
+from topiccrawl.api.values import (
+    Location,
+    Sheet,
+    Sites,
+    TableName,
+    as_source,
+    assignments,
+    cell_text,
+    entries,
+    is_several,
+    named_values,
+    one_value,
+    whole_number,
+)
 from topiccrawl.console import printable, say, without_passwords
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import existing_path, user_path
@@ -31,7 +45,7 @@ if TYPE_CHECKING:
     from topiccrawl.reports.exports import Export
 
 _CRAWL_AGAIN = 'topiccrawl.run("expand", study=study)'
-_NEXT_STEPS = 'Try study.table("sites"), study.why(site), study.search(query) or study.map().'
+_NEXT_STEPS = 'Try study.members(), study.table("pages"), study.search(query) or study.map().'
 
 
 def open_study(location: Location, create: bool = False, coder: str | None = None) -> "Study":
@@ -76,16 +90,16 @@ class Study:
         return self._location
 
     def __repr__(self) -> str:
-        from topiccrawl.reports.status import status_lines
+        from topiccrawl.reports.status import status_lines, topic_line
 
         try:
             with self._opened() as stored:
-                lines = status_lines(stored, runs_shown=0)
+                lines = (
+                    [topic_line(stored, self._topic)] if self._topic else status_lines(stored, runs_shown=0)
+                )
         except UserError as error:
             return f"Study: {without_passwords(self._location)} cannot be read: {error}"
-        return printable(
-            "\n".join([*[f"Its topic {self._topic}, of"] * bool(self._topic), *lines, _NEXT_STEPS])
-        )
+        return printable("\n".join([*lines, _NEXT_STEPS]))
 
     @contextmanager
     def _opened(self) -> Iterator[storage.Study]:
@@ -93,6 +107,11 @@ class Study:
             stored = (self._held or opened.enter_context(storage.open_study(self._location))).whole
             stored.coder = storage.coder_name(self.coder)
             yield stored.topic(self._topic) if self._topic else stored
+
+    def _whole(self) -> AbstractContextManager[storage.Study]:
+        """For the calls that are about the members, and would mislead if a topic answered them."""
+        os.fspath(self)
+        return self._opened()
 
     def topic(self, name: str | None = None) -> "Study":
         """One topic of the study, by default the latest, with the same methods."""
@@ -103,7 +122,7 @@ class Study:
 
     def table(
         self,
-        name: str,
+        name: TableName,
         *,
         text: bool = False,
         full_text: bool = False,
@@ -112,17 +131,16 @@ class Study:
         relevant: bool | None = None,
         classes: str | Iterable[str] = (),
         language: str | Iterable[str] = (),
-        published_from: str | None = None,
-        published_to: str | None = None,
-        since: str | None = None,
+        published_from: str | date | None = None,
+        published_to: str | date | None = None,
+        since: str | date | None = None,
         search: str | None = None,
         external: bool = False,
         by: str | None = None,
     ) -> "DataFrame":
         """A table of `topiccrawl export`, whose options the other arguments are.
 
-        `name` is sites, links, pages, page-links, skipped, samples, near-misses, thresholds, backlinks, terms, tags,
-        merges, scholars, education, work, publications or moves.
+        `sites` has the rejected sites too. `pages` has the members' pages, or with `relevant` a topic's on any site.
         """
         from topiccrawl.api.tables import TableRequest
 
@@ -135,15 +153,19 @@ class Study:
             relevant=relevant,
             classes=entries(classes),
             language=entries(language),
-            published_from=published_from,
-            published_to=published_to,
-            since=since,
-            search=search,
+            published_from=cell_text(published_from),
+            published_to=cell_text(published_to),
+            since=cell_text(since),
+            search=None if search is None else one_value("search", search),
             external=external,
-            by=by,
+            by=one_value("by", by),
         )
         with self._opened() as stored:
             return _frame(request.table(stored))
+
+    def members(self) -> "DataFrame":
+        """The rows of `table("sites")` that are in: the seeds, and the sites that have joined them."""
+        return self.table("sites").query("status != 'rejected'")
 
     def write_markdown(
         self,
@@ -172,7 +194,9 @@ class Study:
         from topiccrawl.api.tables import search_table
 
         with self._opened() as stored:
-            result, (columns, rows) = search_table(stored, query, by, every_match)
+            result, (columns, rows) = search_table(
+                stored, one_value("query", query), one_value("by", by), every_match
+            )
         say(result.describe())
         return _frame((columns, islice(rows, limit)))
 
@@ -180,6 +204,7 @@ class Study:
         """Print why a site is in or out, or what became of a URL. For two sites, print the sentences that link them."""
         from topiccrawl.reports.explain import explain, explain_links
 
+        subject, other = one_value("subject", subject), one_value("other", other)
         with self._opened() as stored:
             lines = explain_links(stored, subject, other) if other else explain(stored, subject)
         print(printable("\n".join(lines)))
@@ -189,8 +214,9 @@ class Study:
         *,
         color: str = "community",
         title: str = "",
+        resolution: float = 1.0,
         search: str | None = None,
-        select: Mapping[str, str | Collection[str]] | None = None,
+        select: Mapping[str, object] | None = None,
         layer: int | None = None,
         network: Literal["direct", "co-inlink", "co-outlink", "moves"] = "direct",
     ) -> "NetworkMap":
@@ -203,21 +229,28 @@ class Study:
 
         return map_source(
             self._location,
-            MapOptions(color=color, title=title),
+            MapOptions(color=color, title=title, resolution=resolution),
             network=network,
-            layer=layer,
+            layer=None if layer is None else whole_number("layer", layer),
             topic=self._topic or None,
-            select={field: entries(values) for field, values in (select or {}).items()},
+            select={
+                field: list(map(cell_text, values if is_several(values) else [values]))
+                for field, values in named_values("select", select).items()
+            },
             search=search,
         )
 
     def pages(self, site: str | None = None, text: bool = False, links: bool = False) -> Iterator[Page]:
         """Every stored page, one at a time, so that a corpus of any size fits in memory."""
+        from topiccrawl.sites.naming import choice_of
+
         with self._opened() as stored:
-            yield from stored.pages(site, text, links)
+            yield from stored.pages(site and choice_of(site).seed.site, text, links)
 
     def sites(self, **where: str) -> Iterator[Site]:
         """The seeds and candidates, with their evidence. `where` selects by `site`, `status` or `step`."""
+        if where.get("status", "seed") not in ("seed", "included", "rejected"):
+            raise UserError(f"a site's status is seed, included or rejected, and not {where['status']!r}")
         with self._opened() as stored:
             return iter(list(stored.sites(**where)))
 
@@ -231,53 +264,59 @@ class Study:
         with self._opened() as stored:
             stored.put_pages(pages)
 
-    # Deciding. Each call is one entry of the history, and gives that entry's number.
+    # Deciding. Each call is one entry of the history.
 
-    def include(self, *sites: Sites, note: str = "", undo: bool = False, page: bool = False) -> int:
+    def include(self, *sites: Sites, note: str = "", undo: bool = False, page: bool = False) -> None:
         """Keep sites, whatever the rules say. `undo` leaves them to the rules again.
 
         Give names, a list, a file or a DataFrame. With `page`, these are URLs that are relevant to the topic.
         """
-        return self._decide(sites, True, note, undo, page)
+        self._decide(sites, True, note, undo, page)
 
-    def exclude(self, *sites: Sites, note: str = "", undo: bool = False, page: bool = False) -> int:
+    def exclude(self, *sites: Sites, note: str = "", undo: bool = False, page: bool = False) -> None:
         """Reject sites, or with `page` a topic's pages. It takes what `include` takes, and deletes nothing."""
-        return self._decide(sites, False, note, undo, page)
+        self._decide(sites, False, note, undo, page)
 
-    def _decide(self, sites: Sequence[Sites], keep: bool, note: str, undo: bool, page: bool) -> int:
+    def _decide(self, sites: Sequence[Sites], keep: bool, note: str, undo: bool, page: bool) -> None:
         from topiccrawl.api.deciding import decide_pages, decide_sites
 
         with self._opened() as stored, _sources(sites) as sources:
-            if page:
-                return _told(stored, decide_pages(stored.topic(self._topic), sources, keep, note, undo))
-            return _told(stored, decide_sites(stored.whole, sources, keep, note, undo))
+            decide, view = (decide_pages, stored.topic(self._topic)) if page else (decide_sites, stored.whole)
+            _told(stored, decide(view, sources, keep, one_value("note", note), undo))
 
-    def tag(
-        self, sites: Sites, tags: Mapping[str, object] | None = None, /, note: str = "", **more: object
-    ) -> int:
+    def tag(self, *sites: "Sites | Mapping[str, object]", note: str = "", **tags: object) -> None:
         """Tag sites in fields of your own: `study.tag(sites, sector="charity")`. None takes a tag off.
 
-        `tags` is for fields whose names Python cannot spell. Without any tag, `sites` is a sheet or a DataFrame, with a
-        column `site` and one for each field.
+        A dictionary after the sites gives fields whose names Python cannot spell. For a value of its own for each site,
+        give only a sheet or DataFrame, with a column `site` and one for each field.
         """
         from topiccrawl.api.deciding import tag_sites
 
-        values = {
-            field: "" if value is None else str(value) for field, value in {**(tags or {}), **more}.items()
-        }
-        with self._opened() as stored, as_source(sites) as source:
-            if not (values or existing_path(source)):
+        if sites and isinstance(sites[-1], Mapping):
+            sites, tags = sites[:-1], {**sites[-1], **tags}
+        values = {field: one_value(f"the tag {field}", value) for field, value in tags.items()}
+        with self._opened() as stored, _sources(sites) as sources:
+            if not (values or all(map(existing_path, sources))):
                 raise UserError(
                     'give sites and their tags, as in tag("lab.org", sector="charity"), or a sheet'
                 )
-            return _told(stored, *tag_sites(stored.whole, [source], values, note))
+            for done in tag_sites(stored.whole, sources, values, one_value("note", note)):
+                _told(stored, done)
 
-    def merge(self, *sites: Sites, note: str = "", undo: bool = False) -> int:
+    def name(self, site: str, name: str) -> None:
+        """Name the community that holds `site`, for every later map and report. An empty name takes yours off."""
+        from topiccrawl.api.deciding import name_community_of
+
+        with self._whole() as stored:
+            _told(stored, name_community_of(stored, one_value("site", site), one_value("name", name)))
+
+    def merge(self, *sites: Sites, note: str = "", undo: bool = False) -> None:
         """Make sites one, under the name of the first. A sheet or DataFrame has the columns `site` and `into`."""
         from topiccrawl.api.deciding import merge_sites
 
         with self._opened() as stored, _sources(sites) as sources:
-            return _told(stored, merge_sites(stored.whole, "\n".join(sources).splitlines(), note, undo))
+            names = "\n".join(sources).splitlines()
+            _told(stored, merge_sites(stored.whole, names, one_value("note", note), undo))
 
     def seeds(
         self, *, add: "Sites | None" = None, remove: "Sites | None" = None, note: str = ""
@@ -288,7 +327,7 @@ class Study:
 
         with self._opened() as stored, ExitStack() as files:
             new, old = ([] if one is None else [files.enter_context(as_source(one))] for one in (add, remove))
-            change_seeds(stored.shown, new, old, note)
+            change_seeds(stored.shown, new, old, one_value("note", note))
             return [seed.as_typed() for seed in stored_seeds(stored.shown)]
 
     def history(self) -> "DataFrame":
@@ -298,12 +337,13 @@ class Study:
         with self._opened() as stored:
             return _frame(history_table(history(stored)))
 
-    def undo(self, entry: int | None = None, note: str = "") -> int:
+    def undo(self, entry: int | None = None, note: str = "") -> None:
         """Take an entry of the history back, by default your latest. Undoing an undo makes the decision again."""
         from topiccrawl.reports.history import undo
 
+        number = None if entry is None else whole_number("entry", entry)
         with self._opened() as stored:
-            return _told(stored, undo(stored.whole, None if entry is None else int(entry), note))
+            _told(stored, undo(stored.whole, number, one_value("note", note)))
 
     # Checking and reporting
 
@@ -317,33 +357,34 @@ class Study:
         from topiccrawl.analysis.measures.robustness import measure_robustness
 
         if fetch:
-            perform_with(settings or {}, "crawl", RERUNS, f"-astudy={self._location}")
-        with self._opened() as stored:
-            return measure_robustness(stored.whole, progress=say)
+            perform_with(settings, "crawl", RERUNS, f"-astudy={os.fspath(self)}")
+        with self._whole() as stored:
+            return measure_robustness(stored, progress=say)
 
     def draw(self, size: int | None = None) -> "DataFrame":
         """Draw and freeze a blind sample of `size` sites, and give its sheet. Without a size, give the sheet again."""
         from topiccrawl.checking.sample import draw, existing_coding
         from topiccrawl.checking.sheets import blind_sheet
 
-        with self._opened() as stored:
+        with self._whole() as stored:
             if size is not None:
-                _told(stored, draw(stored.whole, size))
-            return _frame(blind_sheet(stored.whole, existing_coding(stored.whole).sample))
+                _told(stored, draw(stored, whole_number("size", size)))
+            return _frame(blind_sheet(stored, existing_coding(stored).sample))
 
-    def answer(self, sheet: Sheet, *, rule: bool = False, note: str = "") -> int:
+    def answer(self, sheet: Sheet, *, coder: str | None = None, rule: bool = False, note: str = "") -> None:
         """Store the coder's yes, no or ? from the sheet's column `belongs`. With `rule`, they settle conflicts."""
         from topiccrawl.checking.sheets import hand_in
 
-        with self._opened() as stored, as_source(sheet) as source:
-            return _told(stored, hand_in(stored.whole, source, note, is_rulings=rule))
+        with self._whole() as stored, as_source(sheet) as source:
+            stored.coder = storage.coder_name(self.coder if coder is None else coder)
+            _told(stored, hand_in(stored, source, one_value("note", note), is_rulings=rule))
 
     def check(self) -> "CheckResult":
         """The sample's `precision` and `recall`, each with `value`, `low` and `high`, and the coders' `agreement`."""
         from topiccrawl.checking.results import current_check
 
-        with self._opened() as stored:
-            if result := current_check(stored.whole):
+        with self._whole() as stored:
+            if result := current_check(stored):
                 return result
         raise UserError("no sample has been drawn yet. Draw one: study.draw(100)")
 
@@ -351,30 +392,37 @@ class Study:
         """A paper's methods paragraph, with its sources and the commands that repeat the study."""
         from topiccrawl.analysis import describe_methods
 
-        return describe_methods(self._location)
+        return describe_methods(self)
 
     def report(self, out: Location = "report.html") -> Path:
         """Write one HTML file for a co-author or reviewer."""
         from topiccrawl.analysis.report import write_report
 
-        return write_report(self._location, out)
+        return write_report(self, out)
+
+    def copy(self, to: Location, *, text: bool = True) -> "Study":
+        """Copy the study to a new file or database. Without `text`, the copy can be published."""
+        from topiccrawl.api.copying import copy_and_tell
+
+        with self._whole() as stored:
+            copy_and_tell(stored, os.fspath(to), text)
+        return open_study(to, coder=self.coder)
 
 
-def perform_with(settings: Mapping[str, object], *command: str) -> None:
-    perform([*command, *assignments("-s", {"SUGGEST_COMMANDS": False, **settings})])
+def perform_with(settings: Mapping[str, object] | None, *command: str) -> None:
+    perform([*command, *assignments("-s", {"SUGGEST_COMMANDS": False, **named_values("settings", settings)})])
 
 
 @contextmanager
-def _sources(given: Sequence[Sites]) -> Iterator[list[str]]:
+def _sources(given: Sequence[object]) -> Iterator[list[str]]:
     with ExitStack() as files:
         yield [files.enter_context(as_source(sites)) for sites in given or [()]]
 
 
-def _told(stored: storage.Study, done: Done) -> int:
+def _told(stored: storage.Study, done: Done) -> None:
     from topiccrawl.api.deciding import follow_up
 
     follow_up(stored, done, _CRAWL_AGAIN)
-    return done.number
 
 
 def _frame(table: "Export") -> "DataFrame":

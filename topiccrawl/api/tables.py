@@ -51,12 +51,12 @@ class TableRequest:
     def _filter(self) -> PageFilter:
         return PageFilter(
             among_all=self.all,
-            since=parse_moment(str(self.since)) if self.since else "",
+            since=parse_moment(self.since) if self.since else "",
             relevant=self.relevant,
             classes=frozenset(self.classes),
             languages=language_codes(self.language),
-            published_from=period(str(self.published_from)) if self.published_from else "",
-            published_to=period(str(self.published_to)) if self.published_to else "",
+            published_from=period(self.published_from) if self.published_from else "",
+            published_to=period(self.published_to) if self.published_to else "",
         )
 
     def table(self, study: Study) -> Export:
@@ -80,6 +80,8 @@ class TableRequest:
                     "--search looks in the members' pages. With --all or a verdict, it needs --topic"
                 )
             wanted = replace(wanted, keys=search(study, self.search).keys())
+        if self.relevant is not None and has_corpus(study):
+            say("Note: these are the topic's pages on any site, also on sites that are no members.")
         if (self.name in ("sites", "links", "terms") or of_members) and study.shown.is_unfinished():
             say("Note: a crawl of this study is running or was stopped; this table is as of its last step.")
         return Selection(text=self.text, full_text=self.full_text, pages=wanted, external=self.external)

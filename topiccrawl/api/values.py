@@ -2,18 +2,23 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeGuard
 
 from topiccrawl.errors import UserError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+TableName: TypeAlias = Literal[
+    "sites", "links", "pages", "page-links", "skipped", "samples", "near-misses", "thresholds", "backlinks", "terms",
+    "tags", "merges", "scholars", "education", "work", "publications", "moves",
+]  # fmt: skip
 Location: TypeAlias = str | os.PathLike[str]
 #: A file, or a DataFrame with the columns that the file would have.
 Sheet: TypeAlias = "Location | DataFrame"
@@ -35,18 +40,60 @@ def as_source(sites: Any) -> Iterator[str]:
         raise UserError("no site is given: the list or DataFrame is empty")
     elif is_frame(sites):
         with TemporaryDirectory() as folder:
-            # A column of whole numbers with a gap holds floats, and 1999 must not become the tag "1999.0".
             path = Path(folder, "DataFrame.csv")
-            sites.to_csv(path, index=any(sites.index.names), float_format="%.15g")
-            yield str(path)
+            sites.map(cell_text).to_csv(path, index=any(sites.index.names))
+            try:
+                yield str(path)
+            except UserError as error:
+                raise type(error)(_about_frame(str(error), path, sites)) from None
     else:
         yield "\n".join(sites)
 
 
+def _about_frame(message: str, path: Path, frame: "DataFrame") -> str:
+    """The user knows of no file and its lines, but of a DataFrame and its index."""
+    labels = dict(enumerate(frame.index, 2))
+
+    def place(found: re.Match[str]) -> str:
+        return f"the DataFrame, row {labels.get(int(found[1]), '?')}" if found[1] else "the DataFrame"
+
+    return re.sub(rf"(?:{re.escape(str(path))}|{re.escape(path.name)})(?:, line (\d+))?", place, message)
+
+
+def cell_text(value: object) -> str:
+    """A value as a sheet would hold it, on one line. A missing one is empty, and the float 2010.0 is 2010."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if value is None or ("pandas" in sys.modules and sys.modules["pandas"].isna(value) is True):
+        return ""
+    return " ".join(str(value).splitlines()).removesuffix(" 00:00:00")
+
+
+def one_value(name: str, value: object) -> str:
+    if is_several(value):
+        raise UserError(f"{name} takes one value, and not a {type(value).__name__}")
+    return cell_text(value)
+
+
+def whole_number(name: str, value: object) -> int:
+    if not (text := one_value(name, value)).isdecimal():
+        raise UserError(f"{name} takes a whole number, and not {text[:80]!r}")
+    return int(text)
+
+
+def named_values(name: str, values: object) -> Mapping[str, Any]:
+    if not isinstance(values, Mapping | None):
+        raise UserError(f"{name} takes a dictionary of names and values, and not a {type(values).__name__}")
+    return values or {}
+
+
+def is_several(value: object) -> TypeGuard[Iterable[Any]]:
+    return isinstance(value, Iterable) and not isinstance(value, str)
+
+
 def entries(given: Any) -> list[str]:
     """One text or several, as a list."""
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    found = list(given) if several else [given]
+    found = list(given) if is_several(given) else [given]
     for entry in found:
         if not isinstance(entry, str | os.PathLike):
             raise UserError(f"{repr(entry)[:80]} is given where a name or URL, as text, is expected")
@@ -61,7 +108,7 @@ def assignments(option: str, values: Mapping[str, object]) -> list[str]:
 def _as_text(name: str, value: object) -> str:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
+    if is_several(value) and not isinstance(value, Mapping):
         return ",".join(_as_text(name, one) for one in value)
     if callable(value) or (isinstance(value, Mapping) and any(map(callable, value))):
         raise UserError(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from html import escape
 
 from topiccrawl.checking import estimates
 from topiccrawl.checking.agreement import Agreement, sample_agreement
@@ -53,6 +54,9 @@ class CheckResult:
 
     def __repr__(self) -> str:
         return self.describe()
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self.describe())}</p>"
 
     def describe(self) -> str:
         return " ".join([*self.design(), *self.findings(), *self.changes()])

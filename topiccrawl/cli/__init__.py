@@ -34,7 +34,7 @@ _TASKS = {
         "tag": "cli.tag:tag",
         "merge": "cli.tag:merge",
         "seeds": "cli.seeds:seeds",
-        "name": "analysis.commands.name:name_command",
+        "name": "cli.tag:name",
         "history": "cli.history:history",
         "undo": "cli.history:undo",
     },

@@ -1,4 +1,4 @@
-"""`topiccrawl tag` and `merge`: the user's own fields for sites, and several sites that are one."""
+"""`topiccrawl tag`, `name` and `merge`: the user's own fields, names of communities, and sites that are one."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -40,6 +40,20 @@ def tag(
     with open_study(study, coder=coder) as opened:
         for done in tag_sites(opened, sources, values, note):
             say_done(opened, done)
+
+
+def name(
+    study: StudyArgument,
+    site: Annotated[str, typer.Argument(help="Any member of the community.")],
+    name: Annotated[str, typer.Argument(help="Your name for it. An empty one takes yours off.")],
+    coder: CoderOption = None,
+) -> None:
+    """Name a community. The study keeps the name, for every later map and report."""
+    from topiccrawl.api.deciding import name_community_of
+    from topiccrawl.study import open_study
+
+    with open_study(study, coder=coder) as opened:
+        say_done(opened, name_community_of(opened, site, name))
 
 
 def merge(

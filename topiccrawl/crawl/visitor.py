@@ -180,7 +180,7 @@ class Visitor:
         except Exception as error:  # An error in a user's middleware costs this URL alone.
             kind = type(error).__name__
             detail = without_passwords(f"{kind}: {error}")[:200]
-            if kind not in self._told:
+            if kind not in self._told and self._crawler.engine.running:
                 self._told.add(kind)
                 say(f"Skipped {task.url} after {detail}. Further errors of this kind are only counted.")
             self._crawler.spider.logger.debug("Error at %s", task.url, exc_info=True)  # type: ignore[union-attr]

@@ -9,6 +9,7 @@ from topiccrawl.rules.candidate import SITE_LIMIT, verdicts_of
 from topiccrawl.rules.evidence import NOT_READ
 from topiccrawl.sites.decisions import CURATION, MERGES, Decisions
 from topiccrawl.study import Site, Study
+from topiccrawl.study.crawls import MEMBERS
 from topiccrawl.study.log import collection_of
 from topiccrawl.study.study import index_of
 from topiccrawl.text.wording import counted, listed, tally
@@ -98,7 +99,7 @@ def verdict_lines(study: Study) -> list[str]:
     if decided := decided + Counter(merged=len(decisions.merges)):
         lines.append(f"  curation: {tally(decided)}.")
     is_read = any(site.pages for site in members) and all(site.crawl_state != "pending" for site in members)
-    if is_read and not fates and not next(study.links(), None):
+    if is_read and study.shown.crawl == MEMBERS and not fates and not next(study.links(), None):
         lines.append("  The seeds' pages link to no other site, so there were no candidates.")
     return lines
 

@@ -94,7 +94,7 @@ def _outlinks_to(target: str, tally: Tally, sites: list[Site]) -> Iterator[Outli
 
 
 def _by_page(tally: Tally, links: list[Outlink]) -> dict[str, list[Outlink]]:
-    """The linking pages by key. The links take turns to add a page, so that a footer's many pages crowd out no other."""
+    """The linking pages by key. The links take turns, so that the many pages of a footer's crowd out no other."""
     links = sorted(links, key=lambda link: (link.place != Place.CONTENT, len(link.sources), link.url))
     turns = zip_longest(*([(source, link) for source in link.sources] for link in links))
     by_page = defaultdict(list)

@@ -17,8 +17,7 @@ def status_lines(study: Study, runs_shown: int) -> list[str]:
     if skips:
         lines.append(f"Skipped URLs: {tally(skips)}.")
     lines += verdict_lines(study)
-    for name in study.topics():
-        lines.append(f"Topic {name}: {study.topic(name).count_visits('skip').get('', 0):,} pages.")
+    lines += (topic_line(study, name) for name in study.topics())
     for run in study.runs()[-runs_shown:] if runs_shown else ():
         given = (f"{name}={_brief(value)}" for name, value in run["arguments"].items() if value is not None)
         lines.append(f"Run of {run['started']}, {run['outcome']}: {run['spider']} {' '.join(given)}")
@@ -32,6 +31,11 @@ def status_lines(study: Study, runs_shown: int) -> list[str]:
     if study.is_unfinished():
         lines.append("A crawl was stopped, or has only just begun. If it was stopped, run its command again.")
     return lines
+
+
+def topic_line(study: Study, name: str) -> str:
+    pages = study.topic(name).count_visits("skip").get("", 0)
+    return f"Topic {name}: {pages:,} pages fetched, beside those of other crawls that it has judged."
 
 
 def _brief(value: object) -> str:

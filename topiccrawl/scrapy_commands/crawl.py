@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import partial
 from types import FrameType
 from typing import Any, cast
@@ -29,6 +30,7 @@ from topiccrawl.errors import ERROR_PREFIX, UserError
 from topiccrawl.processes import HANG_UP, SIGNAL_STATUS, exit_on_signals, on_signals
 from topiccrawl.study.sqlite import close_all
 
+_TYPO_LIKENESS = 0.85
 _PATIENCE_SECONDS = 1.3
 _WHOLE_NUMBER = re.compile(r"CONCURRENT_.*|.*(?:_TIMES|_LIMIT|SIZE|_BYTES|COUNT)")
 
@@ -43,6 +45,11 @@ class Command(crawl.Command):
             if given and (wanted := _unmet_demand(self.settings, name, defaults[name])):
                 self._fail(f"{name}={self.settings[name]}: the setting must be {wanted}")
                 sys.exit(self.exitcode)
+            # A name that is not known may be that of a user's own component, so it is not refused.
+            if name not in defaults and (
+                close := get_close_matches(name.upper(), defaults, 1, _TYPO_LIKENESS)
+            ):
+                say(f"Note: topiccrawl has no setting {name}. Did you mean {close[0]}?")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:

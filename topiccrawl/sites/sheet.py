@@ -12,15 +12,17 @@ from topiccrawl.files.tables import (
     MissingColumnsError,
     Table,
     answer_key,
+    header_key,
     read_rows,
     read_table,
 )
 from topiccrawl.sites.naming import Choice
 from topiccrawl.sites.registry import exact_seeds
 from topiccrawl.sites.seed import parse_seed
+from topiccrawl.sites.tags import OWN_COLUMNS
 
 MARK_COLUMNS = {
-    "decision": ("keep", "include", "included", "verdict", "action", "决定"),
+    "decision": ("keep", "include", "included", "verdict", "action", "belongs", "决定"),
     "exclude": ("excluded", "drop", "remove"),
     "note": ("notes", "comment", "备注"),
 }
@@ -33,6 +35,7 @@ _WORDS = {
     **dict.fromkeys("include included in keep".split(), True),
     **dict.fromkeys("exclude excluded out drop reject rejected remove".split(), False),
 }
+_OWN_KEYS = {*map(header_key, OWN_COLUMNS), "hits", "matches", "support", "depth"}
 _UNDECIDED = {"", "?", "-", "undecided", "maybe", "discovered"}
 # A mark alone in its cell, or after an address. "in" and "no" are left out, as they are country codes too.
 _STRAY_MARK = re.compile(r"(?:\S+\.\S+\s+)?(include|exclude|keep|drop|yes)", re.IGNORECASE)
@@ -71,6 +74,13 @@ def _decisions(table: Table, include: bool) -> list[bool | None]:
     if any(table.column("decision") + table.column("exclude")):
         return [_decision(table, row) for row in range(len(table.rows))]
     _refuse_stray_marks(table.name, zip(table.line_numbers, table.rows, strict=True))
+    for place, name in enumerate(table.header):
+        cells = {answer_key(row[place]) for row in table.rows} - _UNDECIDED
+        if header_key(name) not in _OWN_KEYS and {ANSWERS.get(cell) for cell in cells} == {True, False}:
+            raise UserError(
+                f"{table.name}: the column {name!r} looks like decisions, but is not read as them. "
+                "Call it decision, or leave it out to take every row"
+            )
     # The table of sites may have been cut down to the rows that are meant, or had its statuses changed.
     if len({status.lower() == "rejected" for status in table.column("status")}) > 1:
         raise UserError(

@@ -184,7 +184,7 @@ class SqliteStore:
 
 @atexit.register
 def close_all() -> None:
-    """Leave each study as one file, as the process ends. Any other thread that then uses a store blocks until the end."""
+    """Leave each study as one file, as the process ends. Any other thread that then uses a store blocks."""
     _registering.acquire()
     for store in list(_open_stores):
         if store._in_use.acquire(timeout=_WAIT_FOR_THREAD_SECONDS):
