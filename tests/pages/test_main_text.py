@@ -39,7 +39,7 @@ def test_an_article_is_its_body():
     assert page.full_text.startswith("Home About us\nWe and our partners")
 
 
-def test_a_chinese_portal_needs_no_names_for_its_furniture():
+def test_a_chinese_portal_needs_no_names_for_its_boilerplate():
     body = "".join(f"<p>{sentence}</p>" for sentence in CHINESE)
     html = f"""<title>珊瑚正在减少_海洋网</title><ul>{TEASERS}</ul><div><h1>珊瑚正在减少</h1>
         <div>2024年5月3日 来源：海洋网</div>
@@ -48,7 +48,7 @@ def test_a_chinese_portal_needs_no_names_for_its_furniture():
 
 
 @pytest.mark.parametrize("wrapper", ["class=has-sidebar", "id=menu", "class='page-footer-sticky'", "hidden"])
-def test_a_wrapper_named_like_furniture_keeps_its_text(wrapper):
+def test_a_wrapper_named_like_boilerplate_keeps_its_text(wrapper):
     assert lines(f"{IS_ARTICLE}{MENU}<div {wrapper}><h1>Corals in decline</h1>{BODY}</div>{FOOTER}") == PROSE
 
 

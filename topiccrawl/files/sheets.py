@@ -41,14 +41,8 @@ class Sheet:
 
 def as_it_looks(text: str) -> str:
     """`text` without differences that nobody sees: split accents, odd spaces, stray byte-order marks."""
-    text = (
-        text.replace("\xa0", " ")
-        .replace("\ufeff", "")
-        .replace("\u200b", "")
-        .replace("\0", "")
-        .removesuffix("\x1a")
-    )
-    return unicodedata.normalize("NFC", text)
+    text = text.replace("\xa0", " ").replace("\ufeff", "").replace("\u200b", "").replace("\0", "")
+    return unicodedata.normalize("NFC", text.removesuffix("\x1a"))
 
 
 def is_workbook(data: bytes) -> bool:

@@ -32,7 +32,7 @@ _END_OF_NAMES = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _BETWEEN_NAMES = re.compile(r"\s*(?:,?\ (?:and|und|y|et)\ |[,;、，&])\s*")
-# Themes come with the last of these, and not every owner replaces them.
+# Themes come with a name such as "John Doe", which not every owner replaces.
 _NO_NAME = re.compile(
     r"""https?: | www\. | [@{<]
       | ^(?:null|none|admin|administrator|unknown|author|by|no\ author|佚名|(?:john|jane)\ doe|your\ name)$""",

@@ -4,7 +4,7 @@ from array import array
 
 import numpy as np
 
-#: Of the runs that either of two copies has, both have this share at least.
+#: Two texts are copies if at least this share of all their runs is in both (the Jaccard similarity).
 LEAST_OVERLAP = 0.7
 #: Shorter texts, in UTF-8 bytes, are never copies: a few words agree by chance.
 LEAST_SIZE = 200
@@ -29,7 +29,7 @@ class Originals:
     def __init__(self) -> None:
         self._names: list[str] = []
         self._numbers: dict[str, int] = {}
-        #: The least hashes of each text in turn.
+        #: The least hash in each bin, for one text after another.
         self._least = bytearray()
         self._bands = _Bands()
 
@@ -72,7 +72,7 @@ class _Bands:
         self._latest, self._earlier = array("i", [-1]) * _FIRST_SLOTS, array("i")
 
     def texts_with(self, band: int) -> list[int]:
-        """In the order in which they were added."""
+        """The texts come in the order in which they were added."""
         texts, entry = [], self._latest[band % len(self._latest)]
         while entry >= 0:
             if self._bands[entry] == band:

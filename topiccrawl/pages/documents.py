@@ -97,9 +97,8 @@ def _convert_pdf(body: bytes) -> Converted:
                 texts.append(text.get_text_range())
                 links.append("".join(_pdf_links(document, page, text)))
                 page.close()
-                if (
-                    characters := characters + sum(map(len, map(str.strip, texts[-1].splitlines())))
-                ) > MAX_CHARACTERS:
+                characters += sum(len(line.strip()) for line in texts[-1].splitlines())
+                if characters > MAX_CHARACTERS:
                     break
             if characters < min(_LEAST_CHARACTERS_PER_PAGE * (len(document) - 1) + 1, MAX_CHARACTERS):
                 return Converted(skip=Skip.SCANNED)
@@ -107,7 +106,7 @@ def _convert_pdf(body: bytes) -> Converted:
     except pdfium.PdfiumError as error:
         locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
         return Converted(skip=Skip.ENCRYPTED if locked else Skip.BROKEN_DOCUMENT)
-    pages = ("<br>".join(map(_escaped, text.splitlines())) for text in with_whole_words(texts))
+    pages = ("<br>".join(escape(text, quote=False).splitlines()) for text in with_whole_words(texts))
     content = "".join(f"<p>{_with_links(page)}</p>{more}" for page, more in zip(pages, links, strict=True))
     dates = (_PDF_DATE.match(facts.get(name) or "") for name in ("CreationDate", "ModDate"))
     created, modified = (date and "-".join(date.groups()) for date in dates)
@@ -194,10 +193,6 @@ def _with_links(html: str) -> str:
 
 def _with_scheme(address: str) -> str:
     return f"http://{address}" if address.startswith("www.") else address
-
-
-def _escaped(line: str) -> str:
-    return escape(line, quote=False)
 
 
 def _serve() -> None:

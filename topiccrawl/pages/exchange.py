@@ -17,7 +17,7 @@ from topiccrawl.urls.skips import Skip
 _META_KEY = "topiccrawl"
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 UTF8_HTML = "text/html; charset=utf-8"
-#: An archive's answer with this header is a capture. Without it, it is the archive's own word (RFC 7089).
+#: An archive sends this header with a recorded response, and not with its own error pages (RFC 7089).
 MEMENTO_DATETIME = "Memento-Datetime"
 #: A host that asks for a longer Crawl-delay or Retry-After is left alone instead of waited for.
 LONGEST_WAIT_SECONDS = 120
@@ -43,7 +43,7 @@ class RequestOptions:
     crawl_delay: float = 0.0
     #: The address is the user's own, such as a provider's, so it may be private.
     trusted: bool = False
-    #: It goes to an online archive itself, so it is neither replayed nor recorded.
+    #: The request goes to an online archive itself, so it is neither replayed nor recorded.
     to_archive: bool = False
     #: The response's page, where a replay has had it parsed on another core.
     parsed: ParsedPage | None = None

@@ -67,15 +67,12 @@ def language_of(text: str, locale: str, all_text: str = "") -> str:
         is_enough = has_sentences or (guess.language == "eng" and (not declared or text.isascii()))
     else:
         is_enough = size(sample) >= _FEWEST_BYTES
-    return (
-        _TWO_LETTERS.get(guess.language or "", declared)
-        if is_enough and guess.confidence >= _SURE
-        else declared
-    )
+    is_sure = is_enough and guess.confidence >= _SURE
+    return _TWO_LETTERS.get(guess.language or "", declared) if is_sure else declared
 
 
 def _chinese_or_japanese(text: str) -> str:
-    """These are written among formulas, commands and English titles, so they count against plain words alone."""
+    """Their characters are weighed against plain words alone, as formulas, commands and titles are often Latin."""
     if size(text) - len(text) <= len(text) / _MOST_TEXT_FOR_HAN:
         return ""
     letters = "".join(_HAN_OR_KANA.findall(text))

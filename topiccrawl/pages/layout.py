@@ -18,7 +18,7 @@ _BLOCKS = """address article aside audio blockquote button caption center dd det
 _PREFORMATTED = ("pre", "listing", "plaintext", "xmp")
 _LINKS = ("area", "frame", "iframe")
 _UNSHOWN = ("annotation", "datalist", "noembed", "noframes", "noscript", "rp", "style", "svg", "template")
-# These change the meaning of their text.
+# These elements change the meaning of their text, so Markdown keeps them.
 _INLINE = ("sup", "sub", "code")
 #: The tag of a wrapper around what is no part of the page's text.
 NOISE = "topiccrawl-noise"
@@ -33,10 +33,10 @@ _KINDS = {
 _kind_of = _KINDS.get
 _NONE = Role.NONE
 _OF_LINKS = frozenset({Role.SIDEBAR, Role.MENU, Role.FOOTER})
-# A box with any of these but `a` is more than a list of links.
+# A menu is read in one go if, of these elements, it holds only `a`.
 _SKIMMED = ("a", "article", "h1", "main", "meta", "noscript", "script", "select", "table", *_LINKS)
 _TEXT_PER_LINK = 50
-# Each try reads the whole box, so menus nested in menus must not be tried without end.
+# A skim that fails has read its whole box in vain, which would be quadratic for menus nested in menus.
 _MOST_FAILED_SKIMS = 30
 # Each `<pre>` inside another takes two calls, of which Python allows a thousand at once.
 _DEEPEST_PREFORMATTED = 50
@@ -65,7 +65,7 @@ class Box(msgspec.Struct, eq=False, gc=False):
     role: Role = Role.NONE
     #: How much the box looks like main text. `Weighing` sets this and the zone.
     worth: float = 0
-    #: The furniture that the box is or stands in, leaving out wrappers that only bear the name of furniture.
+    #: The boilerplate that the box is or stands in, leaving out wrappers that only bear the name of boilerplate.
     zone: Role = Role.NONE
 
     def and_ancestors(self) -> Iterator["Box"]:

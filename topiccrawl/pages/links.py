@@ -35,7 +35,7 @@ _MENU_LINKS = 12
 _ASCII = "".join(map(chr, range(128)))
 # These tell the browser how to open a link, and say nothing about its target.
 _WINDOW_RELATIONS = frozenset({"noopener", "noreferrer", "opener"})
-# The places, from the one that says most for a link. They are plain strings, as a study gives them back.
+# A link in the content counts most, and one in a comment least. These are plain strings, as in a study.
 _CONTENT, _MENU, _FOOTER, _COMMENT = _RANKED = tuple(
     map(str, (Place.CONTENT, Place.MENU, Place.FOOTER, Place.COMMENT))
 )

@@ -2,7 +2,7 @@
 
 - Of a forum thread, the headline and the bodies of the posts.
 - Of an article, the body, without what stands before, after or between its paragraphs.
-- Of a homepage, a list or any other page, all but the furniture.
+- Of a homepage, a list or any other page, all but the boilerplate.
 """
 
 import re
@@ -68,11 +68,11 @@ def main_lines(weighing: Weighing, is_thread: bool, is_dated: bool, is_list: boo
     if is_thread and (posts := post_lines(weighing)):
         return posts if weighing.headline is None else [weighing.headline, *posts]
     if is_list:
-        return _all_but_furniture(weighing)
+        return _all_but_boilerplate(weighing)
     short = _short_article(weighing) if is_dated and not weighing.is_named else []
     if _is_article(weighing, is_dated) and (not short or weighing.body.start <= short[-1]):
-        return _article_lines(weighing) or _all_but_furniture(weighing)
-    return short or _all_but_furniture(weighing)
+        return _article_lines(weighing) or _all_but_boilerplate(weighing)
+    return short or _all_but_boilerplate(weighing)
 
 
 def _is_article(weighing: Weighing, is_dated: bool) -> bool:
@@ -93,7 +93,7 @@ def _is_article(weighing: Weighing, is_dated: bool) -> bool:
             links_outside += 1
         elif not owner.zone and number not in weighing.teasers:
             outside += size(line)
-    # A portal surrounds an article with links and teasers that no name marks as furniture.
+    # A portal surrounds an article with links and teasers that no name marks as boilerplate.
     is_portal = links_outside > _PORTAL_LINKS
     if is_portal and follows_headline and body.worth > 0 and inside < 2 * _SHORTEST_BODY:
         # A few lines are a short article, unless they have a title of their own, as an entry of a list has.
@@ -130,7 +130,7 @@ def _short_article(weighing: Weighing) -> list[int]:
     if not (own := [n for n in prose if n < end]) or any(goes_on):
         return []
     last = layout.owners[own[-1]].parent or layout.root
-    return [n for n in _all_but_furniture(weighing) if own[0] <= n < min(end, last.end)]
+    return [n for n in _all_but_boilerplate(weighing) if own[0] <= n < min(end, last.end)]
 
 
 def _article_lines(weighing: Weighing) -> list[int]:
@@ -144,19 +144,19 @@ def _article_lines(weighing: Weighing) -> list[int]:
     kept = [number for number in own if number not in weighing.teasers and not weighing.is_navigation(number)]
     if prose := [place for place, number in enumerate(kept) if worth[number] > 0 and number != headline]:
         first, last = prose[0], prose[-1]
-        before = _written_on(weighing, kept[first], reversed(kept[:first]))
-        kept = kept[first - before : last + 1 + _written_on(weighing, kept[last], kept[last + 1 :])]
+        before = _authored_beyond(weighing, kept[first], reversed(kept[:first]))
+        kept = kept[first - before : last + 1 + _authored_beyond(weighing, kept[last], kept[last + 1 :])]
     # What the page names as its body may be a list of links.
     if weighing.is_named and (
         not prose or 4 * sum(len(lines[n]) for n in kept) < sum(len(lines[n]) for n in own)
     ):
         return [
-            number for number in _all_but_furniture(weighing) if body.holds(number) and number != headline
+            number for number in _all_but_boilerplate(weighing) if body.holds(number) and number != headline
         ]
     return kept if prose else []
 
 
-def _written_on(weighing: Weighing, edge: int, numbers: Iterable[int]) -> int:
+def _authored_beyond(weighing: Weighing, edge: int, numbers: Iterable[int]) -> int:
     """How many of the lines beyond the prose's `edge` are the author's headings, short paragraphs, lists or code."""
     layout = weighing.layout
     around = set(layout.owners[edge].and_ancestors())
@@ -171,19 +171,19 @@ def _written_on(weighing: Weighing, edge: int, numbers: Iterable[int]) -> int:
     return len(list(takewhile(is_authored, numbers)))
 
 
-def _all_but_furniture(weighing: Weighing) -> list[int]:
+def _all_but_boilerplate(weighing: Weighing) -> list[int]:
     owners = weighing.layout.owners
     kept = [
         number
         for number, owner in enumerate(owners)
-        if not owner.zone or (owner.zone <= Role.HEADER and _is_more_than_furniture(weighing, number))
+        if not owner.zone or (owner.zone <= Role.HEADER and _is_more_than_boilerplate(weighing, number))
     ]
     # Links to the site's other pages are a menu if they come before the page's first heading.
     first = next((number for number in kept if owners[number].tag in HEADING_LEVELS), 0)
     return [number for number in kept if number >= first or not weighing.is_navigation(number)]
 
 
-def _is_more_than_furniture(weighing: Weighing, number: int) -> bool:
+def _is_more_than_boilerplate(weighing: Weighing, number: int) -> bool:
     """Whether a line of a header, a detail or a hidden box tells something, as a listed post's title does."""
     owner = weighing.layout.owners[number]
     if owner.zone is Role.HEADER and weighing.is_navigation(number):

@@ -51,10 +51,8 @@ class Statements:
         locale = _LOCALE.match(declared.strip().lower().replace("_", "-"))
         #: The declared language in lower case, such as `zh` or `en-gb`.
         self.language = locale[0] if locale else ""
-        #: The top-level objects, those of a `@graph` among them.
-        codes = (
-            script.text for script in layout.noted["script"] if script.attr("type") == "application/ld+json"
-        )
+        codes = (one.text for one in layout.noted["script"] if one.attr("type") == "application/ld+json")
+        #: The top-level objects of the JSON-LD, and those of a `@graph` in it.
         self.things = list(islice(chain.from_iterable(map(_things, codes)), _MOST_THINGS))
         self.types = {
             name for thing in self.things for name in as_list(thing.get("@type")) if type(name) is str

@@ -137,11 +137,10 @@ def parse_page(
     site_names = [site_name, *(link.anchor for link in links[:_MENU_LINKS] if link.url == front)]
     author = selectors.author and authors_in(values_at(document, selectors.author))
     prose = "\n".join([layout.lines[n] for n in main if n not in layout.code]) if layout.code else text
+    own = title if is_front else own_title(layout, headline, title, other_title, site_names, host_of(url))
     return ParsedPage(
         title=title,
-        own_title=title
-        if is_front
-        else own_title(layout, headline, title, other_title, site_names, host_of(url)),
+        own_title=own,
         text=text,
         full_text=full_text,
         headings=[[line, HEADING_LEVELS[tag]] for line, tag in enumerate(tags) if tag in HEADING_LEVELS],

@@ -7,6 +7,8 @@ from urllib.parse import unquote
 
 import turbohtml
 
+from topiccrawl.pages.layout import one_line
+from topiccrawl.pages.metadata import as_list
 from topiccrawl.pages.parse import ParsedPage
 
 #: The card beside the portrait in academicpages, Hugo Academic and al-folio, and schema.org microdata.
@@ -28,7 +30,7 @@ _MOST_ADDRESSES, _LONGEST_VALUE, _LONGEST_JSON = 10, 200, 100_000
 
 def _people_in(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
     """The people that JSON-LD describes. An article's author and a group's staff do not count."""
-    for item in value if isinstance(value, list) else [value]:
+    for item in as_list(value):
         if isinstance(item, dict) and "Person" in str(item.get("@type")):
             yield item
         elif isinstance(item, dict) and depth < 2:
@@ -38,7 +40,7 @@ def _people_in(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
 def _text_of(value: Any) -> str:
     value = value[0] if isinstance(value, list) and value else value
     value = value.get("name") if isinstance(value, dict) else value
-    return " ".join(value.split())[:_LONGEST_VALUE] if isinstance(value, str) else ""
+    return one_line(value, _LONGEST_VALUE) if isinstance(value, str) else ""
 
 
 def _described_person(document: turbohtml.Document) -> dict[str, Any]:
@@ -68,10 +70,7 @@ def person_markup(page: ParsedPage) -> dict[str, Any]:
         for field, selector in _SELECTORS.items():
             if not found[field] and (element := document.select_one(selector)):
                 found[field] = _card_text(element)
-    same_as = person.get("sameAs")
-    found["links"] = [
-        _text_of(link) for link in (same_as if isinstance(same_as, list) else [same_as]) if link
-    ]
+    found["links"] = [_text_of(link) for link in as_list(person.get("sameAs")) if link]
     return {field: value for field, value in found.items() if value}
 
 

@@ -8,7 +8,7 @@ from turbohtml import Element
 
 
 class Role(IntEnum):
-    """The higher a role, the less its text belongs to the page's own. Every role from DETAIL on is furniture."""
+    """The higher a role, the less its text belongs to the page's own. From DETAIL on, it is boilerplate."""
 
     NONE = 0
     #: The page itself says that its main text is here.

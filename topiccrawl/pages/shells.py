@@ -5,7 +5,8 @@ from itertools import takewhile
 
 import turbohtml
 
-from topiccrawl.pages.layout import HEADING_LEVELS
+from topiccrawl.pages.layout import HEADING_LEVELS, one_line
+from topiccrawl.pages.links import MAX_ANCHOR_LENGTH
 from topiccrawl.pages.parse import ParsedPage
 from topiccrawl.pages.roles import Role, role_of
 from topiccrawl.urls.addresses import web_url
@@ -83,9 +84,8 @@ def route_links(url: str, page: ParsedPage) -> list[Link]:
         written, _, route = (element.attr("href") or "").strip().partition("#")
         if route.startswith(("/", "!")) and web_url(written, address) == address:
             target = f"{address}#{route}" if route.strip("/!") else address
-            links.setdefault(
-                target, Link(target, site_of(address), " ".join(element.text.split())[:200], Place.MENU)
-            )
+            anchor = one_line(element.text, MAX_ANCHOR_LENGTH)
+            links.setdefault(target, Link(target, site_of(address), anchor, Place.MENU))
     return list(links.values())
 
 
@@ -112,12 +112,14 @@ def _places_to_draw(page: ParsedPage) -> list[turbohtml.Element]:
     # Themes surround the content with empty overlays, banners and buttons, which stay empty.
     has_main = document.select_one(_MAIN) is not None
     return [
-        one for one in named if (not has_main or one.closest(_MAIN) is not None) and not _is_in_furniture(one)
+        one
+        for one in named
+        if (not has_main or one.closest(_MAIN) is not None) and not _is_in_boilerplate(one)
     ]
 
 
-def _is_in_furniture(element: turbohtml.Element) -> bool:
-    """A heading counts too, as it has room only for a slogan."""
+def _is_in_boilerplate(element: turbohtml.Element) -> bool:
+    """An element in a heading counts as boilerplate too, as it has room only for a slogan."""
     around = (one for one in (element, *element.ancestors) if isinstance(one, turbohtml.Element))
     return any(
         one.tag in HEADING_LEVELS or role_of(one, one.tag) >= Role.HEADER

@@ -1,4 +1,4 @@
-"""The furniture that only a site's other pages give away: lines that open or close most of its main texts."""
+"""A site's template: the lines that open or close most of its main texts, and that no single page shows to be such."""
 
 from collections import Counter
 from collections.abc import Iterable

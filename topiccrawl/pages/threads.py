@@ -169,7 +169,7 @@ def post_lines(weighing: Weighing) -> list[int]:
 
 
 def _may_be_post(layout: Layout, number: int) -> bool:
-    """Whether a line tells no time, and stands in no furniture but comments, as many forums call their posts."""
+    """Whether a line tells no time, and stands in no boilerplate but comments, as many forums call their posts."""
     line, box = layout.lines[number], layout.owners[number]
     if len(line) < _LONGEST_STAMP and _TIME.search(line):
         return False

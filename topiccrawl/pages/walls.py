@@ -8,12 +8,12 @@ import tomllib
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import cache
-from importlib.resources import files
 from itertools import islice
 from urllib.parse import unquote
 
 from scrapy.http import Headers
 
+from topiccrawl.files.shipped import shipped_text
 from topiccrawl.pages.parse import ParsedPage
 from topiccrawl.pages.shells import has_empty_mount, own_text_length
 from topiccrawl.urls.addresses import host_of
@@ -83,7 +83,7 @@ def leads_to_seller(url: str, target: str) -> bool:
 
 
 def may_be_error_page(page: ParsedPage) -> bool:
-    """An error page has a short message. A page of nothing but links has none."""
+    """Whether the page has a short message, as an error page does. A page of nothing but links has none."""
     return (
         len(page.text) <= _LONGEST_STAND_IN // 2
         and own_text_length(page) >= len(page.links) + _SHORTEST_MESSAGE
@@ -143,7 +143,7 @@ def _is_cookie_wall(page: ParsedPage, text: str) -> bool:
 
 
 def _says_not_found(page: ParsedPage) -> bool:
-    """A short message, whose title or first line says so."""
+    """Whether the page is a short message whose title or first line says "not found"."""
     if len(page.text) > _LONGEST_ERROR_MESSAGE:
         return False
     message = _folded(page.text)
@@ -152,7 +152,7 @@ def _says_not_found(page: ParsedPage) -> bool:
 
 
 def _is_error_heading(heading: str) -> bool:
-    """It is a page that must be missing, or else the words must stand nearly alone."""
+    """Words such as "not found" count if they stand nearly alone, or if what is not found is a page."""
     for phrase in _lists()["not_found_phrases"]:
         if phrase in heading and (len(heading) - len(phrase) < 8 or _has(heading, "page_words")):
             return True
@@ -173,5 +173,5 @@ def _folded(text: str) -> str:
 
 @cache
 def _lists() -> dict[str, list[str]]:
-    written = tomllib.loads(files(__package__).joinpath("data", "walls.toml").read_text(encoding="utf-8"))
+    written = tomllib.loads(shipped_text("topiccrawl.pages", "walls.toml"))
     return {kind: re.split(r"\s*[|\n]\s*", phrases.strip()) for kind, phrases in written.items()}

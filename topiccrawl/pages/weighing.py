@@ -1,7 +1,7 @@
-"""Where a page's own text is thickest, and which boxes are furniture around it.
+"""Where a page's own text is thickest, and which boxes are boilerplate around it.
 
 A line is worth its size less a fixed cost, and a line of links is worth less than nothing. A box is worth its lines,
-but for those in furniture. Sizes are in UTF-8 bytes, so that a Chinese character weighs about as much as the letters
+but for those in boilerplate. Sizes are in UTF-8 bytes, so that a Chinese character weighs about as much as the letters
 that would say the same.
 """
 
@@ -83,13 +83,8 @@ class Weighing:
         if self.body.worth <= _LONG_BODY:
             return []
         start, end = self.body.start, self.body.end
-        numbers = (
-            *range(start, start + 5),
-            *range(start - 1, start - 14, -1),
-            end - 1,
-            end - 2,
-            *range(end, end + 6),
-        )
+        at_start = (*range(start, start + 5), *range(start - 1, start - 14, -1))
+        numbers = (*at_start, end - 1, end - 2, *range(end, end + 6))
         owners, sidebar = self.layout.owners, Role.SIDEBAR
         own = [n for n in numbers if 0 <= n < len(owners) and owners[n].zone < sidebar]
         return [n for n in own if not self._tells_of_another_page(n)]
@@ -188,10 +183,8 @@ class Weighing:
         if body is None:
             return None
         # An article in several parts has several such boxes, and so has a list of posts.
-        names, later = (
-            body.element.attr("class"),
-            boxes[bisect_left(boxes, body.end, key=start) :][:_BOXES_TO_NEXT],
-        )
+        names = body.element.attr("class")
+        later = boxes[bisect_left(boxes, body.end, key=start) :][:_BOXES_TO_NEXT]
         if names and any(box.tag == body.tag and box.element.attr("class") == names for box in later):
             return None
         found = self.body
@@ -201,7 +194,7 @@ class Weighing:
         return body if found.worth < 3 * prose + 300 else None
 
     def _merit(self, box: Box) -> float:
-        """Themes give the names of furniture to wrappers too, so a box in furniture can win if it is far ahead."""
+        """Themes give the names of boilerplate to wrappers too, so a box in boilerplate can win if it is far ahead."""
         merit, headline = box.worth, self.headline
         zone, outer = _MAIN, box
         line = -1 if headline is None else headline
@@ -237,7 +230,7 @@ class Weighing:
         return body
 
     def _mark_zones(self) -> None:
-        """What stands around the body, or around `<main>`, is no furniture whatever it is called."""
+        """What stands around the body, or around `<main>`, is no boilerplate whatever it is called."""
         boxes = self.layout.boxes
         wrappers = set(self.body.and_ancestors())
         for box in [box for box in boxes if box.role]:

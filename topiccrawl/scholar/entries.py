@@ -8,7 +8,7 @@ from topiccrawl.scholar.headings import is_heading, opens_section
 from topiccrawl.scholar.years import COURSE_NUMBER, ONLY_DATE, YEAR, years_of
 
 
-class Entry(TypedDict):
+class DatedText(TypedDict):
     text: str
     #: The years from and to. One year gives both; an entry that runs to the present has no `end`.
     start: int | None
@@ -57,7 +57,7 @@ def _blocks(lines: list[str]) -> list[str]:
     return [" ".join(block) for block in blocks] if is_regular and is_sure else lines
 
 
-def entries_of(lines: Sequence[str], label: str) -> list[Entry]:
+def entries_of(lines: Sequence[str], label: str) -> list[DatedText]:
     """The entries of one run of lines that share a label."""
     parts: list[list[str]] = []
     numbered = False
@@ -78,5 +78,5 @@ def entries_of(lines: Sequence[str], label: str) -> list[Entry]:
         else:
             dates = COURSE_NUMBER.sub("", text) if label == "teaching" else text
             start, end = years_of(dates if YEAR.search(dates) else date_above)
-            entries.append(Entry(text=text, start=start, end=end))
+            entries.append(DatedText(text=text, start=start, end=end))
     return entries

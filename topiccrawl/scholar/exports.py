@@ -14,7 +14,7 @@ from topiccrawl.scholar.profile import DATED_LISTS, FIELDS, LISTS
 
 #: A person's `url`, `profile` and `pages`.
 Scholar = dict[str, Any]
-Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
+ColumnsAndRows = tuple[Sequence[str], Iterable[Sequence[Any]]]
 
 _STEP = ("institution", "institution_id", "start", "end", "current", "text", "corrected")
 ENTRY_COLUMNS = {
@@ -60,7 +60,7 @@ def as_row(scholar: Scholar) -> dict[str, Any]:
     }
 
 
-def entry_table(scholars: Iterable[Scholar], label: str) -> Table:
+def entry_table(scholars: Iterable[Scholar], label: str) -> ColumnsAndRows:
     """One of the lists in `ENTRY_COLUMNS`. `url` and `name` say whose each entry is."""
     columns = ENTRY_COLUMNS[label]
     rows = (
@@ -71,7 +71,7 @@ def entry_table(scholars: Iterable[Scholar], label: str) -> Table:
     return ("url", "name", *columns), rows
 
 
-def moves(scholars: Iterable[Scholar]) -> Table:
+def moves(scholars: Iterable[Scholar]) -> ColumnsAndRows:
     """An edge table: how many people went straight from one institution to another, and who."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     movers: dict[tuple[str, str], list[str]] = defaultdict(list)

@@ -74,6 +74,7 @@ def _signs(page: Page, profile: Profile) -> dict[str, int]:
     )
     is_in_person = profile["title"] or has_degree or tells_career or home == folder
     is_in_person = is_in_person or (says_homepage and profile["email"])
+    has_chinese_fields = len(set(_CHINESE_PROFILE_WORD.findall(page.full_text))) > 1
     shown = {
         ("the title names a person", 2): _names_only(page.title.replace("_", " "), name),
         ("the title calls it a homepage", 1): says_homepage,
@@ -82,8 +83,7 @@ def _signs(page: Page, profile: Profile) -> dict[str, int]:
         ("its address spells the name", 2): home != folder and spells_name(last_part(page.url), name),
         ("it states a post", 2): profile["title"],
         ("it gives an e-mail address", 1): profile["email"],
-        ("it has the fields of a Chinese profile", 1): len(set(_CHINESE_PROFILE_WORD.findall(page.full_text)))
-        > 1,
+        ("it has the fields of a Chinese profile", 1): has_chinese_fields,
         ("its writer tells of their degrees or posts", 1): tells_career,
         ("it links to an ORCID, Scholar or DBLP record", 1): any(profile[account] for account in ACCOUNTS),
         ("it lists degrees", 1): has_degree,

@@ -65,10 +65,8 @@ def read_page(path: Path) -> tuple[list[str], Clues]:
         from topiccrawl.pages.person import linked_addresses, person_markup
 
         page = parse_page("http://localhost/", data)
-        lines, links = (
-            page_lines(page.full_text, page.title, is_printed),
-            [(link.url, link.anchor) for link in page.links],
-        )
+        lines = page_lines(page.full_text, page.title, is_printed)
+        links = [(link.url, link.anchor) for link in page.links]
         clues = Clues(path.stem, links, person_markup(page), linked_addresses(page))
     else:
         lines, clues = page_lines(decode(data, str(path))), Clues(path.stem)

@@ -2,6 +2,7 @@
 
 import re
 
+from topiccrawl.pages.documents import is_named_as_document
 from topiccrawl.scholar.folders import home_of, last_part, lies_under, owners_home
 from topiccrawl.scholar.headings import is_heading
 from topiccrawl.scholar.names import names_in, spells_name
@@ -17,7 +18,6 @@ _HOMEPAGE = re.compile(
     r"(?:my |personal )*(?:home ?page|web ?(?:site|page))|personal (?:site|page)|(?:个人|教师)(?:主页|网站)",
     re.IGNORECASE,
 )
-_DOCUMENT = re.compile(r"\.(?:pdf|docx?)(?:$|\?)", re.IGNORECASE)
 _CV = re.compile(r"(?<![a-z])(?:cv|vitae?|r[eé]sum[eé])(?![a-z])|简历", re.IGNORECASE)
 _MOST_SECTIONS = 20
 
@@ -65,14 +65,14 @@ def links_to_homepages(page: Page) -> list[Link]:
 
 
 def _is_cv_file(link: Link) -> bool:
-    """A site's files may be kept outside its owner's folder."""
+    """A CV counts wherever it lies on the site, as files are often kept outside their owner's folder."""
     file = link.url.rpartition("/")[2]
-    return bool(_DOCUMENT.search(file) and (_CV.search(link.anchor) or _CV.search(file)))
+    return is_named_as_document(file) and bool(_CV.search(link.anchor) or _CV.search(file))
 
 
 def _names_section(link: Link) -> bool:
     """A document that is linked as `paper` is a paper, and no list of them."""
-    return not _DOCUMENT.search(link.url) and (is_heading(link.anchor) or is_heading(last_part(link.url)))
+    return not is_named_as_document(link.url) and any(map(is_heading, (link.anchor, last_part(link.url))))
 
 
 def section_links(homepage: Page) -> list[Link]:

@@ -27,7 +27,7 @@ _INTRODUCTION = re.compile(r"(?:prof\w*|dr|i am|i'm|name is)\W*$", re.IGNORECASE
 _NAME_FIELD = re.compile(r"name ?(?::|$)|.{0,2}姓 ?名", re.IGNORECASE)
 _STORY_LABELS = ("education", "work", "interests", "awards", "service")
 _LONGEST_PART_READ, _MOST_LINES_READ = 160, 40
-# Met by a name in the first four lines about the owner, or by a later one that something confirms.
+# A name in the first four lines about the owner gets this many votes. A later one needs a second sign.
 _VOTES_NEEDED = 0.45
 
 
@@ -40,13 +40,8 @@ def names_in(line: str) -> Iterator[str]:
         for part in [text, *(word for word in text.split()[1:] if HAN_CHARACTER.match(word))]:
             name = leading_name(part, is_introduced)
             if name and (_AFTER_NAME.match(part, len(name)) or POST.match(part, len(name) + 1)):
-                yield (
-                    name.replace(" ", "")
-                    if HAN_CHARACTER.match(name)
-                    else name.title()
-                    if name.isupper()
-                    else name
-                )
+                usual = name.title() if name.isupper() else name
+                yield name.replace(" ", "") if HAN_CHARACTER.match(name) else usual
                 break
 
 

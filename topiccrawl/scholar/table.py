@@ -163,14 +163,8 @@ def _without_inner_pages(person: list[_Found]) -> list[_Found]:
     )
     home = homes[top.key]
     is_inner = {page.key: homes[page.key] != home and lies_under(page.url, home) for page in person}
-    return [
-        top,
-        *(
-            page
-            for page in person
-            if page is not top and (not is_inner[page.key] or page.key in top.sections)
-        ),
-    ]
+    others = (page for page in person if page is not top)
+    return [top, *(page for page in others if not is_inner[page.key] or page.key in top.sections)]
 
 
 def _scholar(study: Study, person: list[_Found], homepage_keys: set[str], model: LineModel) -> Scholar:

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import NamedTuple
+
+from topiccrawl.files.shipped import whole_lines
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -92,7 +93,7 @@ def abbreviation_key(name: str) -> str:
 def known_institutions() -> KnownInstitutions:
     """The shipped table of institutions that have both Chinese and English names."""
     table, country_code = KnownInstitutions(), ""
-    for line in _shipped_lines("institutions.txt"):
+    for line in whole_lines("topiccrawl.text", "institutions.txt"):
         if line.startswith("["):
             country_code, *chinese_names = line.strip("[]").split()
             table.country_codes.update(dict.fromkeys(chinese_names, country_code))
@@ -147,10 +148,5 @@ def _abbreviation(word: str) -> str:
 
 @cache
 def _forms() -> dict[str, str]:
-    lines = map(str.split, _shipped_lines("abbreviations.txt"))
+    lines = map(str.split, whole_lines("topiccrawl.text", "abbreviations.txt"))
     return {form: abbreviation for abbreviation, *forms in lines for form in forms}
-
-
-def _shipped_lines(name: str) -> list[str]:
-    lines = files(__package__).joinpath("data", name).read_text("utf-8").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]

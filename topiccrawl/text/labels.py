@@ -10,7 +10,7 @@ _IDLE_ENDING = re.compile(r"(?<=\w)[.。]$|(?<=\d)\.0$")
 
 
 def label_key(label: str) -> str:
-    """The same for `Sport` and `sport.`, and for `1` and a spreadsheet's `1.0`."""
+    """A key that is the same for `Sport` and `sport.`, and for `1` and a spreadsheet's `1.0`."""
     return _IDLE_ENDING.sub("", " ".join(fold(label).split()))
 
 

@@ -44,11 +44,8 @@ def account_path(host: str, path: str) -> str:
         return found[0] if (found := _FEDERATED_ACCOUNT.match(path)) else ""
     found = _SHAPES[host].match(path)
     account = found[found.lastindex or 0] if found else ""
-    return (
-        ""
-        if account.lower() in _OWN_PAGES or account.lower().endswith((".php", ".html", ".htm"))
-        else account
-    )
+    is_platforms_page = account.lower() in _OWN_PAGES or account.lower().endswith((".php", ".html", ".htm"))
+    return "" if is_platforms_page else account
 
 
 def is_account(site: str) -> bool:

@@ -6,7 +6,7 @@ from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.platforms import platform_of
 from topiccrawl.urls.sites import hosts_above, site_host, site_of
 
-#: What a part belongs to that has been taken out of the member around it.
+#: The owner of a host or folder that the user has excluded from the member around it.
 NO_MEMBER = ""
 _CACHED_SITES = 100_000
 
@@ -27,7 +27,7 @@ class SiteIndex:
         if subhosts:
             self._with_subhosts[name] = member
         if folder := name.partition("/")[2]:
-            # By account, where it is in one: a platform can have thousands of members.
+            # A folder in an account is filed under that account, as a platform can have thousands of members.
             folders = self._folders.setdefault(site_of(f"http://{name}/"), [])
             folders.append((folder, member))
             folders.sort(key=lambda entry: -len(entry[0]))

@@ -74,7 +74,7 @@ def _suffix_list() -> "TLDExtract":
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
-# A plan goes through all candidates several times, so a cache that is smaller than their number never hits.
+# Each stage goes through all candidates several times, so a cache that is smaller than their number never hits.
 @lru_cache(maxsize=200_000)
 def host_parts(host: str) -> HostParts:
     parts = _suffix_list()(host)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from topiccrawl.files.shipped import shipped_entries
 from topiccrawl.urls.sites import host_parts, own_domain, site_host
 
-#: Their top sites are research institutes, each with a topic of its own.
+#: A domain under these suffixes is a research institute, which has one topic, and not a university.
 INSTITUTE_SUFFIXES = frozenset({"ac.cn", "res.in", "re.kr"})
 
 _UNIVERSITIES = shipped_entries("topiccrawl.urls", "universities.txt")
@@ -14,7 +14,7 @@ _RESEARCH_BODIES = shipped_entries("topiccrawl.urls", "research_bodies.txt")
 _UNIVERSITY_LABEL = re.compile(
     r"^(?:uni|tu|th|fh|hs|ph|u)-|-(?:uni|u)$|univ(?!ers(?:al|e|o))|hochschule|polytech"
 )
-# Only where universities are known to name themselves so: `unibo.it` is one, and `uniqlo.jp` is not.
+# This form counts only in the countries where universities use it: `unibo.it` is one, and `uniqlo.jp` is not.
 _UNIVERSITY_DOMAIN = re.compile(r"uni[a-z]{1,5}\d?\.(?:it|ch|br|lu|hr|ro|sk|es)|poli[a-z]{2}\.it")
 _GENERAL_HOST = re.compile(r"(?:w{2,4}[\d-]*|web\d*|home|homepages?|portal|main|info|m|en|english|new|old)")
 

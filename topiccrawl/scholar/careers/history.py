@@ -96,11 +96,8 @@ def _heading(line: str, label: str, is_past_menu: bool) -> str:
         return section or label
     if section == "other":
         return section if is_past_menu and len(line.split()) < 4 else ""
-    return (
-        section
-        if section == label and label in _LISTED and opens_section(line) and not roles_in(line)
-        else ""
-    )
+    opens_list = section == label and label in _LISTED and opens_section(line) and not roles_in(line)
+    return section if opens_list else ""
 
 
 def steps_of(page: LabelledPage, name: str) -> Iterator[Step]:
@@ -117,11 +114,8 @@ def steps_of(page: LabelledPage, name: str) -> Iterator[Step]:
             yield from _entry_steps(listed, section)
             listed, section = [], ""
         section = heading or section
-        if (
-            heading
-            or section == "other"
-            or (label == "publications" and place > _OPENING_LINES and not resumes)
-        ):
+        is_paper = label == "publications" and place > _OPENING_LINES and not resumes
+        if heading or section == "other" or is_paper:
             continue
         if _is_chinese_story(line):
             if label in (*_LISTED, "basic") or (name and line.startswith(name)):
@@ -199,11 +193,8 @@ def without_repeats(entries: Iterable[Entry]) -> list[Entry]:
         if same is None:
             kept.append(dict(entry))
             continue
-        if (
-            entry["start"]
-            and same["start"] == same["end"]
-            and (not same["start"] or entry["start"] != entry["end"])
-        ):
+        adds_years = not same["start"] or entry["start"] != entry["end"]
+        if entry["start"] and same["start"] == same["end"] and adds_years:
             # A span that ends in the year of an expected degree does not finish it.
             is_current = entry["current"] or (same["current"] and "degree" in same)
             same |= {key: value for key, value in entry.items() if value and key != "place"}

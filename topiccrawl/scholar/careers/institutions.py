@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import chain
 from typing import Any, NamedTuple
 
+from topiccrawl.files.shipped import whole_lines
 from topiccrawl.scholar.wording import DEGREE, POST
 from topiccrawl.scholar.years import MONTH
 from topiccrawl.text.chinese import HAN
@@ -110,8 +110,7 @@ _PLACEHOLDER = re.compile("Git[Hh]ub University")
 _WORD_OF_TEXT = re.compile(r"[A-Z][\w&]*")
 
 
-_SHORT_NAMES = files("topiccrawl.scholar").joinpath("data", "short_names.txt").read_text("utf-8")
-_LISTED = [line.split("; ") for line in _SHORT_NAMES.splitlines() if line and line[0] != "#"]
+_LISTED = [line.split("; ") for line in whole_lines("topiccrawl.scholar", "short_names.txt")]
 _FULL_NAMES = {name: names[0] for names in _LISTED for name in names if name != "[companies]"}
 _COMPANIES = {names[0] for names in _LISTED[_LISTED.index(["[companies]"]) :]}
 #: What a company's name may end in or not, as the writer likes.
@@ -173,9 +172,13 @@ def _spells(text: str, acronym: str) -> bool:
     return bool(acronym) and "".join(re.findall(r"\b[A-Z]", text)).endswith(acronym)
 
 
+def _without_lead_ins(text: str) -> str:
+    """Chinese has no spaces, so the words that lead up to a name are blanked out."""
+    return _CHINESE_LEAD_IN.sub(lambda words: "|" * len(words[0]), text)
+
+
 def _chinese_names(text: str) -> list[Named]:
-    # Chinese has no spaces, so the words that lead up to a name are blanked out.
-    plain = _CHINESE_LEAD_IN.sub(lambda words: "|" * len(words[0]), text)
+    plain = _without_lead_ins(text)
     return [
         Named(found[0], *found.span(), rank)
         for pattern, rank in ((_CHINESE_UNIVERSITY, Rank.SURE), (_CHINESE_INSTITUTE, Rank.INSTITUTE))
@@ -228,7 +231,7 @@ def unit_in(text: str, institution: Named | None = None) -> Named | None:
     if institution:
         text = text[: institution.start] + "|" * len(institution.text) + text[institution.end :]
     if not text.isascii():
-        text = _CHINESE_LEAD_IN.sub(lambda words: "|" * len(words[0]), text)
+        text = _without_lead_ins(text)
     return Named(found[0], *found.span(), Rank.GUESSED) if (found := _UNIT.search(text)) else None
 
 

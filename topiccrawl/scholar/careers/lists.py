@@ -90,7 +90,7 @@ def _surest(names: Sequence[Named], role: Role) -> str:
 
 def _on_line(line: _Line) -> list[str]:
     """The institution of each role of a line. Roles of one kind that have none between them share it."""
-    if "分别" in line.text and len(line.roles) == len(line.names):  # It pairs them in order.
+    if "分别" in line.text and len(line.roles) == len(line.names):  # The word means "respectively".
         return [name.text for name in line.names]
     # The institution leads up to a Chinese role, unless the line ends with it.
     end = -1 if HAN_CHARACTER.match(line.roles[-1].text) else 0
@@ -137,11 +137,8 @@ def _places(lines: list[_Line], opens: bool) -> Iterator[tuple[int, list[str], i
             yield anchor, [cell], due
         elif near != anchor:
             name = _surest([name for name in lines[near].names if name.rank > Rank.GUESSED], role)
-            yield (
-                anchor,
-                [name] * (len(line.roles) if all(each.is_degree for each in line.roles) else 1),
-                near,
-            )
+            are_degrees = all(each.is_degree for each in line.roles)
+            yield anchor, [name] * (len(line.roles) if are_degrees else 1), near
         else:
             yield anchor, [_cell_beside(line.text, line.roles[-1])] * len(line.roles), anchor
 

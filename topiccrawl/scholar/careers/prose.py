@@ -57,6 +57,7 @@ _AS = re.compile(
          \ (?:an?|my|his|her|the)\ (?:[\w-]+\ ){{0,2}}""",
     re.VERBOSE,
 )
+#: What shows that a later name in the clause is not that of the same institution.
 _TURNS_AWAY = re.compile(r"\||\b(?:with|for|on|[a-z]+ing)\b|^(?: \(\w+\))?,? and (?!\w+,)")
 #: What links a role to an institution that follows it.
 _LINK = re.compile(
@@ -91,22 +92,17 @@ def _institutions(text: str, role: Role, names: list[Named]) -> list[Named]:
     """The institution that `names` start with, or all of them in `an intern at A, B and C`."""
     if role.is_degree:
         names = [name for name in names if not is_company(name.text)]
-    else:  # One is from a town, and at an employer.
+    else:  # A name of no known form after `from` is more often a town than an employer.
         names = [
             name for name in names if name.rank > Rank.GUESSED or not text.endswith("from ", 0, name.start)
         ]
     if not names:
         return []
     is_within = text.endswith(("in ", "in the "), 0, names[0].start)
-    first, surest = (
-        names[0],
-        max(
-            names,
-            key=lambda name: (name.rank, text.endswith(("at ", "at the "), 0, name.start) and is_within),
-        ),
-    )
-    # `At the Vision Institute at Stanford` names the whole last.
-    listed = [first if _TURNS_AWAY.search(text[first.end : surest.start]) else surest]
+    # In `in the Vision Institute at Stanford`, the whole institution is named after its part.
+    at = ("at ", "at the ")
+    surest = max(names, key=lambda name: (name.rank, is_within and text.endswith(at, 0, name.start)))
+    listed = [names[0] if _TURNS_AWAY.search(text[names[0].end : surest.start]) else surest]
     for name in names[names.index(listed[0]) + 1 :]:
         if name.rank > Rank.GUESSED and _NEXT_IN_LIST.fullmatch(text, listed[-1].end, name.start):
             listed.append(name)

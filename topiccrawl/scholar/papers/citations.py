@@ -57,7 +57,7 @@ TAG = re.compile(r"\[([^][]{2,30})\] ?")
 _QUOTED = re.compile(
     r"""(?:["“”]|``)(.{6,}?)(?:["”“]|'')(?=\W|$)|(?:[《‘]|(?<!\S)')(.{4,}?)(?:[》’]|'(?=[,.]|$))(?![a-z])"""
 )
-#: Then the quotation is only the start of the title.
+#: A quotation that is followed by this is only the start of the title.
 _TITLE_GOES_ON = re.compile(
     r"(?<![,.]\W)(?<![,.]'')(?::| (?!(?:in|to|with|by|from|submitted|accepted)\b)[a-z])"
 )
@@ -119,7 +119,7 @@ def opens_with_venue(text: str) -> bool:
 
 
 def _title_and_venue(text: str) -> tuple[str, str]:
-    """What follows the authors."""
+    """The title and the venue in the part of a citation that follows its authors."""
     if mark := _TYPE_MARK.search(text):
         return text[: mark.start()], text[mark.end() :]
     stop = _FULL_STOP.search(text)

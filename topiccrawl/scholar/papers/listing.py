@@ -49,7 +49,7 @@ REMARK = re.compile(
            |(?:Also|Preliminary|Earlier|Extended|Revised|Reprinted)\b.{0,30}(?:version|appear|\bin\b))""",
     re.VERBOSE,
 )
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"""@\w+\ ?\{|\w+\ ?=\ ?[{"\d]|Your\ browser|\W*(?:indicates|denotes|refers)\b
        |.{0,40}(?:[Ee]qual(?:ly)?\ [Cc]ontribut\w+|[Cc]orresponding\ [Aa]uthors?).{0,60}$""",
     re.VERBOSE,
@@ -97,8 +97,8 @@ def _with_authors(text: str, label: str, owner: str) -> Line | None:
 
 def _read_line(line: str, label: str, owner: str) -> Line:
     text = line[number.end() :] if (number := NUMBERING.match(line)) else line
-    is_furniture = _FURNITURE.match(text)
-    if (len(text) < 120 and LINKS.fullmatch(text or ".")) or (is_furniture and len(text) < 100):
+    is_boilerplate = _BOILERPLATE.match(text)
+    if (len(text) < 120 and LINKS.fullmatch(text or ".")) or (is_boilerplate and len(text) < 100):
         return Line(text, label, LineForm.LINKS)
     if len(text) < 30 and ONLY_DATE.fullmatch(text):
         return Line(text, label, LineForm.DATE if YEAR.search(text) else LineForm.LINKS)
@@ -106,7 +106,7 @@ def _read_line(line: str, label: str, owner: str) -> Line:
         return Line(text, label, LineForm.HEADING)
     if found := _with_authors(text, label, owner):
         return found
-    if is_furniture:
+    if is_boilerplate:
         return Line(text, label, LineForm.LINKS)
     if _is_venue(text):
         return Line(text, label, LineForm.VENUE)

@@ -152,10 +152,8 @@ def _around_authors(lines: Sequence[Line], place: int, layout: _Layout, owner: s
         if not (title_line := _title_before(lines, place, layout is _Layout.TITLE_VENUE_AUTHORS)):
             return None
         title, parts, after = plain_title(title_line.text), [title_line, authors], place + 1
-        if (between := lines[place - 1]) is not title_line and between.kind in (
-            LineForm.VENUE,
-            LineForm.DATE,
-        ):
+        between = lines[place - 1]
+        if between is not title_line and between.kind in (LineForm.VENUE, LineForm.DATE):
             parts.insert(1, between)
             venue = between.text
     if venue.lstrip(" .,").startswith("(") and not _is_dated(venue):  # A remark on the authors.
