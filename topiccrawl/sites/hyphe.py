@@ -92,7 +92,7 @@ def _json_sheets(text: str, name: str) -> list[Sheet]:
 
 
 def _cell(value: Any, separator: str) -> str:
-    return separator.join(map(str, value)) if isinstance(value, list) else str(value or "").strip()
+    return separator.join(str(one or "").strip() for one in (value if isinstance(value, list) else [value]))
 
 
 def _header_score(row: list[str]) -> int:

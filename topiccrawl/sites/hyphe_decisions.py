@@ -45,9 +45,10 @@ def import_decisions(study: Study, source: str) -> list[str]:
             "import", what, {collection_of(kind): _new(study, kind, values[kind]) for kind in values}
         )
     counts = Counter(entity.status for entity in entities)
+    others = len(entities) - counts[IN] - counts[OUT]
     return [
         f"From Hyphe: {counts[IN]:,} IN as seeds, {counts[OUT]:,} OUT as exclusions, and tags for "
-        f"{counted(len(tags), 'site')}. The other {len(entities) - counts[IN] - counts[OUT]:,} are left to the rules."
+        f"{counted(len(tags), 'site')}." + (f" The rules judge the other {others:,}." if others else "")
     ]
 
 
