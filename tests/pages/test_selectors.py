@@ -61,17 +61,29 @@ def test_mistakes_in_the_sheet(tmp_path, sheet, message):
         as_remembered(str(tmp_path / "s.csv"))
 
 
+def test_a_misspelt_column_is_named(tmp_path, capsys):
+    (tmp_path / "s.csv").write_text("site,body,auther,remarks\na.org,p,.who,\n")
+    assert as_remembered(str(tmp_path / "s.csv")) == '{"a.org":{"body":"p"}}'
+    said = capsys.readouterr().err
+    assert "Left out: the column 'auther'" in said and "remarks" not in said
+
+
 def test_a_crawl_remembers_its_selectors_and_reads_only_their_sites_again(tmp_path):
     study, sheet = tmp_path / "study.sqlite", tmp_path / "selectors.csv"
-    sheet.write_text(f"site,body,noise,date,author\na.test,{','.join(MINE)}\n")
+    sheet.write_text(f"site,body,noise,date,author\na.test,{','.join(MINE)}\nc.test,p\ntypo.test,p")
     pages = {
         "http://a.test/": PAGE,
         "http://a.test/note": PAGE.replace("Fewer", "More"),
         "http://b.test/": PAGE,
+        "http://c.test/": "<div>No paragraph</div>",
     }
     with serve(pages) as web:
-        crawl("forward", study, web.url, seeds="http://a.test/,http://b.test/", hops=0, pages_per_site=1)
-        assert "Reading 1 page again" in crawl("forward", study, web.url, selectors=sheet).stderr
+        seeds = "http://a.test/,http://b.test/,http://c.test/"
+        crawl("forward", study, web.url, seeds=seeds, hops=0, pages_per_site=1)
+        said = crawl("forward", study, web.url, selectors=sheet).stderr
+        assert "Reading 2 pages again" in said and "selectors for typo.test, of which" in said
+        assert "the body selector 'p' matches nothing on the 1 page read of c.test" in said
+        assert said.count("matches nothing") == 1
         sheet.unlink()
         assert "again" not in crawl("forward", study, web.url, pages_per_site=2).stderr
     rows = export(study, "pages", "--text")
@@ -79,4 +91,5 @@ def test_a_crawl_remembers_its_selectors_and_reads_only_their_sites_again(tmp_pa
         "http://a.test/": ("Fewer ", "2024-05-03"),
         "http://a.test/note": ("More c", "2024-05-03"),
         "http://b.test/": ("Corals", "2020-01-01"),
+        "http://c.test/": ("No par", ""),
     }

@@ -99,12 +99,13 @@ class Capturer:
         page.selected = self._selectors.stamp(page.url)
         if not page.selected or page.type != "html":
             return parsed
-        selected = parse_page(*parsed.source, self._selectors.of(page.url))
+        selected = self._selectors.reread(page.url, parsed)
         add_links(selected, parsed.links)  # A browser may have found more.
         selected.refresh = parsed.refresh
         return selected
 
     async def close(self) -> None:
+        self._selectors.tell_unmatched()
         await self._renderer.close()
         if self._documents:
             await self._documents.close()

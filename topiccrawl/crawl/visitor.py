@@ -71,9 +71,11 @@ class Visitor:
         """Turn the pages whose site has got other selectors into failures, which are tried again."""
         crawl = self._crawl
         if crawl.arguments.selectors or "selectors" in crawl.remembered.given:
-            stamp = SiteSelectors(crawl.arguments.selectors).stamp
+            selectors = SiteSelectors(crawl.arguments.selectors)
+            selectors.tell_unknown(page.url for page in crawl.study.pages())
             own = (page for page in crawl.study.pages() if page.crawl == crawl.study.crawl)
-            if pages := [page for page in own if page.type == "html" and page.selected != stamp(page.url)]:
+            html = (page for page in own if page.type == "html")
+            if pages := [page for page in html if page.selected != selectors.stamp(page.url)]:
                 say(f"Reading {counted(len(pages), 'page')} again, as their selectors have changed.")
                 crawl.study.put_visits([replace(page, skip=Skip.OUTDATED) for page in pages])
 
