@@ -292,8 +292,8 @@ class Study:
         """
         from topiccrawl.api.deciding import tag_sites
 
-        if sites and isinstance(sites[-1], Mapping):
-            sites, tags = sites[:-1], {**sites[-1], **tags}
+        if sites and isinstance(last := sites[-1], Mapping):
+            sites, tags = sites[:-1], {**last, **tags}
         values = {field: one_value(f"the tag {field}", value) for field, value in tags.items()}
         with self._opened() as stored, _sources(sites) as sources:
             if not (values or all(map(existing_path, sources))):
