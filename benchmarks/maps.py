@@ -45,7 +45,7 @@ def compare_commands(table: Path, *options: object) -> None:
 
 
 def cost(run: Measured) -> str:
-    return f"{run.cpu_seconds:6.1f} s {run.peak_megabytes:5.0f} MB"
+    return f"{run.cpu_seconds:6.2f} s {run.peak_megabytes:5.0f} MB"
 
 
 def cpu_seconds(job: Callable[[], object]) -> float:
@@ -55,47 +55,37 @@ def cpu_seconds(job: Callable[[], object]) -> float:
 
 
 def compare_steps(table: Path) -> None:
-    from topiccrawl.analysis import find_communities, make_map, rank_nodes, read_network, summary_figures
+    """Time each step that is our own code against the quickest library that has it."""
+    from topiccrawl.analysis import make_map, read_network
+    from topiccrawl.analysis.graphs.matrix import as_igraph, inner_links
+    from topiccrawl.analysis.maps.figure import arrange_figure
+    from topiccrawl.analysis.maps.figure_files import figure_bytes, paint
     from topiccrawl.analysis.maps.gexf import gexf_lines
     from topiccrawl.analysis.maps.layout import lay_out
+    from topiccrawl.analysis.maps.picture import compose
+    from topiccrawl.analysis.maps.svg import figure_svg
+    from topiccrawl.analysis.measures.distances import diameter, mean_distances
 
     graph = read_network(table)
     found = make_map(graph)
-    community = found.nodes.community.sort_index()
-    plain = nx.from_scipy_sparse_array(found.matrix.undirected)
-    groups = [
-        plain.subgraph((community == c).to_numpy().nonzero()[0].tolist()).copy() for c in set(community)
-    ]
-    largest = plain.subgraph(max(nx.connected_components(plain), key=len)).copy()
+    community, weights = found.nodes.community.sort_index().to_numpy(), found.matrix.undirected
+    plain, largest = nx.from_scipy_sparse_array(weights), as_igraph(weights).connected_components().giant()
+    inner, drawing = inner_links(weights, community), arrange_figure(compose(found))
     nx.set_node_attributes(graph, found.nodes.to_dict("index"))
     steps = {
-        "ten Louvain runs": (
-            lambda: find_communities(graph),
-            lambda: [nx.community.louvain_communities(plain, seed=seed) for seed in range(10)],
-        ),
-        "rankings": (
-            lambda: rank_nodes(graph, community),
-            lambda: (
-                nx.pagerank(graph),
-                nx.hits(graph),
-                nx.betweenness_centrality(graph),
-                list(map(nx.closeness_centrality, groups)),
-            ),
-        ),
-        "summary figures": (
-            lambda: summary_figures(graph),
-            lambda: (nx.diameter(largest, usebounds=True), nx.average_clustering(plain)),
-        ),
-        "layout": (
-            lambda: lay_out(found.matrix, community.to_numpy(), found.options),
+        "diameter, igraph": (lambda: diameter(largest), largest.diameter),
+        "mean paths, igraph": (lambda: mean_distances(inner), as_igraph(inner).closeness),
+        "layout, networkx": (
+            lambda: lay_out(found.matrix, community, found.options),
             lambda: nx.forceatlas2_layout(plain, linlog=True, weight="weight", seed=0),
         ),
-        "GEXF": (lambda: "".join(gexf_lines(found)), lambda: nx.write_gexf(graph, io.BytesIO())),
+        "GEXF, networkx": (lambda: "".join(gexf_lines(found)), lambda: nx.write_gexf(graph, io.BytesIO())),
+        "SVG, matplotlib": (lambda: figure_svg(drawing), lambda: figure_bytes(paint(drawing), "svg")),
     }
-    print(f"Steps on {table.name}, against networkx")
+    print(f"Our own steps on {table.name}, against a library")
     for name, jobs in steps.items():
         ours, theirs = map(cpu_seconds, jobs)
-        print(f"  {name:17} {ours:5.2f} s against {theirs:5.2f} s: {theirs / ours:.1f} times as fast")
+        print(f"  {name:19} {ours:6.3f} s against {theirs:6.3f} s: {theirs / ours:.1f} times as fast")
 
 
 if __name__ == "__main__":
