@@ -7,7 +7,8 @@ DATA ?= ../shared
 TEST_WORKERS ?= 4
 # `test,neural` adds PyTorch, which is a download of several GB on x86-64 Linux.
 LOWEST_EXTRAS ?= test
-pytest = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(1)/bin/pytest -n $(TEST_WORKERS) --dist loadfile $(PYTEST_ARGS)
+pytest = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(1)/bin/pytest \
+	-n $(TEST_WORKERS) --dist loadfile --no-loadscope-reorder $(PYTEST_ARGS)
 
 .PHONY: install demo test test-lowest lint platform-check reference wheel-check cluster bench
 
