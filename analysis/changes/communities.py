@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from topiccrawl.text.wording import counted
 
-from .links import Link
+from .links import ComparedLink
 from .sites import Change, SiteChange
 
-#: A part of a community has at least two sites, and this share of those that are in both maps.
+#: Two or more sites are a part of a community if they are this share of its sites that are on both maps.
 _PART_SHARE = 0.2
 #: A community grew or shrank if it gained or lost this share of its sites.
 _GROWTH_SHARE = 0.1
@@ -45,7 +45,7 @@ class CommunityChange(NamedTuple):
 
 
 def compare_communities(
-    old: Members, new: Members, sites: Mapping[str, SiteChange], links: list[Link]
+    old: Members, new: Members, sites: Mapping[str, SiteChange], links: list[ComparedLink]
 ) -> list[CommunityChange]:
     parts = _parts(old, new, sites)
     outgoing = defaultdict(list)
@@ -55,15 +55,15 @@ def compare_communities(
     for (before, after), members in parts.items():
         heirs[before].append(members)
         origins[after].append(members)
-    # `ties` are between the parts that an old community fell into, and `bonds` between those of a new one.
-    ties = {number: _ties(groups, outgoing) for number, groups in heirs.items() if len(groups) > 1}
-    bonds = {number: _ties(groups, outgoing) for number, groups in origins.items() if len(groups) > 1}
+    # These are the links between the parts that an old community fell into, and between the parts of a new one.
+    old_ties = {number: _ties(groups, outgoing) for number, groups in heirs.items() if len(groups) > 1}
+    new_ties = {number: _ties(groups, outgoing) for number, groups in origins.items() if len(groups) > 1}
     rows = []
     for (before, after), members in parts.items():
-        if before in ties and ties[before].new < ties[before].old / 2:
-            fate = Fate.SPLIT, str(ties[before])
-        elif after in bonds and bonds[after].old < bonds[after].new / 2:
-            fate = Fate.MERGED, str(bonds[after])
+        if before in old_ties and old_ties[before].new < old_ties[before].old / 2:
+            fate = Fate.SPLIT, str(old_ties[before])
+        elif after in new_ties and new_ties[after].old < new_ties[after].new / 2:
+            fate = Fate.MERGED, str(new_ties[after])
         elif 2 * len(members) <= max(sum(map(len, heirs[before])), sum(map(len, origins[after]))):
             fate = Fate.UNKNOWN, "the maps divide these sites differently, but their links hardly changed"
         else:
@@ -77,7 +77,7 @@ def compare_communities(
 
 
 def _parts(old: Members, new: Members, sites: Mapping[str, SiteChange]) -> dict[Pair, set[str]]:
-    """The living sites that an old and a new community share, where they are a part of each."""
+    """For each old and new community, the living sites that they share, if those are enough to be a part."""
     home = {site: number for number, members in new.items() for site in members}
     shared: dict[Pair, set[str]] = defaultdict(set)
     for number, members in old.items():
@@ -107,14 +107,14 @@ class _Ties(NamedTuple):
         return f"the links between the parts went from {self.old:.0%} to {self.new:.0%} of all among them"
 
 
-def _ties(groups: list[set[str]], outgoing: Mapping[str, list[Link]]) -> _Ties:
+def _ties(groups: list[set[str]], outgoing: Mapping[str, list[ComparedLink]]) -> _Ties:
     group_of = {site: number for number, members in enumerate(groups) for site in members}
     links = [link for site in group_of for link in outgoing[site] if link.target in group_of]
     between = _weights(link for link in links if group_of[link.source] != group_of[link.target])
     return _Ties(*(part / (whole or 1) for part, whole in zip(between, _weights(links), strict=True)))
 
 
-def _weights(links: Iterable[Link]) -> tuple[int, int]:
+def _weights(links: Iterable[ComparedLink]) -> tuple[int, int]:
     """The summed weight on each side. A link in doubt is taken not to have changed."""
     old = new = 0
     for link in links:
@@ -141,7 +141,7 @@ def _unmatched(
     new: int | None,
     members: set[str],
     sites: Mapping[str, SiteChange],
-    outgoing: Mapping[str, list[Link]],
+    outgoing: Mapping[str, list[ComparedLink]],
 ) -> CommunityChange:
     """A community of one map alone has formed or dissolved if most of its sites, or their links, came or went."""
     changes = _changes(members, sites)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from ..output import notebook_frame, write_table
 from ..templates import render
 from . import findings
 from .communities import CommunityChange, Fate, compare_communities
-from .links import Link, LinkChange, compare_links, why_not_read
+from .links import ComparedLink, LinkChange, compare_links, why_not_read
 from .maps import Maps, make_maps, members_of, share_colours
 from .pictures import flow_picture, map_pictures, print_figure
 from .queries import QueryChange, compare_queries
@@ -27,9 +28,12 @@ from .sides import Side, read_sides
 from .sites import Change, SiteChange, compare_sites
 from .words import WordChange, compare_words
 
-TABLES = ("sites", "links", "communities", "words", "queries")
-_FIGURES = ("old.svg", "new.svg", "changes.svg", "flow.svg")
-#: Of the links and the words. The page lists every site and community.
+_TABLES = ("sites", "links", "communities", "words", "queries")
+_FIGURES = ("old.svg", "new.svg", "changes.svg", "flow.svg", "compare.svg")
+PAGE = "compare.html"
+#: The files that a comparison replaces or removes in its folder.
+FILES = (PAGE, *_FIGURES, *(f"{name}.csv" for name in _TABLES))
+#: The page shows this many links and words at most. It lists every site and community.
 _ROWS_SHOWN = 500
 _DEFAULTS = MapOptions()
 
@@ -48,7 +52,7 @@ class StudyComparison:
     communities: pd.DataFrame
     words: pd.DataFrame
     queries: pd.DataFrame
-    #: Both are None unless each study has links among its members.
+    #: The maps and the picture of the flow are None unless each study has links among its members.
     maps: Maps | None
     flow: str | None
 
@@ -68,16 +72,15 @@ class StudyComparison:
         """Write the page, the figure and the tables into `folder`, and return the page's path."""
         folder = user_path(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        for name in TABLES:
+        for name in _TABLES:
             write_table(folder / f"{name}.csv", getattr(self, name))
-        texts = dict(zip(_FIGURES, [*self._pictures, self.flow], strict=False))
-        texts |= {"compare.svg": self.svg(), "compare.html": self.html()}
-        for name in (*_FIGURES, "compare.svg", "compare.html"):
-            if text := texts.get(name):
+        figures = [*self._pictures, self.flow, self.svg()]
+        for name, text in zip_longest((PAGE, *_FIGURES), (self.html(), *figures)):
+            if text:
                 (folder / name).write_text(text, encoding="utf-8", errors="replace")
-            else:
+            else:  # An earlier comparison's figure must not pass for this one's.
                 (folder / name).unlink(missing_ok=True)
-        return folder / "compare.html"
+        return folder / PAGE
 
     def __repr__(self) -> str:
         return "\n".join([*self.cautions, *self.findings])
@@ -114,7 +117,7 @@ def _compare(
             raise UserError(f"{side.name} has no member sites to compare: crawl it first.")
     if old.members.isdisjoint(new.members):
         raise UserError(
-            f"{old.name} and {new.name} have no site in common, so they are not one community at two "
+            f"{old.name} and {new.name} have no site in common, so they are not one study at two "
             f"times: the first has {listed(sorted(old.seeds or old.members), 2)}, "
             f"and the second {listed(sorted(new.seeds or new.members), 2)}."
         )
@@ -157,8 +160,8 @@ def _site_table(sites: dict[str, SiteChange], old: Side, new: Side) -> pd.DataFr
     return _by_change(table.iloc[(-table.links_gained - table.links_lost).argsort(kind="stable")], Change)
 
 
-def _link_table(links: list[Link]) -> pd.DataFrame:
-    table = pd.DataFrame(links, columns=[*Link._fields[:-1], "reason"])
+def _link_table(links: list[ComparedLink]) -> pd.DataFrame:
+    table = pd.DataFrame(links, columns=[*ComparedLink._fields[:-1], "reason"])
     table.insert(2, "change", [link.change for link in links])
     return _by_change(table, (LinkChange.GAINED, LinkChange.LOST, LinkChange.UNKNOWN, LinkChange.STAYED))
 

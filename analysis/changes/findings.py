@@ -7,14 +7,14 @@ from itertools import filterfalse
 from topiccrawl.text.wording import counted, listed
 
 from .communities import CommunityChange, Fate
-from .links import Link, LinkChange
+from .links import ComparedLink, LinkChange
 from .maps import Maps
 from .queries import BOTH, QueryChange
 from .sides import Side
 from .sites import Change, SiteChange
 
 _NAMED = 5
-#: The changes of a smaller community stand only in the table.
+#: A community with fewer sites than this gets no sentence. Its changes are only in the table.
 _FEWEST_SITES = 4
 
 
@@ -41,7 +41,7 @@ def cautions(old: Side, new: Side) -> Iterator[str]:
             yield f"The crawl has not finished in {side.label}."
         elif side.growth.is_cut_short or side.growth.without_room:
             yield f"Growth was cut short in {side.label}, so it may lack members."
-    if old.date > new.date:
+    if new.date and old.date > new.date:
         yield "The first study is the later one, so every change below runs backwards in time."
 
 
@@ -52,8 +52,8 @@ def site_findings(old: Side, new: Side, sites: Mapping[str, SiteChange]) -> Iter
             f"{row.site} to {row.moved_to}" if row.change == Change.MOVED else row.site
         )
     yield (
-        f"The community has {counted(len(old.members), 'member')} in {old.label} and {len(new.members):,} in "
-        f"{new.label}; {len(old.members & new.members):,} are in both."
+        f"Members: {len(old.members):,} in {old.label}, {len(new.members):,} in {new.label}, and "
+        f"{len(old.members & new.members):,} in both."
     )
     known = [
         change for change in (Change.JOINED, Change.LEFT, Change.MOVED, Change.DIED) if by_change[change]
@@ -69,7 +69,7 @@ def site_findings(old: Side, new: Side, sites: Mapping[str, SiteChange]) -> Iter
         )
 
 
-def link_findings(links: list[Link], sites: Mapping[str, SiteChange]) -> Iterator[str]:
+def link_findings(links: list[ComparedLink], sites: Mapping[str, SiteChange]) -> Iterator[str]:
     counts = Counter(link.change for link in links)
     gained, lost, unknown = (
         counts[change] for change in (LinkChange.GAINED, LinkChange.LOST, LinkChange.UNKNOWN)

@@ -16,7 +16,7 @@ class LinkChange(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Link(NamedTuple):
+class ComparedLink(NamedTuple):
     source: str
     target: str
     old_weight: int
@@ -33,7 +33,7 @@ class Link(NamedTuple):
         return LinkChange.GAINED if self.new_weight else LinkChange.LOST
 
 
-def compare_links(old: Side, new: Side) -> list[Link]:
+def compare_links(old: Side, new: Side) -> list[ComparedLink]:
     """Every link to a site that is a member of either study."""
     scopes = {
         site: Scope([side.sites[site] for side in (old, new) if site in side.sites])
@@ -42,13 +42,14 @@ def compare_links(old: Side, new: Side) -> list[Link]:
     return [link for source in scopes for link in _links_from(source, scopes, old, new)]
 
 
-def _links_from(source: str, scopes: Mapping[str, Scope], old: Side, new: Side) -> Iterator[Link]:
+def _links_from(source: str, scopes: Mapping[str, Scope], old: Side, new: Side) -> Iterator[ComparedLink]:
     before, after = old.links.get(source, {}), new.links.get(source, {})
     if not (targets := sorted((before.keys() | after.keys()) & scopes.keys())):
         return
     unread = why_not_read(source, old, new)
     for target in targets:
         weights, doubt = {old: before.get(target, 0), new: after.get(target, 0)}, unread
+        # The link is weaker or missing in `other`, and stronger in `seen`.
         other, seen = sorted(weights, key=weights.__getitem__)
         # However much else is unread, a page that both studies read shows whether it has the link.
         is_shown = bool(
@@ -66,7 +67,7 @@ def _links_from(source: str, scopes: Mapping[str, Scope], old: Side, new: Side) 
                 doubt = unread if weights[other] else ""
             elif weights[other] < weights[seen]:
                 doubt = _why_hidden(source, scopes[target], seen, other)
-        yield Link(source, target, weights[old], weights[new], doubt)
+        yield ComparedLink(source, target, weights[old], weights[new], doubt)
 
 
 def why_not_read(site: str, old: Side, new: Side) -> str:
@@ -77,7 +78,7 @@ def why_not_read(site: str, old: Side, new: Side) -> str:
         if side.sites[site].crawl_state not in _READ_STATES:
             return f"{site} was {side.outcome(site)} in {side.label}"
     for side, other in ((old, new), (new, old)):
-        # Pages that neither study could read hide the same from both.
+        # A page that neither study could read makes no difference between them.
         if (
             side.sites[site].crawl_state == "partial"
             and side.captures(site).failed & other.captures(site).read
@@ -87,7 +88,7 @@ def why_not_read(site: str, old: Side, new: Side) -> str:
 
 
 def _why_hidden(source: str, target: Scope, seen: Side, other: Side) -> str:
-    """Whether the pages that `other` failed to read may hold a link that is stronger in `seen`."""
+    """A doubt, if the pages that `other` failed to read may hold a link that is stronger in `seen`."""
     if not other.has_failures(source):
         return ""
     there = other.captures(source)

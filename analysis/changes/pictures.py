@@ -19,7 +19,8 @@ from .sites import Change, SiteChange
 
 _WIDTH, _BAR, _GAP, _TOP = 1000, 14, 22, 44
 _LEFT, _RIGHT = 340, 660
-_INKED_HEIGHT = 340
+#: The bars of one side are this high together, without their gaps.
+_BARS_HEIGHT = 340
 _MOST_COMMUNITIES = 12
 _ROOT = re.compile(r'<svg [^>]*viewBox="\S+ \S+ (\S+) (\S+)"[^>]*>')
 
@@ -58,7 +59,7 @@ def flow_picture(maps: Maps, old: Members, new: Members, sites: Mapping[str, Sit
         change = sites[site].change
         target = targets.get(site) if change != Change.DIED else None
         flows[sources.get(site) or _outside(change), target or _outside(change)] += 1
-    scale = _INKED_HEIGHT / flows.total()
+    scale = _BARS_HEIGHT / flows.total()
     lefts = _stack(flows, 0, sorted({source for source, _ in flows}), scale)
 
     def height_of_origins(bar: _Bar) -> tuple[bool, float, _Bar]:

@@ -14,7 +14,7 @@ class QueryChange(NamedTuple):
     """The pages with a hit and those searched, and likewise the sites, in each study."""
 
     query: str
-    #: Only the sites that were read in both show a change of their own, and not one of who is a member.
+    #: Which sites are counted. Among all members, a change may only show that other sites are members now.
     among: str
     old_hits: int
     old_pages: int

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from topiccrawl.study import Skip
 
-from .links import Link, LinkChange
+from .links import ComparedLink, LinkChange
 from .sides import Side
 
-# A timeout, a refusal or an error of the server may pass, and an archive's gap says nothing at all.
+#: Only these skips show that a site has died. A timeout, a refusal or a server's error may pass.
 _DEATHS = (Skip.UNREACHABLE, Skip.NOT_FOUND, Skip.PARKED)
 _NAMED = 3
 
@@ -25,7 +25,7 @@ class Change(StrEnum):
 
 
 class SiteChange(NamedTuple):
-    #: Its name in the old study, if it was there.
+    #: The site's name in the old study, or in the new one if the old one lacks it.
     site: str
     change: Change
     reason: str
@@ -35,7 +35,7 @@ class SiteChange(NamedTuple):
     links_lost: int
 
 
-def compare_sites(old: Side, new: Side, links: list[Link]) -> dict[str, SiteChange]:
+def compare_sites(old: Side, new: Side, links: list[ComparedLink]) -> dict[str, SiteChange]:
     """What became of each member of either study, by its latest name."""
     inbound = defaultdict(list)
     for link in links:
@@ -58,7 +58,7 @@ def compare_sites(old: Side, new: Side, links: list[Link]) -> dict[str, SiteChan
             verdict = _in_both(site, old, new)
         elif site in new.members:
             verdict = _in_one(site, Change.JOINED, new, old, inbound[site])
-        else:  # A linking site that has died cannot have kept it in.
+        else:  # The links of a site that has died are gone, so they raise no doubt.
             verdict = _in_one(site, Change.LEFT, old, new, inbound[site], dead)
         kinds = [link.change for link in inbound[site]]
         counts = kinds.count(LinkChange.GAINED), kinds.count(LinkChange.LOST)
@@ -76,7 +76,7 @@ def _in_both(site: str, old: Side, new: Side) -> tuple[Change, str]:
 
 
 def _in_one(
-    site: str, change: Change, holder: Side, other: Side, links: list[Link], dead: Iterable[str] = ()
+    site: str, change: Change, holder: Side, other: Side, links: list[ComparedLink], dead: Iterable[str] = ()
 ) -> tuple[Change, str]:
     """The verdict on a member of `holder` alone, which is `change` if links that were seen explain it."""
     if holder.sites[site].status == "seed":
@@ -107,7 +107,7 @@ def _in_one(
     return change, _told(causes)
 
 
-def _told(causes: list[Link]) -> str:
+def _told(causes: list[ComparedLink]) -> str:
     """Such as `a.org began to link to it; the links from b.org went from 2 to 5`."""
     causes = sorted(causes, key=lambda link: -abs(link.new_weight - link.old_weight))
     words = {LinkChange.GAINED: "{0} began to link to it", LinkChange.LOST: "{0} ceased to link to it"}

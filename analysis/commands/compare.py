@@ -24,11 +24,11 @@ def compare(
         typer.Option(metavar="QUERY", help="Count this query's hits in both studies. Repeat it for several."),
     ] = None,
 ) -> None:
-    """Tell how a community changed between two studies: its sites, links, communities and words."""
-    from ..changes.comparison import TABLES, compare_studies
+    """Tell what changed between two studies: their sites, links, communities and words."""
+    from ..changes.comparison import FILES, PAGE, compare_studies
     from ..output import check_folder
 
-    check_folder(out, [f"{name}.csv" for name in TABLES], main_file="compare.html")
+    check_folder(out, FILES, main_file=PAGE)
     comparison = compare_studies(
         old,
         new,

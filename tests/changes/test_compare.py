@@ -11,6 +11,7 @@ from support.changing_web import DIED, HIDDEN, JOINED, LEFT, MOVED, hosts
 from support.programs import topiccrawl
 from support.web import HTML, crawl, page
 from topiccrawl.analysis import compare_studies
+from topiccrawl.analysis.commands.compare import compare
 from topiccrawl.errors import UserError
 
 
@@ -116,6 +117,18 @@ def test_the_command_writes_a_page_that_opens_with_the_findings(studies, tmp_pat
         assert opened.locator("#findings li").all_inner_texts() == said.splitlines()
         assert opened.locator("figure svg").count() == 4
         assert_accessible(opened)
+
+
+def test_a_figure_of_the_users_is_not_replaced(studies, tmp_path):
+    (tmp_path / "flow.svg").write_text("mine")
+    with pytest.raises(UserError, match=r"would overwrite .*flow\.svg"):
+        compare(*map(str, studies), out=tmp_path)
+
+
+def test_a_later_study_that_read_nothing_is_not_taken_for_the_earlier(tmp_path):
+    old = archived_study(tmp_path / "old.sqlite", 2019, {"a.org/": page("http://b.org/"), "b.org/": page()})
+    new = archived_study(tmp_path / "new.sqlite", 2024, {"other.org/": page()}, check=False)
+    assert not any("backwards" in caution for caution in compare_studies(old, new).cautions)
 
 
 def archived_study(path, year, pages, seeds="http://a.org/,http://b.org/", **arguments):
