@@ -9,7 +9,7 @@ from topiccrawl.sampling.stored import stored_design
 from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.study import Skip, Study
-from topiccrawl.study.crawls import TOPIC
+from topiccrawl.study.crawls import RERUNS, TOPIC
 from topiccrawl.study.store import PAGES, VISITS
 from topiccrawl.text.wording import counted, listed
 from topiccrawl.urls.skips import PASSING_SKIPS
@@ -108,6 +108,17 @@ def gaps_and_arguments(view: Study, question: Question) -> Iterator[str]:
         if given
         else "All arguments had their defaults."
     )
+
+
+def all_crawls(study: Study) -> Iterator[str]:
+    """The totals of `export pages --all` and `export skipped`, where they are not those of the members' crawl."""
+    total, own = (Counter(one.count_visits("skip")) for one in (study.whole, study.shown))
+    if (total[""], total.total()) != (own[""], own.total()):
+        reruns = ", including the one for the test of robustness" if RERUNS in study.crawls() else ""
+        yield (
+            f"Over all crawls{reruns}, the study holds {counted(total[''], 'page')} and "
+            f"{counted(total.total() - total[''], 'URL')} without one."
+        )
 
 
 def own_sites(view: Study) -> Iterator[str]:

@@ -18,7 +18,7 @@ from topiccrawl.study.migration import say_dropped
 from ..graphs.studies import study_network
 from ..maps.making import make_map
 from ..maps.network_map import NetworkMap
-from .collection import collection, gaps_and_arguments, other_crawl, own_sites
+from .collection import all_crawls, collection, gaps_and_arguments, other_crawl, own_sites
 from .commands import caveats, commands
 from .past import Past
 from .results import annotations, communities, result
@@ -85,6 +85,7 @@ def _parts(study: Study, questions: list[Question], made: NetworkMap | None) -> 
             yield [*other_crawl(view, question), *(own_sites(view) if is_shown else ())]
         if made and is_shown:
             yield [*communities(made)]
+    yield [*all_crawls(study)]
     yield [*annotations(study), *(one.describe() for one in tag_agreements(study).values())]
     if robustness := stored_robustness(study):
         yield [robustness.describe()]

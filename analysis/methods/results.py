@@ -57,15 +57,16 @@ def result(view: Study, question: Question) -> Iterator[str]:
         else site.crawl_state
         for site in members
     )
-    if unread := [f"{states[state]:,} {words}" for state, words in _STATES.items() if states[state]]:
-        total = counted(sum(states[state] for state in _STATES), "site")
-        yield f"Outgoing links may be missing for {total}, of which {listed(unread, 20)}."
+    unread = [
+        f"{counted(states[state], 'site')} that {words}" for state, words in _STATES.items() if states[state]
+    ]
+    if unread:
+        yield f"Outgoing links may be missing for {listed(unread, 20)}."
 
 
 def _budgets(view: Study, question: Question) -> Iterator[str]:
-    if (
-        view.own("state").get("growth") is None
-    ):  # Earlier versions had no stages, and read each site by depth.
+    # Earlier versions had no stages, and read each site by depth.
+    if view.own("state").get("growth") is None:
         return
     pages = question.values.get("pages_per_site")
     budget = counted(pages, "page") if pages else f"{MEMBER_PAGES:,} pages, or {SEED_PAGES:,} for a seed,"

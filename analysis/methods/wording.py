@@ -20,13 +20,15 @@ _SOURCES = {
     "approach to topic-specific Web resource discovery. Computer Networks, 31(11–16), 1623–1640.",
     "Blondel et al. 2008": "Blondel, V. D., Guillaume, J.-L., Lambiotte, R., & Lefebvre, E. (2008). Fast unfolding "
     "of communities in large networks. Journal of Statistical Mechanics: Theory and Experiment, 2008(10), P10008.",
+    "Traag, Waltman and van Eck 2019": "Traag, V. A., Waltman, L., & van Eck, N. J. (2019). From Louvain to Leiden: "
+    "Guaranteeing well-connected communities. Scientific Reports, 9, 5233.",
     "Wilson 1927": "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
     "Journal of the American Statistical Association, 22(158), 209–212.",
     "Brown et al. 2001": "Brown, L. D., Cai, T. T., & DasGupta, A. (2001). Interval estimation for a binomial "
     "proportion. Statistical Science, 16(2), 101–133.",
     "Krippendorff's alpha": "Krippendorff, K. (2011). Computing Krippendorff's alpha-reliability. University of "
     "Pennsylvania.",
-    "adjusted Rand index": "Hubert, L., & Arabie, P. (1985). Comparing partitions. Journal of Classification, 2(1), "
+    "Hubert and Arabie 1985": "Hubert, L., & Arabie, P. (1985). Comparing partitions. Journal of Classification, 2(1), "
     "193–218.",
     "RFC 9309": "Koster, M., Illyes, G., Zeller, H., & Sassman, L. (2022). Robots Exclusion Protocol. RFC 9309.",
 }

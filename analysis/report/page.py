@@ -59,12 +59,9 @@ def study_report(study: FilePath) -> str:
         methods = methods_of(opened, made)
         members = view.members()
         groups = made.nodes.community.to_dict() if made else {}
+        last = len(groups) + 1  # The members that are on no map come after all communities.
         members.sort(
-            key=lambda one: (
-                groups.get(one.site, len(groups) + 1),
-                one.step != "seed",
-                -(one.probability or 1),
-            )
+            key=lambda one: (groups.get(one.site, last), one.step != "seed", -(one.probability or 1))
         )
         names = {site.site for site in members}
         links_from = Counter(link.source for link in view.links() if link.target in names)

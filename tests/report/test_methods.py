@@ -112,3 +112,13 @@ def test_the_commands_repeat_decisions_tags_page_verdicts_and_names(web, tmp_pat
         "our own verdicts on 1 page (0 relevant)",
         "We named 1 community",
     )
+
+
+def test_the_totals_of_all_crawls_are_named_where_they_differ(studies, web, tmp_path):
+    path = shutil.copy(studies["seeds only"], tmp_path)
+    assert "Over all crawls" not in describe_methods(path).paragraph
+    crawl("focused", path, web, seeds=f"http://{PEERS[0]}/", topic="coral reef", max_pages=3)
+    with open_study(path) as study:
+        pages = len(list(EXPORTS["pages"](study, Selection(pages=PageFilter(among_all=True)))[1]))
+        skipped = len(list(EXPORTS["skipped"](study, Selection())[1]))
+    assert f"the study holds {pages} pages and {skipped} URL" in describe_methods(path).paragraph

@@ -1,4 +1,4 @@
-"""Whatever the arguments and decisions, the paragraph, the report and the summary give the tables' numbers."""
+"""Whatever the arguments and decisions, the paragraph, report, summary and Crawl screen give the tables' numbers."""
 
 import re
 import shutil
@@ -21,6 +21,8 @@ from topiccrawl.sites.curation import decide, merge, withdraw
 from topiccrawl.sites.naming import choice_of
 from topiccrawl.sites.tags import set_tags
 from topiccrawl.study import open_study
+from topiccrawl.workbench.app import create_app
+from topiccrawl.workbench.bench import Bench
 
 NAMES = st.sampled_from([*SEEDS[1:], *PEERS[:5], *STRANGERS[:4], "reefgone.org", "new.org", "other.org"])
 ACTS = {
@@ -46,6 +48,13 @@ def said(pattern, text, otherwise=0):
     """The number that stands for # in the pattern."""
     found = re.search(pattern.replace("#", r"(\d+(?:,\d{3})*)"), text)
     return number(found[1]) if found else otherwise
+
+
+def on_screen(path):
+    with Bench(str(path), []) as bench:
+        client = create_app(bench, "token").test_client()
+        screen = lxml.html.fromstring(client.get("/?token=token", follow_redirects=True).text)
+    return {name.text: number(name.getnext().text) for name in screen.xpath("//*[@id='figures']//dt")}
 
 
 def decided(path, acts):
@@ -82,6 +91,13 @@ def test_every_number_is_the_tables(studies, tmp_path_factory, way, acts):
     assert said("# more lead from them", told) == len(links) - inner
     assert said("the crawl stored #", told, len(pages)) == len(stored)
     assert said("Of the # URLs? that gave no page", told, len(skipped)) == len(skipped)
+    assert on_screen(path) == {
+        "Pages stored": len(stored),
+        "URLs skipped": len(skipped),
+        "Members": len(members),
+        "Candidates left out": len(sites) - len(members),
+        "Members’ pages": len(pages),
+    }
     assert said("merged # site", told) == len(merges)
     assert said(r"“like” \(# of", told) == sum(bool(row.get("like")) for row in members.values())
     tiles = [number(tile.text) for tile in page.xpath("//*[@id='figures']//dd")]

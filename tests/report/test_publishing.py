@@ -62,7 +62,8 @@ def test_the_report_loads_nothing_and_shows_the_checks(studies, tmp_path):
     assert told == methods.paragraph and methods.commands[-1] == "topiccrawl robustness repeated.sqlite"
     facts = check.describe(), "“sector”, 2 coders agreed for 1 of 2", IN_DECISIONS, "Jaccard"
     assert all(fact in told for fact in facts)
-    assert {"Brown", "Hubert", "Krippendorff"} <= {source.partition(",")[0] for source in methods.sources}
+    authors = {source.partition(",")[0] for source in methods.sources}
+    assert {"Brown", "Hubert", "Krippendorff"} <= authors and ("Traag" in told) == ("Traag" in authors)
 
 
 def test_the_report_opens_with_the_weak_points_of_a_check(studies, tmp_path):
@@ -102,7 +103,7 @@ def test_the_report_never_replaces_the_study(studies):
 
 
 def test_neither_copy_nor_report_has_an_address_a_first_line_or_a_profile(tmp_path):
-    secrets = ["Wombat", "1971", "inanchor", "inquery", "inpath", "intitle", "innote", "Oolong"]
+    secrets = ["Wombat", "1971", "inbody", "inanchor", "inquery", "inpath", "intitle", "innote", "Oolong"]
     front = page("/cv.pdf", "/to/inpath@a.org", "/to/other@a.org", title="Write to intitle [at] a.org")
     pages = {
         "http://a.org/": front + '<a href="http://b.org/?to=inquery%40a.org">inanchor@a.org</a>',
@@ -113,7 +114,7 @@ def test_neither_copy_nor_report_has_an_address_a_first_line_or_a_profile(tmp_pa
         ),
         "http://a.org/to/inpath@a.org": page(text="one"),
         "http://a.org/to/other@a.org": page(text="two"),
-        "http://b.org/": page(text="three"),
+        "http://b.org/": page(text="a line of inbody text"),
     }
     with serve(pages) as server:
         crawl("forward", old := tmp_path / "old.sqlite", server.url, seeds="http://a.org/", admit=None)

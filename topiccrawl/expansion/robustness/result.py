@@ -187,8 +187,8 @@ class Robustness(msgspec.Struct, dict=True):
             yield f"The number of members was {'; '.join(sizes)}."
         if agreements := [one.agreement for one in runs if one.agreement is not None]:
             yield (
-                "The communities' agreement with the study's (adjusted Rand index, on the linked members that "
-                f"both have) was {_span(agreements)}."
+                "The communities' agreement with the study's on the linked members that both have "
+                f"(adjusted Rand index, Hubert and Arabie 1985) was {_span(agreements)}."
             )
 
     def cautions(self) -> Iterator[str]:
