@@ -42,6 +42,11 @@ def plain_rows(table: pd.DataFrame) -> Iterator[tuple]:
     return zip(*(plain_values(values) for _, values in table.items()), strict=True)
 
 
+def plain_records(table: pd.DataFrame) -> list[dict]:
+    """The rows as JSON can hold them."""
+    return [dict(zip(table.columns, row, strict=True)) for row in plain_rows(table)]
+
+
 def notebook_frame(page: str, title: str, may: str = "") -> str:
     """A whole HTML page as a notebook cell's output. `may` names what its sandbox allows."""
     style = "width:100%;height:700px;border:1px solid #ddd"

@@ -27,7 +27,7 @@ def coverage(
         float, typer.Option(help="The percentage of pages and sites that count as important.")
     ] = 5,
     ranking: Annotated[
-        Literal["pagerank", "indegree"], typer.Option(help="What makes them so.")
+        Literal["pagerank", "indegree"], typer.Option(help="How importance is measured.")
     ] = "pagerank",
     missing: Annotated[int, typer.Option(min=1, help="The most lines in each seed file.")] = 1000,
     as_json: Annotated[

@@ -78,11 +78,8 @@ def institutions(
 def _tell(summary: dict, out: Path) -> None:
     from ..institutions.comparison import TITLES
 
-    say(
-        "\nRecords: {records:,} (duplicates removed: {duplicates:,}). Citations: {citations:,}.".format(
-            **summary
-        )
-    )
+    counts = "Records: {records:,} (duplicates removed: {duplicates:,}). Citations: {citations:,}."
+    say("\n" + counts.format_map(summary))
     if "list" in summary:
         say("{matched:,} of the {listed:,} listed institutions are in the records.".format(**summary["list"]))
     if "with_ror_id" in summary:

@@ -25,9 +25,9 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Fit:
+class GroupFit:
     slope: float
-    #: Uncentred, as for any line through the origin. None where nothing is covered.
+    #: R² is uncentred, as for any line through the origin. It is None where nothing is covered.
     r_squared: float | None
     groups: int
 
@@ -47,15 +47,17 @@ def estimate(held: np.ndarray, clusters: np.ndarray | None = None) -> Estimate:
 
 
 def _effective_size(held: np.ndarray, clusters: np.ndarray) -> float:
-    """By the delete-one-cluster jackknife, which one very large site does not fool, and Student's t."""
+    """How many independent pages would be as uncertain, by the delete-one-cluster jackknife and Student's t.
+
+    The jackknife stays right where one site has most of the pages.
+    """
     _, numbers, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
     count, total, share = len(sizes), len(held), held.mean()
     if count == 1:
         return total
-    equal_clusters = float(
-        total**2 / (sizes**2).sum()
-    )  # This is Kish's count, to which small sites add little.
-    if share in (0, 1):  # No variance shows, yet each site may have been one toss of a coin.
+    # This is Kish's effective number of clusters, to which small sites add little.
+    equal_clusters = float(total**2 / (sizes**2).sum())
+    if share in (0, 1):  # The variance is zero here, so each site counts as one draw.
         return equal_clusters
     without_each = (held.sum() - np.bincount(numbers, held)) / (total - sizes)
     variance = (count - 1) / count * ((without_each - share) ** 2).sum()
@@ -63,9 +65,11 @@ def _effective_size(held: np.ndarray, clusters: np.ndarray) -> float:
     return float(independent * (ndtri(_TAIL) / stdtrit(min(count - 1, equal_clusters), _TAIL)) ** 2)
 
 
-def fit_groups(sampled: np.ndarray, covered: np.ndarray) -> Fit:
+def fit_groups(sampled: np.ndarray, covered: np.ndarray) -> GroupFit:
     """Least squares of covered against sampled pages, through the origin: an empty group covers nothing."""
     sampled, covered = sampled.astype(float), covered.astype(float)
     slope = float(sampled @ covered / (sampled @ sampled))
     unexplained = ((covered - slope * sampled) ** 2).sum()
-    return Fit(slope, float(1 - unexplained / (covered @ covered)) if covered.any() else None, len(sampled))
+    return GroupFit(
+        slope, float(1 - unexplained / (covered @ covered)) if covered.any() else None, len(sampled)
+    )

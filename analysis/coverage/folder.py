@@ -14,20 +14,12 @@ from ..templates import render
 from .plot import plot_coverage
 from .report import Coverage, CoverageReport
 
-_FILES = (
-    *(
-        "coverage.json",
-        "coverage.html",
-        "coverage.svg",
-        "coverage.png",
-        "samples.csv",
-        "pages.csv",
-        "sites.csv",
-    ),
-    *("missing-pages.txt", "missing-sites.txt"),
-)
+_FILES = """
+    coverage.json coverage.html coverage.svg coverage.png samples.csv pages.csv sites.csv
+    missing-pages.txt missing-sites.txt
+""".split()
 _ROWS_SHOWN = 50
-# A reader of seeds takes this for the punctuation after a URL.
+#: A list of seeds drops these marks from a URL's end as punctuation, so the seed files escape them.
 _LAST_MARK = re.compile(r"[.;,'*]\Z")
 
 

@@ -67,6 +67,6 @@ def _matrix(ends: tuple[array, array], size: int) -> sparse.csr_array:
 def _rank(links: sparse.csr_array, names: list[str], ranking: Ranking) -> Importance:
     in_degree = links.sum(axis=0).astype(int)
     score = pagerank(links).round(12) if ranking == "pagerank" else in_degree
-    # Ties must favour no site, no level and no part of the alphabet.
-    lots = np.fromiter((crc32(name.encode()) for name in names), dtype=np.int64)
-    return Importance(score, in_degree, np.lexsort((lots, -score)), bool(links.nnz) or len(names) == 1)
+    # A checksum breaks ties, so that they favour no site, no level and no part of the alphabet.
+    checksums = np.fromiter((crc32(name.encode()) for name in names), dtype=np.int64)
+    return Importance(score, in_degree, np.lexsort((checksums, -score)), bool(links.nnz) or len(names) == 1)

@@ -9,7 +9,7 @@ import msgspec
 
 from topiccrawl.errors import UserError
 
-#: Lines to the URLs in them. A line that is not understood is passed on whole, to be counted as unreadable.
+#: It gives the URLs in some lines. A line that is not understood is passed on whole, to be counted as unreadable.
 LineReader = Callable[[list[str]], list[str]]
 
 _CDX_LINE = re.compile(r"\S+ \d{14}\d* (\{)?")
@@ -26,16 +26,16 @@ _decode_entry = msgspec.json.Decoder(_Entry).decode
 
 @lru_cache(maxsize=1000)
 def is_held(status: str | int | None) -> bool:
-    """False for a status that gave no page; 0 or less is no answer. A revisit has `-`, and a list may have none."""
+    """Whether a capture with this HTTP status has a page. One without a number does, such as a revisit's `-`."""
     try:
         code = float(str(status).strip().partition(" ")[0])
     except ValueError:
         return True
-    return not (code <= 0 or code >= 300)
+    return not (code <= 0 or code >= 300)  # Crawlers write 0 or less where no answer came.
 
 
 def index_reader(first_line: str, name: str) -> LineReader | None:
-    """The reader of a file that begins so, or None if it is no index."""
+    """The reader for a file with this first line, or None if the file is no index."""
     if first_line.startswith(("{", "!")):  # A CDXJ file may open with `!meta`.
         return _json_urls
     if first_line.startswith("CDX "):

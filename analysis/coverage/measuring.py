@@ -111,13 +111,12 @@ def _groups(pool: Pool, pages: Coverage) -> pd.DataFrame:
     held, important = pages.table[["held", "important"]].sort_index().to_numpy().T
     rows = []
     for name, numbers in pool.groups.items():
-        members = np.fromiter(numbers, dtype=int)
-        best = members[important[members]]
+        sampled = np.fromiter(numbers, dtype=int)
+        best = sampled[important[sampled]]
         quality = held[best].mean() if len(best) else math.nan
-        rows.append((name, len(members), held[members].sum(), held[members].mean(), quality))
-    return pd.DataFrame(rows, columns=["sample", "sampled", "covered", "quantity", "quality"]).set_index(
-        "sample"
-    )
+        rows.append((name, len(sampled), held[sampled].sum(), held[sampled].mean(), quality))
+    table = pd.DataFrame(rows, columns=["sample", "sampled", "covered", "quantity", "quality"])
+    return table.set_index("sample")
 
 
 def _notes(pool: Pool, held: Holdings) -> list[str]:

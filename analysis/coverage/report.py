@@ -8,7 +8,8 @@ import pandas as pd
 
 from topiccrawl.text.wording import counted
 
-from .estimates import Estimate, Fit
+from ..output import plain_records
+from .estimates import Estimate, GroupFit
 
 _GROUPS_SHOWN = 12
 _MISSING_SHOWN = 5
@@ -22,7 +23,7 @@ class Coverage:
     quantity: Estimate
     #: None where the samples have no links to rank by.
     quality: Estimate | None
-    #: A row for each, the most important first: url, site, held, important, score, in_degree.
+    #: A row for each page or site, the most important first: url, site, held, important, score, in_degree.
     table: pd.DataFrame
 
     @property
@@ -36,7 +37,7 @@ class CoverageReport:
     sites: Coverage
     #: A row for each sample: sampled, covered, quantity, quality.
     groups: pd.DataFrame
-    fit: Fit
+    fit: GroupFit
     ranking: str
     top_percent: float
     collection_urls: int
@@ -44,13 +45,12 @@ class CoverageReport:
     notes: list[str]
 
     def summary(self) -> dict[str, Any]:
-        """Ready for JSON. `quantity` and `quality` are the shares of pages."""
-        groups = self.groups.astype(object).where(self.groups.notna(), None)
+        """The figures, ready for JSON. `quantity` and `quality` are the shares of pages."""
         return {
             **_figures(self.pages),
             "sites": _figures(self.sites),
             "fit": asdict(self.fit),
-            "groups": groups.reset_index().to_dict("records"),
+            "groups": plain_records(self.groups.reset_index()),
             "ranking": self.ranking,
             "top_percent": self.top_percent,
             "collection_urls": self.collection_urls,
@@ -78,7 +78,10 @@ class CoverageReport:
     def _group_lines(self) -> list[str]:
         if len(self.groups) < 2:
             return []
-        lines = ["", f"Fit of covered against sampled pages over the samples: slope {self.fit.slope:.3f}"]
+        lines = [
+            "",
+            f"GroupFit of covered against sampled pages over the samples: slope {self.fit.slope:.3f}",
+        ]
         for name, covered, sampled in self.groups[["covered", "sampled"]].head(_GROUPS_SHOWN).itertuples():
             lines.append(f"  {covered / sampled:6.1%} of {sampled:>7,}  {name}")
         more = len(self.groups) - _GROUPS_SHOWN

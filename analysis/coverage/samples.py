@@ -101,12 +101,12 @@ def _add_study(pool: Pool, study: Study, prefix: str) -> None:
     if study.is_unfinished():
         pool.unfinished.append(study.name)
     if design:
-        members = ((prefix + page.sample, page.url, page.site) for page in sampled_pages(study))
+        pages = ((prefix + page.sample, page.url, page.site) for page in sampled_pages(study))
     else:
-        members = ((study.name, page.url, page.site) for page in study.pages())
+        pages = ((study.name, page.url, page.site) for page in study.pages())
     names = dict(address_names(study).items())
     suffixes = design.suffixes if design else []
-    for group, url, site in members:
+    for group, url, site in pages:
         hosts: list[str] = []
         if address := address_of(site):
             hosts = names.get(str(address), [])

@@ -20,7 +20,7 @@ _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[\w-]+\.?(?:[:/?#]|\Z)|localhost\b|\[")
 def identify(written: str) -> tuple[str, str] | None:
     """The site and the identity of a URL, with or without its scheme. None for any other text.
 
-    A crawl must tell apart what a server may, but a collection that holds one of these holds the page:
+    A crawl keeps these URLs apart, since a server may. A collection that holds any of them holds the page:
 
     >>> {identify(url) for url in ("a.org/b/", "HTTPS://www.A.org:443/%62/index.html#top", "http://a.org/b")}
     {('a.org', 'a.org/b')}

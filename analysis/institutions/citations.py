@@ -13,6 +13,7 @@ from .papers import SHORTEST_TITLE, Paper
 from .records import Database, Record, Reference, title_key
 
 BY_IDENTIFIER, BY_PLACE, BY_TITLE = "identifier", "author_year_volume_page", "title"
+_PARTICLES = re.compile(r"(?:(?:van|von|de[nrl]?|d[aiu]|l[ae]|dos|el|al|ten|ter)[ -])*", re.IGNORECASE)
 
 # A paper's position in the list of papers, and the way in which a reference was matched to it.
 Found = tuple[int, str]
@@ -28,7 +29,7 @@ class Citations:
 
 
 class PaperIndex:
-    """Finds the paper that a reference means. One that fits two papers equally finds none."""
+    """Finds the paper that a reference means. A reference that fits two papers equally matches neither."""
 
     def __init__(self, papers: Sequence[Paper]) -> None:
         self._by_key: dict[str, Found | None] = {}
@@ -44,11 +45,10 @@ class PaperIndex:
                 if record.page and (record.volume or record.page != "1"):
                     place = (record.year, record.volume, record.page)
                     self._by_place.setdefault(place, []).append((position, record))
-                # A few Chinese characters say as much as a line of letters.
+                # A short Chinese title is as distinctive as a long one in Latin letters.
                 if len(title := title_key(record.title)) >= SHORTEST_TITLE or not title.isascii():
-                    self._by_title.setdefault(record.year, {}).setdefault(title, []).append(
-                        (position, record)
-                    )
+                    of_year = self._by_title.setdefault(record.year, {})
+                    of_year.setdefault(title, []).append((position, record))
 
     def find(self, reference: Reference) -> Found | None:
         for key in reference.keys:
@@ -70,9 +70,7 @@ def _only_fit(
     """The one candidate whose first author is the reference's, however the name is spaced or punctuated."""
     author = spelling_key(reference.author)
     # One source's surname is "van der Berg" and another's "Berg", so a surname may follow such small words.
-    particles = re.match(
-        r"(?i)(?:(?:van|von|de[nrl]?|d[aiu]|l[ae]|dos|el|al|ten|ter)[ -])*", reference.author
-    )
+    particles = _PARTICLES.match(reference.author)
     starts = list(accumulate(map(len, re.findall(r"\w+", particles[0] if particles else "")), initial=0))
     fits = set()
     for position, record in candidates:

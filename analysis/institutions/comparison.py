@@ -12,6 +12,7 @@ from ..maps.making import make_map
 from ..maps.network_map import NetworkMap
 from ..measures.labels import consistency, labelled_members
 from ..options import MapOptions, Progress
+from ..output import plain_records
 from .conclusions import conclusions
 from .networks import InstitutionNetworks
 from .report import reading_summary, unknown_nodes, why_empty
@@ -20,27 +21,18 @@ FORMAT_VERSION = 1
 SHUFFLES = 199
 TITLES = {"coauthor": "Co-author network", "citation": "Citation network", "links": "Link network"}
 
-_FIGURES = [
-    "nodes",
-    "edges",
-    "average_degree",
-    "density",
-    "diameter",
-    "clustering",
-    "communities",
-    "modularity",
-]
+_FIGURES = "nodes edges average_degree density diameter clustering communities modularity".split()
 _DEFAULTS = MapOptions()
 
 
 @dataclass(repr=False, eq=False)
 class Comparison:
-    """The result of `compare_networks`. A network without edges is not in `maps` but in `empty`, with why."""
+    """The result of `compare_networks`. A network without edges is not in `maps`; `empty` gives the cause."""
 
     networks: InstitutionNetworks
     maps: dict[str, NetworkMap]
     empty: dict[str, str]
-    # For each network, the institutions of which nothing is known, with why. They are not on its map.
+    #: For each network, the institutions of which nothing is known, each with the cause. They are not on its map.
     unknown: dict[str, dict[str, str]]
     figures: pd.DataFrame  # It has a row for each network.
     consistency: pd.DataFrame  # It has a row for each kind of label and network.
@@ -56,7 +48,7 @@ class Comparison:
             "empty_networks": self.empty,
             "unknown": {name: dict(Counter(causes.values())) for name, causes in self.unknown.items()},
             "consistency": self.consistency.to_dict("records"),
-            "agreement": self.agreement.astype(object).where(self.agreement.notna(), None).to_dict("records"),
+            "agreement": plain_records(self.agreement),
         }
         return summary | {"conclusions": list(conclusions(summary))}
 
@@ -123,8 +115,8 @@ def _against_chance(community: pd.Series, labels: pd.Series, seed: int = 0) -> t
     codes, names = pd.factorize(members.label)
     row_starts = pd.factorize(members.community, sort=True)[0] * len(names)
 
-    def commonest(dealt: np.ndarray) -> np.ndarray:
-        cells, counts = np.unique(row_starts + dealt, return_counts=True)
+    def commonest(shuffled: np.ndarray) -> np.ndarray:
+        cells, counts = np.unique(row_starts + shuffled, return_counts=True)
         return np.maximum.reduceat(counts, np.searchsorted(cells, np.arange(len(table)) * len(names)))
 
     random = np.random.default_rng(seed)

@@ -19,19 +19,15 @@ from .networks import InstitutionNetworks
 from .report import GAPS
 from .suggestions import Suggestion, suggest_aliases, write_suggestions
 
-_REPLACED_SHEETS = (
-    "matches.csv",
-    "spellings.csv",
-    "incomplete_records.csv",
-    "consistency.csv",
-    "unknown.csv",
-    "ror_sites.csv",
-)
+_REPLACED_FILES = """
+    comparison.html summary.json matches.csv spellings.csv incomplete_records.csv consistency.csv unknown.csv
+    ror_sites.csv
+""".split()
 
 
 def check_comparison_folder(folder: Path, inputs: Sequence[FilePath | None]) -> None:
     """Refuse, before any work, a folder that is a file or in which an output would replace an input."""
-    check_folder(folder, _REPLACED_SHEETS, inputs)
+    check_folder(folder, _REPLACED_FILES, inputs)
     for name in TITLES:
         check_folder(folder / name, REPLACED, inputs)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from topiccrawl.text.institution_keys import institution_key, spelling_key
+from topiccrawl.text.wording import commonest
 
 from .papers import Paper
 from .records import Affiliation
@@ -18,7 +19,7 @@ class Institution:
     label: str
     name: str
     country: str
-    # This counts the papers under each spelling.
+    #: The number of papers under each spelling.
     affiliations: Counter[Affiliation] = field(default_factory=Counter)
     named_by_user: bool = False
     organization: Organization | None = None
@@ -63,7 +64,7 @@ def join_spellings(
 ) -> list[Institution]:
     """Join the names of each institution, then merge, rename and drop as the alias table says.
 
-    An alias for an institution's label holds for all its names. One for another of its names moves that alone.
+    An alias for an institution's label holds for all its names. An alias for another of its names moves only that name.
     No two institutions that are left share a label.
     """
     given_names = {label_key(name): name for name in aliases.values()}
@@ -121,8 +122,5 @@ def _usual_name(affiliations: Counter[Affiliation]) -> str:
 
 
 def _usual_country(affiliations: Counter[Affiliation]) -> str:
-    counts: dict[str, int] = {}
-    for affiliation, count in affiliations.items():
-        if affiliation.country:
-            counts[affiliation.country] = counts.get(affiliation.country, 0) + count
-    return min(counts, key=lambda country: (-counts[country], country), default="")
+    counts = Counter(one.country for one in affiliations.elements() if one.country)
+    return commonest(counts) if counts else ""

@@ -10,13 +10,13 @@ from topiccrawl.study import Site, open_study
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host
 
-from .roster import Entry
+from .roster import ListEntry
 
 READ_STATES = ("complete", "capped", "partial")
 
 
-def owner_index(entries: Sequence[Entry], members: Iterable[Site] = ()) -> SiteIndex:
-    """Whose each site is. A listed site stands for its whole domain, unless another is listed there too."""
+def owner_index(entries: Sequence[ListEntry], members: Iterable[Site] = ()) -> SiteIndex:
+    """Which institution owns each site. A listed site stands for its whole domain, if no other is listed on it."""
     by_site, by_domain = defaultdict(set), defaultdict(set)
     for entry in entries:
         for site in entry.sites:
@@ -34,7 +34,9 @@ def owner_index(entries: Sequence[Entry], members: Iterable[Site] = ()) -> SiteI
     return index
 
 
-def link_network(location: str, entries: Sequence[Entry], nodes: Mapping[str, dict[str, object]]) -> nx.Graph:
+def link_network(
+    location: str, entries: Sequence[ListEntry], nodes: Mapping[str, dict[str, object]]
+) -> nx.Graph:
     """The link strengths between `nodes`, both directions summed. Each node gets its `crawl_state`.
 
     Strengths are counted anew from the pages: a page that links to two hosts of a domain counts once.

@@ -9,7 +9,7 @@ from topiccrawl.text.institution_keys import institution_key, spelling_key, with
 
 from .countries import country_named
 from .identity import Institution
-from .roster import Entry
+from .roster import ListEntry
 
 _QUALIFIED = re.compile(r"(.+?)(?: ?\((.+)\)| [-–] (.+)|, (.+)|(?<=University) (.+))")
 
@@ -18,12 +18,12 @@ _QUALIFIED = re.compile(r"(.+?)(?: ?\((.+)\)| [-–] (.+)|, (.+)|(?<=University)
 class Match:
     """The records' institutions that a listed one stands for. Where there is none, `problem` says why."""
 
-    entry: Entry
+    entry: ListEntry
     institutions: list[Institution] = field(default_factory=list)
     problem: str = "no name in the records fits"
 
 
-def match_roster(entries: Sequence[Entry], institutions: Sequence[Institution]) -> list[Match]:
+def match_roster(entries: Sequence[ListEntry], institutions: Sequence[Institution]) -> list[Match]:
     """A match for each entry, by spelling, else by key, else by ROR record. Nothing ambiguous is matched."""
     matches = {entry: Match(entry) for entry in entries}
     indexes = [(key, _index(entries, key)) for key in (spelling_key, institution_key)]
@@ -53,8 +53,8 @@ def match_roster(entries: Sequence[Entry], institutions: Sequence[Institution]) 
     return list(matches.values())
 
 
-def _index(entries: Sequence[Entry], key: Callable[[str], str]) -> dict[str, dict[Entry, None]]:
-    index: defaultdict[str, dict[Entry, None]] = defaultdict(dict)
+def _index(entries: Sequence[ListEntry], key: Callable[[str], str]) -> dict[str, dict[ListEntry, None]]:
+    index: defaultdict[str, dict[ListEntry, None]] = defaultdict(dict)
     for entry in entries:
         for name in (entry.name, *entry.names, *map(_unqualified, entry.names)):
             if key(name):
@@ -71,7 +71,7 @@ def _unqualified(name: str) -> str:
     return name
 
 
-def _in_country_of(institution: Institution, entries: list[Entry]) -> list[Entry]:
+def _in_country_of(institution: Institution, entries: list[ListEntry]) -> list[ListEntry]:
     same = [entry for entry in entries if entry.country == institution.country]
     if same and institution.country:
         return same

@@ -19,7 +19,7 @@ from .links import link_network
 from .matching import Match, match_roster
 from .papers import Collection, read_papers
 from .registry import read_registry
-from .roster import Entry, identify, read_roster, roster_from_registry
+from .roster import ListEntry, identify, read_roster, roster_from_registry
 
 
 @dataclass
@@ -27,14 +27,14 @@ class InstitutionNetworks:
     """The graphs `coauthor`, `citation` and, with a study, `links`, and what they were made from."""
 
     graphs: dict[str, nx.Graph]
-    labels: dict[str, dict[str, str]]  # For each kind of label, this gives each node's.
+    labels: dict[str, dict[str, str]]  # For each kind of label, this gives each node's label.
     collection: Collection
     citations: Citations
     institutions: list[Institution]  # These are the nodes: the listed ones, or without a list all.
     unlisted: list[Institution]
     paper_counts: dict[str, int]
     matches: list[Match]
-    entries: list[Entry]  # They give the nodes' sites, from the list or else from ROR.
+    entries: list[ListEntry]  # They give the nodes' sites, from the list or else from ROR.
     unused_aliases: int
     counting: str
     min_papers: int
@@ -123,7 +123,7 @@ def build_networks(
 def _keep_to_list(
     found: list[Institution], matches: list[Match]
 ) -> tuple[list[Institution], list[Institution]]:
-    """One institution for each listed one, under the list's name, and those that the list lacks."""
+    """The listed institutions, each under the list's name, and the institutions that the list lacks."""
     listed = [merge(match.institutions, match.entry.name) for match in matches]
     for institution, match in zip(listed, matches, strict=True):
         institution.country = match.entry.country or institution.country
@@ -132,7 +132,7 @@ def _keep_to_list(
     return sorted(listed, key=lambda one: one.label), [one for one in found if one not in matched]
 
 
-def _labels(institutions: list[Institution], entries: list[Entry]) -> dict[str, dict[str, str]]:
+def _labels(institutions: list[Institution], entries: list[ListEntry]) -> dict[str, dict[str, str]]:
     labels: dict[str, dict[str, str]] = {}
     for entry in entries:
         for kind, label in entry.labels.items():

@@ -89,7 +89,7 @@ def distinct_papers(records: Iterable[Record]) -> list[Paper]:
 
 
 def _description(record: Record) -> str:
-    """The key of a record's title, with more of the record where that title could be another paper's too."""
+    """A key for a record's paper: its title, and more fields where another paper could have the same title."""
     title = title_key(record.title)
     if is_chinese(title):  # The Chinese databases disagree about volumes.
         return f"{title} {spelling_key(record.first_author)}"
@@ -134,7 +134,7 @@ def _fits(record: Record, paper: Paper) -> bool:
 
 
 def _could_be_one(one: Record, other: Record) -> bool:
-    """Whether two records that share a DOI or a title say nothing else that makes them two papers."""
+    """Whether two records that share a DOI or a title may be one paper, going by their other fields."""
     title, other_title = title_key(one.title), title_key(other.title)
     pages_differ = bool(one.page and other.page) and one.page != other.page
     if title == other_title and title:

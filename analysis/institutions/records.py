@@ -108,7 +108,7 @@ class Export:
 def plain_record(
     *, doi: str, title: str, authors: str, date: str, volume: str, pages: str, addresses: Iterable[str]
 ) -> Record:
-    """A record from a format that does not say whose each address is. The first stands for the first author's."""
+    """A record from a format that does not tie addresses to authors. The first address counts as the lead's."""
     each = (part.strip() for address in addresses for part in re.split("[;；\n]", address))
     by_address = [found for address in each if (found := affiliations_at(address))]
     year, page = _YEAR.search(date), _FIRST_PAGE.search(pages)

@@ -23,7 +23,7 @@ _COUNTRY_COLUMN = "locations.geonames_details.country_code"
 _NAME_TYPES = ("ror_display", "label", "alias", "acronym")
 _NAME_COLUMNS = [f"names.types.{name_type}" for name_type in _NAME_TYPES]
 _COLUMNS = ["id", "status", "domains", "links.type.website", _COUNTRY_COLUMN, *_NAME_COLUMNS]
-# The ranks of the kinds of name. A name of an inactive record has one more.
+# The ranks of the kinds of name. The rank of an inactive record's name is higher by one.
 _OFFICIAL, _ALIAS, _ACRONYM = 0, 2, 4
 _LANGUAGE = re.compile(r"^(?:[a-z]{2}|no_lang_code): ")
 # A front page, perhaps in one language. Any deeper page is on a site that belongs to somebody else.
@@ -42,8 +42,13 @@ class Organization(NamedTuple):
 
     @property
     def sites(self) -> list[str]:
-        urls = (web_url(address if "://" in address else f"http://{address}") for address in self.addresses)
-        return list(dict.fromkeys(site_of(url) for url in urls if url))
+        return list(dict.fromkeys(filter(None, map(site_at, self.addresses))))
+
+
+def site_at(address: str) -> str | None:
+    """The site of a web address, which may lack its scheme."""
+    url = web_url(address if "://" in address else f"http://{address}")
+    return site_of(url) if url else None
 
 
 class _Name(msgspec.Struct):
@@ -82,16 +87,14 @@ class Registry:
         # Under each key are the organizations of that name, each with a rank: the lower, the surer the name.
         self._by_key: defaultdict[str, list[tuple[int, Organization]]] = defaultdict(list)
         self._by_domain: defaultdict[str, list[Organization]] = defaultdict(list)
-        self.size = 0
         for record in records:
             if record.status != "withdrawn" and record.names:
                 self._add(record)
 
     def find(self, name: str, country: str) -> Organization | None:
         """The organization of that name in `country`. Without a country, an acronym is not enough."""
-        named = self._by_key.get(institution_key(name)) or self._by_key.get(
-            institution_key(without_acronym(name)), []
-        )
+        named = self._by_key.get(institution_key(name))
+        named = named or self._by_key.get(institution_key(without_acronym(name)), [])
         fitting = [
             (rank, one) for rank, one in named if (one.country == country if country else rank < _ACRONYM)
         ]
@@ -102,9 +105,8 @@ class Registry:
         return _only(set(self._by_domain.get(site, ())))
 
     def _add(self, record: _Record) -> None:
-        country = (
-            country_named(record.locations[0].geonames_details.country_code or "") if record.locations else ""
-        )
+        code = record.locations[0].geonames_details.country_code if record.locations else ""
+        country = country_named(code or "")
         websites = [
             link.value
             for link in record.links
@@ -119,10 +121,8 @@ class Registry:
             key = institution_key(plain if closing and country_named(closing) else name.value)
             self._by_key[key].append((rank + (record.status != "active"), organization))
         for address in organization.addresses:
-            self._by_domain[address.split("://")[-1].partition("/")[0].removeprefix("www.")].append(
-                organization
-            )
-        self.size += 1
+            domain = address.split("://")[-1].partition("/")[0].removeprefix("www.")
+            self._by_domain[domain].append(organization)
 
 
 def read_registry(path: FilePath) -> Registry:

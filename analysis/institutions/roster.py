@@ -13,12 +13,10 @@ from topiccrawl.files.tables import Table, find_table, header_key, parse_table
 from topiccrawl.files.text import FilePath, decode, read_bytes
 from topiccrawl.text.institution_keys import spelling_key
 from topiccrawl.text.labels import one_spelling
-from topiccrawl.urls.addresses import web_url
-from topiccrawl.urls.sites import site_of
 
 from .countries import country_named, country_of_site
 from .identity import Institution
-from .registry import Organization, Registry
+from .registry import Organization, Registry, site_at
 
 _NAME_COLUMNS = """
     name institution university organization organisation institution_name university_name organization_name
@@ -39,7 +37,7 @@ _NUMBER_OR_URL = re.compile(r"[-+\d.,%\s]+|\w+://.*", re.DOTALL)
 
 
 @dataclass(eq=False)
-class Entry:
+class ListEntry:
     """A listed institution. `name` is unique in the list; `names` are those that the table gives."""
 
     name: str
@@ -51,7 +49,7 @@ class Entry:
     organization: Organization | None = None
 
 
-def read_roster(path: FilePath, label_columns: Sequence[str] = ()) -> list[Entry]:
+def read_roster(path: FilePath, label_columns: Sequence[str] = ()) -> list[ListEntry]:
     """The institutions of a table. Without `label_columns`, every column of categories is a label."""
     table = _read_list(path)
     if not table.rows:
@@ -61,7 +59,7 @@ def read_roster(path: FilePath, label_columns: Sequence[str] = ()) -> list[Entry
     labels = {
         header: one_spelling([row[place] for row in table.rows]) for header, place in label_places.items()
     }
-    entries: dict[tuple, Entry] = {}
+    entries: dict[tuple, ListEntry] = {}
     for index, (row, addresses, country) in enumerate(
         zip(table.rows, table.column("site"), table.column("country"), strict=True)
     ):
@@ -79,13 +77,13 @@ def read_roster(path: FilePath, label_columns: Sequence[str] = ()) -> list[Entry
         # Rows that agree in all but the site are one institution with several sites.
         identity = (*map(spelling_key, names), *own_labels.items(), country if "country" in table else "")
         entry = entries.setdefault(
-            identity, Entry(names[0], names, table.line_numbers[index], country, own_labels)
+            identity, ListEntry(names[0], names, table.line_numbers[index], country, own_labels)
         )
         entry.sites += [site for site in sites if site not in entry.sites]
     return _with_unique_names(list(entries.values()))
 
 
-def identify(entries: Sequence[Entry], registry: Registry) -> None:
+def identify(entries: Sequence[ListEntry], registry: Registry) -> None:
     """Give each entry its ROR record, and that record's country and sites where the list has none."""
     for entry in entries:
         by_name = (registry.find(name, entry.country) for name in entry.names)
@@ -95,13 +93,13 @@ def identify(entries: Sequence[Entry], registry: Registry) -> None:
             entry.sites = entry.sites or entry.organization.sites
 
 
-def roster_from_registry(institutions: Sequence[Institution]) -> list[Entry]:
+def roster_from_registry(institutions: Sequence[Institution]) -> list[ListEntry]:
     """Every institution with the sites of its ROR record. A site that several share goes to the largest."""
     entries, taken = [], set()
     for one in sorted(institutions, key=lambda one: (-one.mentions, one.label)):
         sites = [site for site in one.organization.sites if site not in taken] if one.organization else []
         taken.update(sites)
-        entries.append(Entry(one.label, [one.name], 0, one.country, {}, sites, one.organization))
+        entries.append(ListEntry(one.label, [one.name], 0, one.country, {}, sites, one.organization))
     return entries
 
 
@@ -169,13 +167,14 @@ def _sites(cell: str, where: str) -> list[str]:
     sites = []
     for address in re.split(r"[\s;|,]+", cell):
         if "." in address:
-            if not (url := web_url(address if "://" in address else f"http://{address}")):
+            if not (site := site_at(address)):
                 raise UserError(f"{where}: {address!r} is not a web address.")
-            sites.append(site_of(url))
+            sites.append(site)
     return sites
 
 
-def _with_unique_names(entries: list[Entry]) -> list[Entry]:
+def _with_unique_names(entries: list[ListEntry]) -> list[ListEntry]:
+    """Namesakes get their site or country added to their name, and if that is not enough, their line."""
     for mark in (
         lambda entry: entry.sites[0] if entry.sites else entry.country,
         lambda entry: f"line {entry.line}",

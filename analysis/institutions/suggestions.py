@@ -37,7 +37,7 @@ class Suggestion(NamedTuple):
 def suggest_aliases(
     institutions: Sequence[Institution], listed: Sequence[Institution] = ()
 ) -> list[Suggestion]:
-    """Pair each name with a likelier one that shares a key with it. Given a list, with a listed one."""
+    """Pair each name with a commoner one that may mean the same. With `listed`, pair it with one of those."""
     everyone = sorted([*institutions, *listed], key=lambda one: (-one.mentions, one.label))
     words = {one: abbreviated_words(one.name[:_LONGEST_NAME]) for one in everyone}
     word_counts = Counter(word for own in words.values() for word in set(own))
@@ -89,7 +89,7 @@ def _holds(reason: Reason, words: list[str], others: list[str], word_counts: Cou
         shorter, longer = sorted((words, others), key=len)
         return 1 < len(shorter) < len(longer) and longer[: len(shorter)] == shorter
     if reason is Reason.MISSPELT:
-        # Hebei and Hubei are both real, and each occurs in many names. A slip of the pen occurs in one.
+        # Hebei and Hubei are both real, and each occurs in many names. A typo occurs in one name only.
         return any(word_counts[word] == 1 and len(word) > 3 and word not in others for word in words)
     return bool(words)
 

@@ -35,12 +35,8 @@ def read(text: str, name: str) -> Export:
     entries = rispy.loads(text, mapping={tag: tag for tag in _TAGS}, list_tags=_TAGS, skip_unknown_tags=True)
     for entry in entries:
         if isinstance(entry["TY"], str):
-            export.add(
-                _record(
-                    {tag: "\n".join(filter(None, entry.get(tag, ()))) for tag in _TAGS[1:]}
-                    | {"TY": entry["TY"]}
-                )
-            )
+            fields = {tag: "\n".join(filter(None, entry.get(tag, ()))) for tag in _TAGS[1:]}
+            export.add(_record(fields | {"TY": entry["TY"]}))
     export.damaged_records = max(0, len(_OPENING.findall(text)) - len(export.records))
     export.cut_off = text.rfind("\nER  -") < text.rfind("TY  - ")
     return export

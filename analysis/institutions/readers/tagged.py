@@ -183,7 +183,7 @@ def _dialect_of(text: str) -> _Dialect | None:
 
 
 def _records(text: str, dialect: _Dialect) -> Iterator[list[tuple[str, str]]]:
-    """Each record's tags and values. The tag that opens the first record opens them all."""
+    """Each record's tags and values. Every record starts with the same tag as the first."""
     pieces = dialect.tag.split(text)
     items: list[tuple[str, str]] = []
     opening, has_title = "", False
