@@ -1,8 +1,39 @@
-"""The Robustness screen, in a browser."""
+"""The Robustness screen."""
+
+import re
 
 from playwright.sync_api import expect
 
 from support.screens import CRAWL, click, go
+from topiccrawl.expansion.robustness.result import (
+    Change,
+    Rerun,
+    Robustness,
+    Variant,
+    basis_of,
+    store_robustness,
+)
+from topiccrawl.study import open_study
+from topiccrawl.workbench.app import create_app
+from topiccrawl.workbench.bench import Bench
+
+
+def test_the_core_can_be_mapped_alone(study):
+    with open_study(study) as opened:
+        members = sorted(site.site for site in opened.members())
+        control = Rerun(Variant(Change.NOTHING), len(members), [], [])
+        rerun = Rerun(Variant(Change.SEED, "ice0.org"), len(members) - 1, ["ice0.org"], [])
+        store_robustness(opened, Robustness("", members, 2, 0, control, [rerun], False, basis_of(opened)))
+    with Bench(str(study), []) as bench:
+        client = create_app(bench, "token").test_client()
+        form = (
+            client.get("/robustness?token=token")
+            .text.partition('action="/figure"')[2]
+            .partition("</form>")[0]
+        )
+        client.post("/figure", data=dict(re.findall(r'name="(\w+)" value="([^"]*)"', form)))
+        figure = client.get("/download/map.svg").text
+    assert "reef0.org" in figure and "ice0.org" not in figure
 
 
 def test_measuring_shows_the_core_and_a_decision_outdates_it(study, workbench, open_tab):

@@ -78,6 +78,7 @@ def test_sites_are_tagged_merged_and_split(workbench, open_tab, study, markup, t
         go(page, "Sites")
         for name in ("reef1.org", "reef2.org"):
             page.get_by_label(f"Tick {name}").check()
+        expect(page.get_by_role("button", name="Merge into reef1.org")).to_be_visible()
         page.get_by_label("Field").fill("sector")
         page.get_by_label("Value").fill(markup)
         press(page, "Enter")
@@ -86,7 +87,7 @@ def test_sites_are_tagged_merged_and_split(workbench, open_tab, study, markup, t
         page.get_by_label("Tag", exact=True).select_option(f"sector={markup}")
         expect(page.locator("tbody tr")).to_have_count(2)
         page.get_by_label("Tick all").check()
-        click(page, "Merge")
+        click(page, "Merge into reef1.org")
         expect(page.locator("tbody tr")).to_have_count(1)
         page.locator("tbody a").click()
         expect(page.locator("main")).to_contain_text("reef2.org merged into it")

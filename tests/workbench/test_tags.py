@@ -35,6 +35,15 @@ def test_tags_reach_the_exports_and_colour_and_select_the_map(study, tmp_path):
     assert sorted(pd.read_csv(tmp_path / "map/nodes.csv").id) == ["reef1.org", "reef2.org", "reef3.org"]
 
 
+def test_values_that_differ_in_case_are_one_until_all_their_sites_are_respelled(study, capsys):
+    tag(study, ["reef1.org", "sector=ngo"])
+    tag(study, ["reef2.org", "sector=NGO", "legal=NGO"])
+    assert "Stored as ngo" in capsys.readouterr().err
+    assert tags(study) == {"reef1.org": {"sector": "ngo"}, "reef2.org": {"sector": "ngo", "legal": "NGO"}}
+    tag(study, ["reef1.org", "reef2.org", "sector=NGO"])
+    assert {one["sector"] for one in tags(study).values()} == {"NGO"}
+
+
 def test_a_sheet_goes_out_and_comes_back(study, tmp_path):
     tag(study, ["reef1.org", "reef2.org", "sector=charity"])
     sheet = pd.DataFrame(export(study, "tags")).set_index("site")

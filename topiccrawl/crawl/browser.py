@@ -17,7 +17,7 @@ from playwright import async_api as playwright
 from scrapy.settings import BaseSettings
 
 from topiccrawl.console import say
-from topiccrawl.crawl.script_requests import Answer, Asked
+from topiccrawl.crawl.script_requests import BrowserResponse, ScriptRequest
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
 
@@ -81,7 +81,7 @@ class Drawn:
 
 
 #: Answers a request, or refuses it with None.
-Download = Callable[[Asked], Awaitable[Answer | None]]
+Download = Callable[[ScriptRequest], Awaitable[BrowserResponse | None]]
 
 
 class Browser:
@@ -130,7 +130,7 @@ class Browser:
         on_path = [{"executable_path": path} for path in map(shutil.which, _PROGRAMS) if path]
         return [*on_path, {"channel": "chrome"}, {"channel": "msedge"}, {}]
 
-    async def draw(self, url: str, page: Answer, download: Download) -> Drawn:
+    async def draw(self, url: str, page: BrowserResponse, download: Download) -> Drawn:
         """Open `page` as `url`, in a profile of its own, and run its scripts until they have nothing left to do."""
         if not await self.is_available():  # it may have died while the page waited for a tab
             raise RenderError("the browser no longer starts")
@@ -191,9 +191,9 @@ def _end_if_greedy(process_id: int) -> None:
 
 
 class _Tab:
-    def __init__(self, url: str, page: Answer, download: Download) -> None:
+    def __init__(self, url: str, page: BrowserResponse, download: Download) -> None:
         self._url = url
-        self._page: Answer | None = page
+        self._page: BrowserResponse | None = page
         self._download = download
         self._drawn = Drawn()
         self._settled = asyncio.Event()
@@ -246,15 +246,15 @@ class _Tab:
             else:
                 await route.abort()
 
-    async def _answer_for(self, request: playwright.Request) -> Answer | None:
+    async def _answer_for(self, request: playwright.Request) -> BrowserResponse | None:
         if request.is_navigation_request():
             if page := self._page:
                 self._page = None
-                return Answer(200, page.headers | {"content-security-policy": _POLICY}, page.body)
+                return BrowserResponse(200, page.headers | {"content-security-policy": _POLICY}, page.body)
             self._drawn.jumps.append(request.url)
-            return Answer(204, {}, b"")
+            return BrowserResponse(204, {}, b"")
         if request.resource_type == "stylesheet":  # Some apps stop if their styles fail to load.
-            return Answer(200, {"content-type": "text/css"}, b"")
+            return BrowserResponse(200, {"content-type": "text/css"}, b"")
         if request.resource_type not in ("script", "xhr", "fetch"):
             return None
         self.downloads += 1
@@ -262,7 +262,9 @@ class _Tab:
         try:
             is_script = request.resource_type == "script"
             return await self._download(
-                Asked(request.url, is_script, request.method, request.headers, request.post_data_buffer)
+                ScriptRequest(
+                    request.url, is_script, request.method, request.headers, request.post_data_buffer
+                )
             )
         finally:
             self.downloads -= 1

@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from topiccrawl.crawl.script_requests import Answer, PageRequests, ScriptFiles
+from topiccrawl.crawl.script_requests import BrowserResponse, PageRequests, ScriptFiles
 from topiccrawl.errors import UserError
 from topiccrawl.pages.exchange import UTF8_HTML, UnansweredError
 from topiccrawl.pages.headers import add_links
@@ -116,7 +116,7 @@ class Renderer:
         self._drawing += 1
         try:
             drawn = await self._browser.draw(
-                url, Answer(200, {"content-type": content_type}, response.body), requests.answer
+                url, BrowserResponse(200, {"content-type": content_type}, response.body), requests.answer
             )
         except RenderError as error:
             return Shown(parsed, True, str(error))

@@ -29,7 +29,7 @@ _TRACKERS = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class ScriptRequest:
     url: str
     is_script: bool
     method: str
@@ -38,7 +38,7 @@ class Asked:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class BrowserResponse:
     status: int
     headers: dict[str, str]
     body: bytes
@@ -49,11 +49,11 @@ class ScriptFiles:
 
     def __init__(self, download: Callable[[Request], Awaitable[Response]]) -> None:
         self._download = download
-        self._kept: OrderedDict[tuple[object, ...], asyncio.Task[Answer]] = OrderedDict()
+        self._kept: OrderedDict[tuple[object, ...], asyncio.Task[BrowserResponse]] = OrderedDict()
         self._sizes: dict[tuple[object, ...], int] = {}
         self._size = 0
 
-    async def get(self, asked: Asked, origin: str) -> Answer:
+    async def get(self, asked: ScriptRequest, origin: str) -> BrowserResponse:
         """The answer for a page at `origin`. Raises `IgnoreRequest` if there is none."""
         # A script is the same for everyone, but a server decides for each origin whether it may read data.
         key = (asked.url,) if asked.is_script else (asked.url, origin, asked.method, asked.body)
@@ -62,7 +62,7 @@ class ScriptFiles:
         self._kept.move_to_end(key)
         return await asyncio.shield(self._kept[key])
 
-    async def _fetch(self, asked: Asked, key: tuple[object, ...]) -> Answer:
+    async def _fetch(self, asked: ScriptRequest, key: tuple[object, ...]) -> BrowserResponse:
         try:
             answer = await self._follow_redirects(asked)
         except BaseException:
@@ -76,7 +76,7 @@ class ScriptFiles:
             self._size -= self._sizes.pop(oldest)
         return answer
 
-    async def _follow_redirects(self, asked: Asked) -> Answer:
+    async def _follow_redirects(self, asked: ScriptRequest) -> BrowserResponse:
         """The browser would follow a redirect by itself, past the crawl's checks."""
         headers = {
             name: value for name, value in asked.headers.items() if not _UNSENT_HEADERS.fullmatch(name)
@@ -109,7 +109,7 @@ class PageRequests:
         #: Why the requests that got no answer got none.
         self.failures: list[str] = []
 
-    async def answer(self, asked: Asked) -> Answer | None:
+    async def answer(self, asked: ScriptRequest) -> BrowserResponse | None:
         if web_url(asked.url) != asked.url or _TRACKERS.search(host_of(asked.url)):
             return None
         # Apps query their own site by POST too. Nothing that could change data is sent anywhere else.
@@ -131,7 +131,7 @@ class PageRequests:
         return answer
 
 
-def _answer(asked: Asked, final_url: str, response: Response) -> Answer:
+def _answer(asked: ScriptRequest, final_url: str, response: Response) -> BrowserResponse:
     """A page reads another origin's data only if that origin allows it, which Playwright would do in its name."""
     names = ("content-type", _ALLOW_ORIGIN, "access-control-allow-credentials")
     headers = {name: value.decode("latin-1") for name in names if (value := response.headers.get(name))}
@@ -141,4 +141,4 @@ def _answer(asked: Asked, final_url: str, response: Response) -> Answer:
         if origin_of(final_url) != origin_of(asked.url) and host_of(final_url) != host_of(asked.url):
             raise UnansweredError(Skip.REFUSED)
         headers[_ALLOW_ORIGIN] = origin_of(asked.url)
-    return Answer(response.status, headers, response.body)
+    return BrowserResponse(response.status, headers, response.body)

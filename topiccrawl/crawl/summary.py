@@ -121,7 +121,7 @@ def _age(study: Study) -> str:
 def check_seeds_answered(crawl: Crawl) -> None:
     """Raise `UserError` if none of the seeds has ever given a page, and `OutageError` if none even answered."""
     names = {seed.site for seed in crawl.seeds}
-    sites = [site for site in crawl.study.sites(status="seed") if names & {site.site, *site.aliases}]
+    sites = [site for site in crawl.study.sites(status="seed") if names & set(site.names)]
     if sites and not any(site.pages for site in sites):
         skips = {site.site: site.evidence.get("skips", {}) for site in sites}
         causes = [f"{name} ({tally(found) or 'not asked'})" for name, found in skips.items()]

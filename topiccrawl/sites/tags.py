@@ -18,7 +18,7 @@ from topiccrawl.text.wording import listed, some_of
 Tags = dict[str, dict[str, str]]
 
 TAGS = "tags"
-#: Beside the values in force: each coder's own, and who gave the one in force. That is True for a ruling.
+#: Two more collections: each coder's own values, and the coder who gave each value in force, or True for a ruling.
 _CODED, _GIVEN_BY = "coded-tags", "tags-given-by"
 _ENTRIES_REPLAYED = 100
 MAX_FIELDS = 100
@@ -116,6 +116,11 @@ def set_tags(
     own = {f"{key}\t{study.coder.casefold()}": value and (study.coder, value) for key, value in rows.items()}
     differing = _differing(study, rows)
     done = study.log.record("tag", what, {**in_force, collection_of(_CODED): own}, note)
+    typed = {_one_line(value) for values in by_name.values() for value in values.values()}
+    if respelled := sorted(set(filter(None, rows.values())) - typed):
+        done.lines.append(
+            f"Stored as {listed(respelled)}, as other sites have it. To change that, tag them all at once."
+        )
     if differing:
         done.lines.append(
             f"Another coder gave another value to {some_of(differing)}. Both are kept, for a ruling."
@@ -150,10 +155,28 @@ def tag_values(study: Study, changes: Mapping[str, Mapping[str, str]]) -> dict[s
             if len(value) > MAX_VALUE_CHARACTERS:
                 raise UserError(f"the {field} of {site} is longer than {MAX_VALUE_CHARACTERS:,} characters")
             key = f"{site}\t{spellings.setdefault(field.casefold(), field)}"
-            rows[key] = " ".join(printable(value).split()) or None
+            rows[key] = _one_line(value) or None
     if len(spellings) > MAX_FIELDS:
         raise UserError(f"a study can have {MAX_FIELDS} tag fields, and this would make {len(spellings):,}")
-    return rows
+    return _with_known_spellings(study, rows)
+
+
+def _with_known_spellings(study: Study, rows: dict[str, str | None]) -> dict[str, str | None]:
+    """Values that differ only in case are one value, spelled as the field has it for other sites."""
+
+    def identity(key: str, value: str) -> tuple[str, str]:
+        return key.partition("\t")[2], value.casefold()
+
+    wanted = {identity(key, value) for key, value in rows.items() if value}
+    known: dict[tuple[str, str], str] = {}
+    for key, value in takewhile(lambda _: not wanted <= known.keys(), study.decisions(TAGS).items()):
+        if key not in rows:
+            known.setdefault(identity(key, value), value)
+    return {key: value and known.setdefault(identity(key, value), value) for key, value in rows.items()}
+
+
+def _one_line(value: str) -> str:
+    return " ".join(printable(value).split())
 
 
 def _checked_field(given: str) -> str:
@@ -203,7 +226,7 @@ def _describe(changes: Tags) -> str:
     given: dict[str, set[str]] = defaultdict(set)
     for values in changes.values():
         for field, value in values.items():
-            given[field.strip()].add(" ".join(printable(value).split())[:60])
+            given[field.strip()].add(_one_line(value)[:60])
     if not any(map(any, given.values())):
         return f"Took the tag {listed(given)} off {some_of(changes)}"
     tags = (f"{field}={min(values)}" if len(values) == 1 else field for field, values in given.items())

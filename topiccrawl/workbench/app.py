@@ -32,7 +32,7 @@ from topiccrawl.workbench.screens import (
 )
 from topiccrawl.workbench.wording import STATES, in_own_words, message_of
 
-#: An earlier study is uploaded to compare with, so this is far above any sheet. Sheets have their own limits.
+#: This is large enough for a whole study, which is uploaded to compare with. Sheets have lower limits of their own.
 MAX_UPLOAD_BYTES = 2**33
 _MAX_PASTED_BYTES = 2**24
 _ONLY_READING = ("start.preview", "exports.compare")
@@ -101,6 +101,7 @@ def _explain_status(error: HTTPException) -> tuple[str, int]:
 
 
 def _take_turn() -> None:
+    """Requests that change the study run one at a time."""
     if request.method == "POST" and request.endpoint not in _ONLY_READING:
         g.has_turn = visit.bench().acting.acquire()
 

@@ -61,7 +61,7 @@ class Cards:
             return []
         target = self._overview.sites.get(link.target) or Site(link.target, "rejected")
         index = index_of([target])
-        hosts = {site_of(f"http://{name}/") for name in (target.site, *target.aliases)}
+        hosts = {site_of(f"http://{name}/") for name in target.names}
         outlinks = [
             one for host in sorted(hosts) for one in tally.outlinks(host) if index.owner(one.url, host)
         ]
@@ -74,7 +74,7 @@ class Cards:
 
 
 def headline(site: Site) -> str:
-    """The reason, less the rule's name and the summary of the links where its grounds follow and tell those."""
+    """The site's reason. Where its grounds are shown too, the rule's name and the links are left out of it."""
     if not site.evidence.get("grounds"):
         return site.reason
     # A site that another rule keeps out has its probability too.

@@ -1,4 +1,4 @@
-"""How each crawl stands, and what would help it on. It is read from the study, so a restart changes nothing."""
+"""The state of each crawl, and what the user can do next. Both come from the study, so a restart changes nothing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ _WHY_NO_PAGE: dict[str, str] = {
 }
 
 
-class Step(Enum):
+class Offer(Enum):
     """What the screen's first button offers."""
 
     STOP = auto()
@@ -45,7 +45,7 @@ class CrawlState:
     crawl: str
     heading: str
     advice: str
-    step: Step
+    offer: Offer
     #: Whether a run has come to its end, so that another is no resumption.
     has_ended: bool = False
     #: The seeds that gave no page, each with the cause.
@@ -58,7 +58,7 @@ class CrawlState:
 
 
 def crawl_label(crawl: str) -> str:
-    return "The community’s sites" if crawl == MEMBERS else f"Topic: {crawl.removeprefix(TOPIC)}"
+    return "The member sites" if crawl == MEMBERS else f"Topic: {crawl.removeprefix(TOPIC)}"
 
 
 def own_crawls(study: Study) -> dict[str, CrawlRecord]:
@@ -69,9 +69,9 @@ def own_crawls(study: Study) -> dict[str, CrawlRecord]:
 def crawl_state(view: Study, record: CrawlRecord, is_running: bool, is_stopping: bool) -> CrawlState:
     if is_running:
         if is_stopping:
-            return CrawlState(view.crawl, "Stopping", "The crawl is storing what it has.", Step.STOP)
+            return CrawlState(view.crawl, "Stopping", "The crawl is storing what it has.", Offer.STOP)
         advice = "You can review and map meanwhile, or close this tab. Nothing is lost if the crawl stops."
-        return CrawlState(view.crawl, "Crawling", advice, Step.STOP)
+        return CrawlState(view.crawl, "Crawling", advice, Offer.STOP)
     seeds = list(view.sites(status="seed"))
     silent = [site for site in seeds if not site.pages and site.evidence.get("skips")]
     state = CrawlState(view.crawl, *_standing(view, record, seeds, silent), has_ended=record.finished)
@@ -83,38 +83,38 @@ def crawl_state(view: Study, record: CrawlRecord, is_running: bool, is_stopping:
 
 def _standing(
     view: Study, record: CrawlRecord, seeds: list[Site], silent: list[Site]
-) -> tuple[str, str, Step]:
+) -> tuple[str, str, Offer]:
     if record.finished and seeds_have_changed(view):
-        return "The seeds have changed", "Crawl again to get the sites of the new list.", Step.CRAWL_AGAIN
+        return "The seeds have changed", "Crawl again to get the sites of the new list.", Offer.CRAWL_AGAIN
     if record.finished and seeds and len(silent) == len(seeds):
         if all(NO_ANSWER.issuperset(site.evidence["skips"]) for site in silent):
             advice = "Either this computer is offline, or the seeds are mistyped. Nothing has been collected."
-            return "No seed could be reached", advice, Step.MEND_SEEDS
+            return "No seed could be reached", advice, Offer.MEND_SEEDS
         return (
             "No seed gave a page",
             "Nothing has been collected. Check their spelling, or choose others.",
-            Step.MEND_SEEDS,
+            Offer.MEND_SEEDS,
         )
     if record.is_outage:
         advice = (
             f"{sentence(in_own_words(record.failure))} Nothing is lost: resume when you are online again."
         )
-        return "The network is down", advice, Step.RESUME
+        return "The network is down", advice, Offer.RESUME
     if record.failure:
         cause, _, more = sentence(in_own_words(record.failure)).replace(": ", ". ", 1).partition(". ")
         return (
             cause.removesuffix("."),
             f"{sentence(more) if more else ''} Nothing is lost.".strip(),
-            Step.CHANGE,
+            Offer.CHANGE,
         )
     if not record.finished:
         advice = "Resume goes on from where it stopped, and downloads no page twice."
-        return "The crawl is stopped", advice, Step.RESUME
+        return "The crawl is stopped", advice, Offer.RESUME
     if (limit := _limit(view, record)) and view.count_visits("skip").get("", 0) >= limit:
         advice = f"It has stopped at {counted(limit, 'page')}, so its results may lack a part."
-        return f"The crawl has reached “{FIELDS['max_pages']}”", advice, Step.RAISE_LIMIT
+        return f"The crawl has reached “{FIELDS['max_pages']}”", advice, Offer.RAISE_LIMIT
     advice = "Review its results. Then crawl again, and it goes on from your decisions."
-    return "The crawl is finished", advice, Step.REVIEW
+    return "The crawl is finished", advice, Offer.REVIEW
 
 
 def _limit(view: Study, record: CrawlRecord) -> int:

@@ -21,7 +21,7 @@ class _LinkWords(NamedTuple):
     urls: dict[str, list[str]]
 
 
-class Found(NamedTuple):
+class FoundSites(NamedTuple):
     #: The sites that hold the query as an address, or have all its words in their names, title, tags or reason.
     sites: dict[str, Site]
     #: The others to which a link has all its words. They stand apart, since a link to a video says little of YouTube.
@@ -35,7 +35,7 @@ class Finder:
         self._words: dict[str, _LinkWords] = {}
         self._reading = Lock()
 
-    def find(self, study: Study, seen: Overview, query: str) -> Found:
+    def find(self, study: Study, seen: Overview, query: str) -> FoundSites:
         """Among the results are the linked and the visited sites that were never judged."""
         words, owner = query.casefold().split(), _owner_function(seen)
 
@@ -55,7 +55,7 @@ class Finder:
         for member in self._link_words(study, seen):
             for anchor in filter(has_words, member.urls):
                 linked |= dict.fromkeys(filter(seen.knows, map(owner, member.urls[anchor])))
-        return Found(
+        return FoundSites(
             {name: seen.site(name) for name in names},
             [seen.site(name) for name in linked if name not in names],
         )

@@ -13,7 +13,7 @@ from topiccrawl.study.rows import row_site
 from topiccrawl.study.store import LINKS, VERDICTS, Row
 from topiccrawl.study.study import CRAWLED
 
-#: In the place of a crawl state, for the members without a page, whatever the cause.
+#: A filter that stands beside the crawl states. It selects the members without a page, whatever the cause.
 NO_PAGE = "no page"
 _TAGS_OFFERED = 300
 _NEVER_JUDGED = "No step of the crawl has come to judge it"
@@ -39,7 +39,7 @@ def _entry(row: Row, known: _Entry | None) -> _Entry:
 
 
 def _read_entries(study: Study, known: dict[str, _Entry], is_same_crawl: bool) -> dict[str, _Entry]:
-    """The undecided sites are in the order of their ranks.
+    """The study's sites, with the undecided ones in the order of their ranks.
 
     Unless a crawl has written since the `known` entries were read, only members and decided sites can have changed.
     """
@@ -92,6 +92,10 @@ class Overview:
         """How many members link to it."""
         return self._linked_from.get(site.site, 0)
 
+    def merge_rank(self, site: Site) -> tuple[bool, bool, int, str]:
+        """Of merged sites, the one that sorts first keeps its name: a seed, or else the best linked member."""
+        return site.status != "seed", not site.is_member, -self.linked_from(site), site.site
+
     def tags_of(self, site: Site) -> dict[str, str]:
         return tags_of(site, self._tags)
 
@@ -112,12 +116,8 @@ class Overview:
 
     @cached_property
     def tag_choices(self) -> list[str]:
-        return [
-            f"{field}={value}"
-            for field, value in nsmallest(
-                _TAGS_OFFERED, {pair for tags in self._tags.values() for pair in tags.items()}
-            )
-        ]
+        pairs = {pair for tags in self._tags.values() for pair in tags.items()}
+        return [f"{field}={value}" for field, value in nsmallest(_TAGS_OFFERED, pairs)]
 
     def undecided(self, unread: bool | None = None) -> list[Site]:
         """The sites other than seeds that are left to the rules, the likeliest first."""
@@ -127,9 +127,8 @@ class Overview:
         return [one.site for one in entries if not (one.is_member and one.site.status == "seed")]
 
     def decided(self) -> list[Site]:
-        return [
-            self.sites[name] for name in sorted(name for name, one in self._entries.items() if one.is_decided)
-        ]
+        names = [name for name, one in self._entries.items() if one.is_decided]
+        return [self.sites[name] for name in sorted(names)]
 
     def is_in_state(self, site: Site, state: str) -> bool:
         return site.is_member and not site.pages if state == NO_PAGE else site.crawl_state == state

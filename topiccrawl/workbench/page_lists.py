@@ -12,7 +12,7 @@ from topiccrawl.study.store import PAGES, VISITS
 _SECONDS_KEPT = 20
 
 
-class Judged(NamedTuple):
+class RankedPages(NamedTuple):
     #: The pages' keys, those nearest to the line between relevant and not first.
     doubtful: list[str]
     #: The relevant pages' keys, the most relevant first.
@@ -26,11 +26,11 @@ class Judged(NamedTuple):
 
 class PageLists:
     def __init__(self) -> None:
-        self._lists: dict[str, Judged] = {}
+        self._lists: dict[str, RankedPages] = {}
         self._texts: dict[str, str] = {}
         self._lock = Lock()
 
-    def judged(self, topic: Study, corrected: Set[str], is_running: bool) -> Judged:
+    def judged(self, topic: Study, corrected: Set[str], is_running: bool) -> RankedPages:
         with self._lock:
             known = self._lists.get(topic.crawl)
             if known and not known.corrected <= corrected:
@@ -39,7 +39,7 @@ class PageLists:
                 return known
             pages, last_run = topic.count_visits("skip").get("", 0), topic.crawls()[topic.crawl].last_run
             if not known or (known.pages, known.last_run) != (pages, last_run):
-                known = self._lists[topic.crawl] = Judged(
+                known = self._lists[topic.crawl] = RankedPages(
                     *_ranked(topic), time.monotonic(), pages, last_run, frozenset(corrected)
                 )
             return known

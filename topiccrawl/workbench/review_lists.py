@@ -18,7 +18,7 @@ class Review:
     lists: dict[str, list[Site]]
     #: The probabilities of the sites that were read, as the decisions since the last judging have moved them.
     probability: dict[str, float] = field(default_factory=dict)
-    #: Only the learned judge can tell.
+    #: The estimate of the wrong verdicts that are left. Only the learned judge gives one.
     left: MistakesLeft | None = None
 
 

@@ -1,6 +1,7 @@
 """What every screen needs while it answers a request: the study, the address, and the way back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
@@ -17,7 +18,7 @@ from topiccrawl.study import Study, open_study
 from topiccrawl.study.log import Done, Entry
 from topiccrawl.workbench.bench import Bench, Notice
 from topiccrawl.workbench.overview import Overview
-from topiccrawl.workbench.wording import sentence
+from topiccrawl.workbench.wording import ScreenError, sentence
 
 Row = TypeVar("Row")
 _ENTRIES_LOOKED_BACK = 1000
@@ -101,11 +102,9 @@ def address(path: str, arguments: dict[str, Any]) -> str:
 
 def done(outcome: Done | str) -> Any:
     """Answer an act with the screen that it came from, and a notice of what it did."""
-    return answer(
-        Notice(sentence(outcome))
-        if isinstance(outcome, str)
-        else Notice(" ".join(outcome.lines), outcome.number)
-    )
+    if isinstance(outcome, str):
+        return answer(Notice(sentence(outcome)))
+    return answer(Notice(" ".join(outcome.lines), outcome.number))
 
 
 def undoable(notice: Notice | None) -> Entry | None:
@@ -122,6 +121,7 @@ def undoable(notice: Notice | None) -> Entry | None:
 
 
 def answer(notice: Notice | None = None, place: str = "") -> Any:
+    """Redirect to `place`, or else to the screen that the form came from, which then shows the notice."""
     back = urlsplit(place or request.form.get("back", "/"))
     path = "/" + back.path.lstrip("/\\\t\r\n ")  # Whatever the form says, the way back stays on this server.
     arguments = dict(parse_qsl(back.query))
@@ -130,15 +130,26 @@ def answer(notice: Notice | None = None, place: str = "") -> Any:
     return redirect(address(path, arguments | {"notice": notice and notice.key}), 303)
 
 
-def upload(name: str = "file") -> Path | None:
+def upload() -> Path | None:
     """The file that came with the form, saved under its own name so that messages can name it."""
-    given: FileStorage | None = request.files.get(name)
+    given: FileStorage | None = request.files.get("file")
     if not given or not given.filename:
         return None
     own_name = "".join(letter if letter.isalnum() or letter in ".-" else "_" for letter in given.filename)
     path = Path(mkdtemp(prefix=_UPLOAD, dir=bench().folder), own_name[-60:].lstrip(".") or "upload")
     given.save(path)
     return path
+
+
+@contextmanager
+def uploaded_sheet() -> Iterator[Path]:
+    """The form's sheet. Messages about it name the file, and not its temporary folder."""
+    if not (path := upload()):
+        raise ScreenError("Choose a sheet first")
+    try:
+        yield path
+    except UserError as error:
+        raise UserError(str(error).replace(str(path), path.name)) from error
 
 
 def kept_upload(key: str) -> Path | None:

@@ -1,4 +1,4 @@
-"""Messages in the screens' own words. Those of the library name commands and arguments, which no screen has."""
+"""Rewording the library's messages for the screens, which have fields in the place of commands and arguments."""
 
 import re
 

@@ -9,7 +9,6 @@ from topiccrawl.checking import sample, sheets
 from topiccrawl.checking.agreement import coder_label, decision_agreement, tag_agreements
 from topiccrawl.checking.results import current_check
 from topiccrawl.checking.sample import Belongs, Coding
-from topiccrawl.errors import UserError
 from topiccrawl.sites.tags import set_tags
 from topiccrawl.study import Study, coder_name
 from topiccrawl.study.log import Done
@@ -52,7 +51,7 @@ def screen() -> str:
 
 
 def _to_mend(coding: Coding | None, outcome: Belongs) -> list[str]:
-    """The drawn sites with this outcome, and the opposite verdict."""
+    """The drawn sites that the coders gave this outcome, and that the study has judged the other way."""
     if not coding:
         return []
     sites = (overview().sites.get(name) for name in coding.sample.urls if coding.outcome(name) is outcome)
@@ -98,12 +97,8 @@ def download_answers() -> Response:
 
 @routes.post("/check/sheet")
 def answers_from_sheet() -> Any:
-    if not (path := visit.upload()):
-        raise ScreenError("Choose a sheet first")
     if not (coder := coder_name(request.form.get("coder", ""))):
         raise ScreenError("Say who filled the sheet in")
     as_coder = Study(study().store, study().location, coder=coder)
-    try:
+    with visit.uploaded_sheet() as path:
         return done(sheets.hand_in(as_coder, path, f"from {path.name}"))
-    except UserError as error:
-        raise UserError(str(error).replace(str(path), path.name)) from error

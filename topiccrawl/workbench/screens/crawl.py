@@ -103,7 +103,7 @@ def _progress() -> Progress:
 
 
 def _changes(view: Study) -> dict[str, list[tuple[str, str]]]:
-    """What the user has decided or merged is no work of the run's."""
+    """The sites that joined and left in the latest run, apart from those that the user decided on or merged."""
     if (earlier := earlier_members(view)) is None:
         return {}
     sites, merged = overview().sites, overview().merges

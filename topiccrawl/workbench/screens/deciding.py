@@ -4,7 +4,6 @@ from typing import Any
 
 from flask import Blueprint, request
 
-from topiccrawl.errors import UserError
 from topiccrawl.sites import curation, tags
 from topiccrawl.sites.naming import Choice, choice_of, named_sites
 from topiccrawl.sites.seed import parse_seed
@@ -45,19 +44,13 @@ def add() -> Any:
 
 @routes.post("/merge")
 def merge() -> Any:
-    """From the table, the best linked of the ticked sites keeps its name. Elsewhere the first does."""
+    """The form's first site keeps its name, except in the table, whose ticked sites have no order."""
     names = [name.strip() for name in sites_acted_on()]
     if len(names) < 2:
         raise ScreenError("Tick two sites or more to merge them")
     if not request.form.get("first_stays"):
         sites = named_sites(study(), names)
-        names.sort(
-            key=lambda name: (
-                sites[name].status != "seed",
-                not sites[name].is_member,
-                -overview().linked_from(sites[name]),
-            )
-        )
+        names.sort(key=lambda name: overview().merge_rank(sites[name]))
     return done(curation.merge(study(), [names], _note()))
 
 
@@ -83,10 +76,5 @@ def tag() -> Any:
 
 @routes.post("/sites/sheet")
 def tag_from_sheet() -> Any:
-    if not (path := visit.upload()):
-        raise ScreenError("Choose a sheet first")
-    try:
-        changes = tags.read_tag_sheet(path)
-    except UserError as error:
-        raise UserError(str(error).replace(str(path), path.name)) from error
-    return done(tags.set_tags(study(), changes, f"from {path.name}"))
+    with visit.uploaded_sheet() as path:
+        return done(tags.set_tags(study(), tags.read_tag_sheet(path), f"from {path.name}"))

@@ -65,10 +65,8 @@ def screen() -> str:
 @routes.get("/download/<name>")
 def download(name: str) -> Response:
     stem, _, ending = name.partition(".")
-    if (table := stem.removeprefix("all-").removeprefix("relevant-")) in EXPORTS and ending in (
-        "csv",
-        "jsonl",
-    ):
+    table = stem.removeprefix("all-").removeprefix("relevant-")
+    if table in EXPORTS and ending in ("csv", "jsonl"):
         topic = request.args.get("topic")
         pages = PageFilter(among_all=stem.startswith("all-"), relevant=stem.startswith("relevant-") or None)
         selection = Selection(text=ending == "jsonl", external=True, pages=pages)

@@ -74,13 +74,16 @@ def lay_out_afresh() -> Any:
 
 @routes.post("/figure")
 def set_style() -> Any:
-    from topiccrawl.analysis.maps.kept_figure import keep_style
+    from topiccrawl.analysis.maps.kept_figure import keep_filter, keep_style
 
     style, form = current_style(), request.form
     if form.get("color") or form.get("search"):
         style.color, style.search = form.get("color", style.color), form.get("search", "")
     style.title = " ".join(form.get("title", style.title).split())
-    return answer() if style == current_style() else done(keep_style(chosen_view(), style))
+    outcome = None if style == current_style() else keep_style(chosen_view(), style)
+    if only := form.getlist("only"):
+        keep_filter(chosen_view(), current_map(), only, None)
+    return done(outcome) if outcome else answer()
 
 
 @routes.post("/figure/filter")

@@ -29,7 +29,7 @@ def _result() -> SearchResult:
 
 
 def _groups(field: str) -> Mapping[str, str]:
-    """The communities are those of the Map screen."""
+    """Each site's group: its community on the Map screen, or its value in a tag field."""
     if field == "community":
         return plain_map().groups()
     if field not in overview().tag_fields:

@@ -11,7 +11,7 @@ from topiccrawl.sites.holdings import Proposal, proposed_merges
 from topiccrawl.study import Site
 from topiccrawl.workbench import site_lists, visit
 from topiccrawl.workbench.downloads import table_file
-from topiccrawl.workbench.finding import Found
+from topiccrawl.workbench.finding import FoundSites
 from topiccrawl.workbench.visit import bench, overview, study
 
 routes = Blueprint("sites", __name__)
@@ -26,6 +26,7 @@ def table() -> str:
     found = sorted(
         sorted(lists[chosen], key=attrgetter("site")), key=_sort_key(sort.lstrip("-")), reverse=sort[0] == "-"
     )
+    part = visit.part_of(found, _ROWS_A_PAGE)
     return visit.show(
         "sites.html",
         overview=overview(),
@@ -33,7 +34,9 @@ def table() -> str:
         chosen=chosen,
         sort=sort,
         digest=visit.digest_of(site.site for site in found),
-        part=visit.part_of(found, _ROWS_A_PAGE),
+        part=part,
+        merge_order=[site.site for site in sorted(part.rows, key=overview().merge_rank)],
+        keeper_of_all=min(found, key=overview().merge_rank, default=None),
     )
 
 
@@ -53,7 +56,7 @@ def _sort_key(column: str) -> Callable[[Site], Any]:
 def find() -> dict[str, Any]:
     """What the search finds, for the map: the members first."""
     query, seen = request.args.get("q", "").strip(), overview()
-    found = bench().finder.find(study(), seen, query) if query else Found({}, [])
+    found = bench().finder.find(study(), seen, query) if query else FoundSites({}, [])
     ranked = (
         sorted(some, key=lambda site: (not site.is_member, -seen.linked_from(site)))
         for some in (found.sites.values(), found.by_links)

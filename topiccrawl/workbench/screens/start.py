@@ -54,7 +54,7 @@ def _in_force(crawl: str) -> dict[str, str]:
 
 
 def _seeds_in_force(crawl: str) -> list[Seed]:
-    """A new crawl starts with those of the members."""
+    """The crawl's seeds. A new crawl starts with those of the members."""
     return stored_seeds(study().of(crawl) if crawl in _crawls() else study()) if bench().has_study() else []
 
 
@@ -100,11 +100,8 @@ def _why_no_encoder() -> str:
 
 
 def contact() -> str:
-    return (
-        study().documents("workbench").get("contact", bench().contact)
-        if bench().has_study()
-        else bench().contact
-    )
+    default = bench().contact
+    return study().documents("workbench").get("contact", default) if bench().has_study() else default
 
 
 # Its seeds
@@ -112,7 +109,7 @@ def contact() -> str:
 
 @dataclass
 class _Seeds:
-    """The box of seeds is what counts. A file only fills it, and is kept for its other columns and its decisions."""
+    """The crawl takes the seeds in the text box. A file only fills that, and is kept for its columns and decisions."""
 
     found: SeedList = field(default_factory=SeedList)
     text: str = ""

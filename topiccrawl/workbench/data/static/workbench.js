@@ -39,7 +39,7 @@ makeCurrent(document.querySelector(".item.current"), new URLSearchParams(locatio
 document.addEventListener("focusin", (event) => makeCurrent(event.target.closest(".item"), false));
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select"), key = event.key.toLowerCase();
-  // A reason goes with one of several buttons, and Enter would press the first.
+  // The note belongs to whichever button is chosen, and Enter would press the first one.
   if (key === "enter" && event.target.name === "note") event.preventDefault();
   // A key that is held down must not decide on one site after another.
   if (event.ctrlKey || event.metaKey || event.altKey || isTyping || (event.repeat && !"jk".includes(key))) return;
@@ -83,11 +83,11 @@ async function send(form, button) {
   while (waitingKeys.length && !isSending) press(waitingKeys.shift());
 }
 
-// A field is known again on the next screen by its form, its name and its label.
+// A field is recognised on the next screen by its form, its name and its label.
 const fieldKey = (field) => [field.form?.getAttribute("action")?.split("?")[0], field.name, field.ariaLabel, field.id].join();
 const fields = () => all("main :is(td input[type=checkbox], input:not([type]), input[type=search])");
 
-// Puts the screen that follows a decision in the place of this one. Ticks stay, and so does what was typed and not yet taken.
+// Puts the screen that follows a decision in the place of this one. Ticks stay, and so does text that was typed and not sent.
 function showPage(page, sentForm) {
   const isTaken = (field) => field.form === sentForm && !page.querySelector(".notice.failed");
   const edited = fields().filter((field) => (field.type === "checkbox" ? field.checked : field.value !== field.defaultValue && !isTaken(field)));
@@ -128,6 +128,8 @@ function showTicks() {
   const count = tickAll.checked ? Number(tickAll.dataset.total) : all("td :checked").length;
   const words = `${tickAll.checked && count > 1 ? "all " : ""}${count.toLocaleString("en")} site${count === 1 ? "" : "s"}`;
   document.getElementById("ticked").textContent = words;
+  const [first] = all("td :checked").sort((a, b) => a.dataset.mergeRank - b.dataset.mergeRank);
+  document.getElementById("merging").textContent = count > 1 ? `Merge into ${tickAll.checked ? tickAll.dataset.keeper : first.value}` : "Merge";
   for (const button of all("[data-asks]")) button.dataset.confirm = count > all("td [type=checkbox]").length ? button.dataset.asks.replace("…", words) : "";
 }
 
