@@ -10,7 +10,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.reports.exports import EXPORTS, Export, Selection
 from topiccrawl.reports.links_between import links_between, links_to
 from topiccrawl.reports.selection import PageFilter
-from topiccrawl.search import GroupCount, Hit, SearchResult, SiteCount
+from topiccrawl.search import GroupCount, Hit, SearchResult, SiteCount, search
 from topiccrawl.sites.tags import set_tags
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.downloads import table_file
@@ -25,7 +25,7 @@ _TERMS_SHOWN = 12
 
 
 def _result() -> SearchResult:
-    return chosen_view().search(request.args.get("q", ""))
+    return search(chosen_view(), request.args.get("q", ""))
 
 
 def _groups(field: str) -> Mapping[str, str]:
