@@ -211,7 +211,7 @@ def read_tag_sheet(path: FilePath) -> Tags:
     for index, (site, row) in enumerate(zip(table.column("site"), table.rows, strict=True)):
         for field, cell in ((field, row[place]) for field, place in fields.items() if row[place]):
             if not site:
-                raise UserError(f"{table.where(index)} has a {field}, but no site")
+                raise UserError(f"{table.where(index)} has a tag in {field}, but no site")
             value = "" if cell == _NO_TAG else cell
             if tags[site].setdefault(field, value) != value:
                 raise UserError(f"{table.where(index)} gives {site} a second {field}: {cell[:80]!r}")
