@@ -75,7 +75,7 @@ def best_communities(
     links = matrix.undirected
     searched = ~unread & (links @ ~unread > 0)
     membership, steadiness = np.full(len(unread), -1), np.full(len(unread), np.nan)
-    provenance = {"libraries": [], "refined_by": options.method}
+    provenance: dict = {"libraries": [], "refined_by": options.method}
     if searched.any():
         among = links if searched.all() else links[searched][:, searched]
         membership[searched], steadiness[searched], provenance = _search(among, options, cores, progress)

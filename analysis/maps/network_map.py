@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from topiccrawl.errors import UserError
 
@@ -12,6 +13,7 @@ from ..communities.quality import follow
 from ..measures.relevance import relevance, relevance_sheet
 from ..output import notebook_frame
 from .figure import arrange_figure
+from .figure_files import paint
 from .page import render_page
 from .palette import MUTED
 from .picture import compose
@@ -19,11 +21,9 @@ from .svg import figure_svg
 from .tables import MapTables
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from topiccrawl.search import SearchResult
 
-#: From how many pages with a hit a site has which key and colour.
+#: For each key of the legend: the least number of pages with a hit, its name and its colour.
 _HIT_KEYS = (
     (10, "Hits on 10 or more pages", "#7f2704"),
     (2, "Hits on 2 to 9 pages", "#e6550d"),
@@ -73,10 +73,8 @@ class NetworkMap(MapTables):
             summary=self.summary | {"search": {"query": result.query, "found": result.describe()}},
         )
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """The still picture, as a matplotlib figure."""
-        from .figure_files import paint
-
         return paint(arrange_figure(compose(self)))
 
     def svg(self) -> str:

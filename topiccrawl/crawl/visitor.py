@@ -15,6 +15,7 @@ from topiccrawl.crawl.base import Crawl
 from topiccrawl.crawl.crew import WaveEndedError
 from topiccrawl.crawl.fetcher import Fetcher
 from topiccrawl.crawl.outage import OutageWatch
+from topiccrawl.crawl.scrapy_internals import scrape_item
 from topiccrawl.crawl.site_selectors import SiteSelectors
 from topiccrawl.crawl.task import REVISIT, Kind, Task, Visit, Wave
 from topiccrawl.errors import UserError
@@ -227,7 +228,7 @@ class Visitor:
     async def _pass_through_pipelines(self, visit: Visit) -> None:
         key = visit.page.key
         self._writer.awaited.add(key)
-        await self._crawler.engine.scraper.start_itemproc_async(visit.page, response=visit.response)
+        await scrape_item(self._crawler, visit.page, visit.response)
         if self._pipeline_error:
             raise self._pipeline_error
         if key in self._writer.awaited:  # Every wave would fetch the page again.

@@ -10,6 +10,7 @@ from scrapy.exceptions import DropItem
 from topiccrawl.backlinks.asker import Asker
 from topiccrawl.backlinks.provider import load_provider
 from topiccrawl.console import say
+from topiccrawl.crawl.scrapy_internals import run_pipelines
 from topiccrawl.crawl.spider import StudySpider
 from topiccrawl.errors import UserError
 from topiccrawl.expansion.arguments import ExpandArguments
@@ -84,11 +85,10 @@ class ExpansionSpider(MemberCrawl, StudySpider):
 
     async def filter(self, candidates: list[Candidate]) -> None:
         """Pass candidates through the item pipelines. They reach no feed, since each plan judges them again."""
-        pipelines = self.crawler.engine.scraper.itemproc
         for number, candidate in enumerate(candidates):
             if number % 100 == 99:
                 await asyncio.sleep(0)  # A long list must not shut out Ctrl-C.
             try:
-                await pipelines.process_item_async(candidate)
+                await run_pipelines(self.crawler, candidate)
             except DropItem as dropped:
                 candidate.checks.append(Check("pipeline", False, str(dropped)))
