@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from html import escape
 
 from topiccrawl.checking.agreement import decision_agreement, tag_agreements
 from topiccrawl.checking.results import current_check
@@ -47,6 +48,10 @@ class Methods:
         lists = {"Sources": self.sources, "To repeat the study": self.commands}
         parts = ("\n  ".join([f"{title}:", *lines]) for title, lines in lists.items() if lines)
         return "\n\n".join(filter(None, [self.paragraph, *parts, self.caveat]))
+
+    def _repr_html_(self) -> str:
+        prose = "".join(f"<p>{escape(part)}</p>" for part in self.parts)
+        return f"{prose}<pre>{escape(repr(self).removeprefix(self.paragraph).strip())}</pre>"
 
 
 def describe_methods(study: FilePath) -> Methods:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import cached_property
+from html import escape
 from statistics import median
 
 import msgspec
@@ -140,6 +141,9 @@ class Robustness(msgspec.Struct, dict=True):
 
     def __repr__(self) -> str:
         return self.describe()
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self.describe())}</p>"
 
     def describe(self) -> str:
         """The method and the findings, in sentences for a paper."""
