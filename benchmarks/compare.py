@@ -16,7 +16,8 @@ from tempfile import TemporaryDirectory
 
 from harness import measure, topiccrawl
 
-from topiccrawl.sites.tally import AllVisits, site_links, store_tally
+from topiccrawl.sites.counting import AllVisits
+from topiccrawl.sites.tally import site_links, store_tally
 from topiccrawl.study import Link, Page, Site, Skip, open_study
 from topiccrawl.study.crawls import MEMBERS
 

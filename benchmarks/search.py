@@ -31,7 +31,8 @@ from topiccrawl.files.csv_output import unguard
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.reports.links_between import links_between, links_to
 from topiccrawl.search import search
-from topiccrawl.sites.tally import TallyCounter, site_links, store_tally
+from topiccrawl.sites.counting import TallyCounter
+from topiccrawl.sites.tally import site_links, store_tally
 from topiccrawl.study import Link, Page, Site, open_study
 from topiccrawl.study.crawls import MEMBERS
 

@@ -14,8 +14,9 @@ from topiccrawl.expansion.arguments import encoder_name
 from topiccrawl.expansion.report import growth_of
 from topiccrawl.expansion.tables import is_unread
 from topiccrawl.reports.repeating import Judge, Question, questions_of
+from topiccrawl.sites.counting import AllVisits
 from topiccrawl.sites.decisions import Decisions
-from topiccrawl.sites.tally import AllVisits, Tally, hosts_by_member, link_strength, stored_tally
+from topiccrawl.sites.tally import Tally, hosts_by_member, link_strength, stored_tally
 from topiccrawl.study import Page, Site, Skip, Study
 from topiccrawl.study.store import VISITS
 from topiccrawl.study.study import index_of

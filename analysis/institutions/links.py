@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import networkx as nx
 
-from topiccrawl.sites.tally import AllVisits
+from topiccrawl.sites.counting import AllVisits
 from topiccrawl.study import Site, open_study
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host

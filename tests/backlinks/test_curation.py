@@ -11,9 +11,10 @@ from support.programs import topiccrawl
 from topiccrawl.errors import UserError
 from topiccrawl.reports.explain import explain
 from topiccrawl.reports.history import undo
+from topiccrawl.sites.counting import AllVisits
 from topiccrawl.sites.curation import decide, merge, unmerge, withdraw
 from topiccrawl.sites.sheet import read_choices
-from topiccrawl.sites.tally import AllVisits, site_links
+from topiccrawl.sites.tally import site_links
 from topiccrawl.sites.visited import count_visited_sites
 from topiccrawl.study import Link, Page, open_study
 from topiccrawl.urls.addresses import page_key

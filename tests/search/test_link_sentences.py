@@ -12,7 +12,8 @@ from topiccrawl.reports.explain import explain_links
 from topiccrawl.reports.exports import EXPORTS, Selection
 from topiccrawl.reports.link_sentences import LinkSentences
 from topiccrawl.reports.links_between import links_between, links_to
-from topiccrawl.sites.tally import TallyCounter, site_links, store_tally
+from topiccrawl.sites.counting import TallyCounter
+from topiccrawl.sites.tally import site_links, store_tally
 from topiccrawl.study import Page, Site, open_study
 from topiccrawl.study.copying import copy_study
 

@@ -16,8 +16,9 @@ from topiccrawl.crawl.task import Budget, Kind, Task, Wave
 from topiccrawl.pages.documents import is_named_as_document
 from topiccrawl.rules.dossier import FIRST_PAGES
 from topiccrawl.sites.chapters import listed_chapters
+from topiccrawl.sites.counting import TallyCounter
 from topiccrawl.sites.redirects import leads_back, next_url
-from topiccrawl.sites.tally import Tally, TallyCounter
+from topiccrawl.sites.tally import Tally
 from topiccrawl.study import Link, Page, Site, Study
 from topiccrawl.study.study import index_of
 from topiccrawl.urls.addresses import host_of, origin_of, page_key

@@ -6,7 +6,8 @@ from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from topiccrawl.reports.link_sentences import LinkSentences
-from topiccrawl.sites.tally import AllVisits, Outlink, Tally, link_strength, stored_tally
+from topiccrawl.sites.counting import AllVisits
+from topiccrawl.sites.tally import Outlink, Tally, link_strength, stored_tally
 from topiccrawl.study import Page, Site, Study
 from topiccrawl.study.study import index_of, others_index
 from topiccrawl.urls.links import Place

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from topiccrawl.sites.tally import AllVisits, site_links, store_tally, stored_keys, stored_tally
+from topiccrawl.sites.counting import AllVisits
+from topiccrawl.sites.tally import site_links, store_tally, stored_keys, stored_tally
 from topiccrawl.study import Page, Site, Skip, Study
 from topiccrawl.study.crawls import MEMBERS
 from topiccrawl.study.study import index_of

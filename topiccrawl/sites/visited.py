@@ -3,9 +3,10 @@
 from collections import defaultdict
 from zlib import crc32
 
+from topiccrawl.sites.counting import AllVisits
 from topiccrawl.sites.decisions import Decisions, crawl_step, sites_revision, visited_reason
 from topiccrawl.sites.moves import seed_sites
-from topiccrawl.sites.tally import AllVisits, hosts_by_member, site_links, store_tally, stored_tally
+from topiccrawl.sites.tally import hosts_by_member, site_links, store_tally, stored_tally
 from topiccrawl.study import Site, Study
 from topiccrawl.study.study import index_of
 from topiccrawl.urls.rollup import takes_subhosts
