@@ -117,13 +117,13 @@ def _run(arguments):
 
 
 def _import_everything():
-    """The modules that need PyTorch or gensim are left out, as those may be missing."""
+    """The modules that load PyTorch or gensim are left out, as those are slow to import and few commands use them."""
+    names = list(_LATE_IMPORTS)
     for package in ("topiccrawl", "topiccrawl.analysis", "topiccrawl.pipelines", "topiccrawl.spiders"):
-        for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
-            if not re.search("__main__|encoder|neural|vectors", module.name):
-                import_module(module.name)
-    for name in _LATE_IMPORTS:
-        with suppress(ImportError):
+        modules = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
+        names += (one.name for one in modules if not re.search("__main__|encoder|neural|vectors", one.name))
+    for name in names:
+        with suppress(ImportError):  # An extra may be missing. A command that needs the module still fails.
             import_module(name)
 
 

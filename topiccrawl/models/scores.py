@@ -28,7 +28,7 @@ def evaluate(truth: Sequence[str], predicted: Sequence[str]) -> Evaluation:
     """Scores for each class in `truth`."""
     labels = sorted(set(truth))
     precision, recall, f1, sizes = precision_recall_fscore_support(
-        truth, predicted, labels=labels, zero_division=0
+        truth, predicted, labels=labels, average=None, zero_division=0
     )
     classes = map(ClassScore, labels, precision.tolist(), recall.tolist(), f1.tolist(), map(int, sizes))
     return Evaluation(float(f1.mean()), float(accuracy_score(truth, predicted)), list(classes))
