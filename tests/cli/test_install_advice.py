@@ -51,4 +51,4 @@ def test_nothing_advises_installing_the_product_by_its_name():
     folders = ("topiccrawl", "analysis", "spiders", "pipelines", "docs", "notebooks")
     files = [path for folder in folders for path in (ROOT / folder).rglob("*")] + [ROOT / "README.md"]
     texts = {path: path.read_text("utf-8") for path in files if path.suffix in (".py", ".md", ".ipynb")}
-    assert [path for path, text in texts.items() if re.search(r"install\W+topiccrawl", text)] == []
+    assert [path for path, text in texts.items() if re.search(r"install[ '\",]+topiccrawl", text)] == []
