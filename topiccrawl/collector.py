@@ -5,11 +5,24 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_RARELY = (50_000, 10, 10)
+
 
 def collect_rarely() -> None:
     """Call this as a process starts. The collector would otherwise scan its libraries often, and again at exit."""
-    gc.set_threshold(50_000, 10, 10)
+    gc.set_threshold(*_RARELY)
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """The same for one long call in a user's own process."""
+    before = gc.get_threshold()
+    gc.set_threshold(*_RARELY)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 @contextmanager

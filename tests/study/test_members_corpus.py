@@ -110,3 +110,13 @@ def test_a_topic_beside_the_members_exports_its_pages_on_any_site(tmp_path):
 
 def test_all_is_refused_for_other_tables(study):
     assert "--all" in topiccrawl("export", study, "sites", "--all", check=False).stderr
+
+
+def test_a_member_that_was_read_whole_still_is_when_a_part_leaves_it(tmp_path):
+    front = '<a href="/a">A</a> <a href="/shop/">Shop</a> <a href="/tag/x">Tag</a>'
+    pages = {f"http://lab.org/{path}": f"<p>{path} {front}" for path in ("", "a", "shop/")}
+    with serve(pages) as web:
+        crawl("forward", study := tmp_path / "s.sqlite", web.url, seeds="http://lab.org/", ignore="/tag/")
+    topiccrawl("exclude", study, "lab.org/shop/*")
+    [lab] = (row for row in export(study, "sites") if row["site"] == "lab.org")
+    assert (lab["pages"], lab["crawl_state"]) == ("2", "complete")

@@ -27,6 +27,7 @@ from topiccrawl.api.values import (
     one_value,
     whole_number,
 )
+from topiccrawl.collector import collecting_rarely
 from topiccrawl.console import printable, say, without_passwords
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import existing_path, user_path
@@ -358,7 +359,7 @@ class Study:
 
         if fetch:
             perform_with(settings, "crawl", RERUNS, f"-astudy={os.fspath(self)}")
-        with self._whole() as stored:
+        with self._whole() as stored, collecting_rarely():
             return measure_robustness(stored, progress=say)
 
     def draw(self, size: int | None = None) -> "DataFrame":

@@ -43,7 +43,9 @@ def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site], oth
         if name in sources:
             tally.targets = {one: tally.targets[one] for one in _within(tally.targets, domains)}
         elif not site.crawl_state or (is_reshaped and site.pages != tally.pages):
-            tally.describe(site)
+            # A site that was read to its end has nothing left to read when it only loses pages.
+            stays_read = site.crawl_state in ("complete", "partial") and 0 < tally.pages < site.pages
+            tally.describe(site, site.crawl_state if stays_read else "")
         tallies.append(tally)
     links = site_links(tallies, [*({site.site: site for site in renaming} | sites | after).values()])
     old_links = [link for link in around if link.source in sources]
