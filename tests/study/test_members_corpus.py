@@ -113,10 +113,14 @@ def test_all_is_refused_for_other_tables(study):
 
 
 def test_a_member_that_was_read_whole_still_is_when_a_part_leaves_it(tmp_path):
-    front = '<a href="/a">A</a> <a href="/shop/">Shop</a> <a href="/tag/x">Tag</a>'
+    # The chapters that it lists are sites of their own, so it never reads the page of one that it links to.
+    chapters = [f"http://{city}.lab.org/" for city in "oslo rome lima pune kobe bern graz nice".split()]
+    front = " ".join(
+        f'<a href="{url}">Link</a>' for url in ["/a", "/shop/", *chapters, f"{chapters[0]}rules"]
+    )
     pages = {f"http://lab.org/{path}": f"<p>{path} {front}" for path in ("", "a", "shop/")}
     with serve(pages) as web:
-        crawl("forward", study := tmp_path / "s.sqlite", web.url, seeds="http://lab.org/", ignore="/tag/")
+        crawl("forward", study := tmp_path / "s.sqlite", web.url, seeds="http://lab.org/", admit=None)
     topiccrawl("exclude", study, "lab.org/shop/*")
     [lab] = (row for row in export(study, "sites") if row["site"] == "lab.org")
     assert (lab["pages"], lab["crawl_state"]) == ("2", "complete")
