@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from topiccrawl.errors import UserError
-from topiccrawl.study import Study
-from topiccrawl.study.without_text import lacks_text
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.without_text import lacks_text
 from topiccrawl.text.wording import counted
 
 from .graphs.studies import study_texts
@@ -18,7 +18,7 @@ from .terms.vocabulary import SiteTerms, Vocabulary, written
 
 
 def term_table(
-    study: Study,
+    study: StoredStudy,
     by: str = "community",
     groups: Mapping[str, str] | None = None,
     progress: Progress = lambda _: None,

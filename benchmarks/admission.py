@@ -19,7 +19,7 @@ from harness import FULL_SPEED, measure, replay
 from topiccrawl.expansion.review import Learner, in_review_order
 from topiccrawl.sites.curation import decide
 from topiccrawl.sites.naming import choice_of
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 WEBS = ("labs", "groups", "blogs")
 DRAWS, DECISIONS, TO_READ = 3, 20, 100
@@ -139,7 +139,7 @@ class Bench:
 
 
 def review(study: Path, field: set[str]) -> None:
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         learner = Learner(opened)
         for _ in range(DECISIONS):
             sites = {site.site: site for site in opened.sites()}

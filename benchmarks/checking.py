@@ -14,7 +14,7 @@ from harness import FULL_SPEED, measure, replay, topiccrawl
 
 from topiccrawl.checking.estimates import StratumAnswers, precision, recall
 from topiccrawl.checking.strata import Population, drawn_from, population_of
-from topiccrawl.study import Study, open_study
+from topiccrawl.storage import StoredStudy, open_stored
 from topiccrawl.workbench.overview import Overview
 from topiccrawl.workbench.review_lists import ReviewLists
 
@@ -52,7 +52,7 @@ def checks(population: Population, peers: set[str], size: int, count: int) -> It
         yield [StratumAnswers(one, len(population[one]), yes + no, yes, no, 0) for one, yes, no in answers]
 
 
-def simulate(study: Study, peers: set[str]) -> None:
+def simulate(study: StoredStudy, peers: set[str]) -> None:
     population = population_of(study.sites())
     everyone = sum(map(len, population.values()))
     census = next(checks(population, peers, everyone, 1))
@@ -74,7 +74,7 @@ def simulate(study: Study, peers: set[str]) -> None:
             return
 
 
-def count_left(study: Study, peers: set[str]) -> None:
+def count_left(study: StoredStudy, peers: set[str]) -> None:
     review = ReviewLists().of(study, Overview(study, "", None))
     truth = Counter((site.is_member, site.site in peers) for site in review.lists["uncertain"])
     print(
@@ -98,7 +98,7 @@ def main() -> None:
         for draw in options.draws:
             for subject, path, peers in studies(options.data.resolve(), folder, draw):
                 print(f"  {subject}, draw {draw}")
-                with open_study(path) as study:
+                with open_stored(path) as study:
                     if not options.only_left:
                         simulate(study, peers)
                     count_left(study, peers)

@@ -23,8 +23,8 @@ import redis
 from harness import FULL_SPEED, crawl_line, environment, measure, replay
 
 from topiccrawl.cluster.local_servers import Server, mongod_program, mongodb_server, redis_server
-from topiccrawl.study import open_study
-from topiccrawl.study.copying import copy_study
+from topiccrawl.storage import open_stored
+from topiccrawl.storage.copying import copy_study
 from topiccrawl.urls.addresses import host_of
 
 NEWS_PAGES = 2000
@@ -73,7 +73,7 @@ class Bench:
             return study, measure(line, proxy).cpu_seconds
 
     def compare(self, title: str, location: object) -> None:
-        with open_study(self.webkb_alone[0]) as one, open_study(str(location)) as several:
+        with open_stored(self.webkb_alone[0]) as one, open_stored(str(location)) as several:
             for table in ("sites", "links"):
                 expected, found = (list(getattr(study, table)()) for study in (one, several))
                 if found != expected:
@@ -150,7 +150,7 @@ def speed(bench: Bench) -> None:
 def size(bench: Bench) -> None:
     with bench.mongodb("size") as mongodb:
         for web, (location, _) in (("news", bench.news_alone), ("webkb", bench.webkb_alone)):
-            with open_study(location) as study:
+            with open_stored(location) as study:
                 pages = study.count_visits("skip")[""]
                 copy_study(study, f"{mongodb.url}/{web}", lambda *_: None)
             client = pymongo.MongoClient(mongodb.url)

@@ -18,8 +18,8 @@ from harness import measure, topiccrawl
 
 from topiccrawl.sites.counting import AllVisits
 from topiccrawl.sites.tally import site_links, store_tally
-from topiccrawl.study import Link, Page, Site, Skip, open_study
-from topiccrawl.study.crawls import MEMBERS
+from topiccrawl.storage import Link, Page, Site, Skip, open_stored
+from topiccrawl.storage.crawls import MEMBERS
 
 PAGES_PER_SITE = 100
 SITES_PER_COMMUNITY = 100
@@ -55,7 +55,7 @@ def site_pages(number: int, sites: int, later: bool) -> list[Page]:
 
 
 def make_study(path: Path, sites: int, later: bool) -> None:
-    with open_study(path, create=True) as whole:
+    with open_stored(path, create=True) as whole:
         study = whole.of(MEMBERS)
         whole.documents("crawls").put({MEMBERS: {"spider": "forward", "finished": True}})
         members = [

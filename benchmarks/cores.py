@@ -22,7 +22,7 @@ from tempfile import TemporaryDirectory
 from harness import FULL_SPEED, Measured, measure, replay, topiccrawl
 
 from topiccrawl.cores import usable_cores
-from topiccrawl.study import Page, open_study
+from topiccrawl.storage import Page, open_stored
 
 JOBS = ["news", "webkb", "scholars", "classify", "export", "markdown", "map"]
 # The command, followed by the CPU time of its own process without those that it has started.
@@ -43,7 +43,7 @@ def crawl(study: Path, seeds: Path, pages: int) -> list[str]:
 def taken_fingerprint(path: Path) -> str:
     """A digest of all that the study holds but the times of its failures. The study is then deleted."""
     digest = hashlib.sha256()
-    with open_study(path) as study:
+    with open_stored(path) as study:
         for visit in study.visits(text=True, links=True):
             digest.update(repr(replace(visit, fetched_at="") if visit.skip else visit).encode())
         digest.update(repr((list(study.sites()), list(study.links()))).encode())
@@ -75,7 +75,7 @@ def write_corpus(path: Path, news_texts: Path, pages: int) -> None:
             line for page in map(json.loads, stream) for line in page["text"].split("\n") if line.strip()
         ]
     dice = random.Random(0)
-    with open_study(path, create=True) as study:
+    with open_stored(path, create=True) as study:
         for site in (f"site{number}.org" for number in range(pages // 100)):
             texts = enumerate("\n".join(dice.sample(lines, 25)) for _ in range(100))
             study.put_pages(

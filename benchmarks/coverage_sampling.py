@@ -18,7 +18,7 @@ from harness import FULL_SPEED, crawl_line, measure, replay, topiccrawl
 
 from topiccrawl.analysis.coverage.estimates import estimate
 from topiccrawl.sampling.stored import sampled_pages
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 SEARCH = ["--provider", "searxng", "-s", "SEARXNG_URL=http://search.test"]
 SCALE_PAGES = 100_000
@@ -39,7 +39,7 @@ def sample_wiki(data: Path, study: Path, starts: list[str], *options: object) ->
             crawl_line("coverage", *settings, seeds=",".join(starts), pages_per_sample=1000, study=study),
             proxy,
         )
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return list(sampled_pages(opened))
 
 

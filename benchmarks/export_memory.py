@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from harness import measure, topiccrawl
 
 from topiccrawl.sites.tally import Tally, store_tally
-from topiccrawl.study import Page, Site, open_study
-from topiccrawl.study.crawls import MEMBERS
+from topiccrawl.storage import Page, Site, open_stored
+from topiccrawl.storage.crawls import MEMBERS
 
 SITE_PAGES = 200
 FORMS = ([], ["--text"], ["--format", "markdown"])
@@ -24,7 +24,7 @@ FORMS = ([], ["--text"], ["--format", "markdown"])
 def write_study(path: Path, pages: int) -> None:
     dice = random.Random(0)
     words = ["".join(dice.choices(string.ascii_lowercase, k=dice.randrange(3, 10))) for _ in range(30_000)]
-    with open_study(path, create=True) as study:
+    with open_stored(path, create=True) as study:
         study.documents("crawls").put({MEMBERS: {"finished": True}})
         for site in (f"news.site{number}.com" for number in range(pages // SITE_PAGES)):
             made: list[Page] = []

@@ -14,7 +14,7 @@ from threading import Thread
 
 from harness import environment, proxy_of, topiccrawl
 
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 SEEDS = ",".join(f"seed{number}.org" for number in range(5))
 MOMENTS = (60, 90, 120, 300, 600, 1200)
@@ -23,7 +23,7 @@ _SECONDS = {"s": 1, "min": 60, "h": 3600}
 
 
 def admitted(study: Path) -> str:
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         names = [site.site for site in opened.sites(status="included")]
     peers = sum(name.endswith("-lab.org") for name in names)
     return f"{peers} peers and {len(names) - peers} other sites"

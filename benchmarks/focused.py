@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from harness import FULL_SPEED, crawl_line, measure, replay
 
-from topiccrawl.study import Page, open_study
+from topiccrawl.storage import Page, open_stored
 from topiccrawl.urls.addresses import page_key
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -56,7 +56,7 @@ def crawl(proxy: str, run: str, **arguments: object) -> list[Page]:
         arguments |= dict(argument.split("=") for argument in more)
         line = crawl_line("focused", *FULL_SPEED, study=study, strategy=strategy, render="never", **arguments)
         measure(line, proxy)
-        with open_study(study) as opened:
+        with open_stored(study) as opened:
             return sorted(opened.visits(), key=lambda visit: visit.turn)
 
 

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from harness import FULL_SPEED, PEERS, Measured, crawl_line, measure, replay, topiccrawl
 
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 from topiccrawl.urls.addresses import page_key
 
 PEER_PAGES = 400
@@ -21,7 +21,7 @@ PEER_PAGES = 400
 
 def unfetched_urls(study: Path) -> list[str]:
     """Links that the crawl left, from a relevant page and from another, whose links it may have shelved."""
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         urls = []
         for relevant in (True, False):
             pages = (page for page in opened.pages(links=True) if page.relevant is relevant)

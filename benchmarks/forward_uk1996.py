@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from harness import FULL_SPEED, crawl_line, measure, replay
 
 from topiccrawl.cluster.local_servers import redis_server
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 from topiccrawl.urls.addresses import host_of, web_url
 from topiccrawl.urls.sites import site_of
 
@@ -29,7 +29,7 @@ def crawl(study: Path, seeds: list[str], proxy: str, *options: str) -> None:
 
 def compare_strengths(study: Path, table: list[tuple[str, str, int]]) -> None:
     """Page k of a host links to the hosts that it linked to at least k times."""
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         index, fetched = opened.site_index(), {page.url for page in opened.pages()}
         complete = {site.site for site in opened.members() if site.crawl_state == "complete"}
         found = {(link.source, link.target): link.weight for link in opened.links()}
@@ -66,7 +66,7 @@ def compare_strengths(study: Path, table: list[tuple[str, str, int]]) -> None:
 
 def compare_time(name: str, log: Path, study: Path) -> None:
     """The least time: the busiest seed's host, and then the busiest admitted host, at a request a second."""
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         index, seeds = opened.site_index(), {site.site for site in opened.sites(status="seed")}
         members = len(opened.members())
     times: dict[str, list[float]] = defaultdict(list)

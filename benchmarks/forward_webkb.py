@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from harness import FULL_SPEED, crawl_line, environment, measure, replay, topiccrawl
 
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 KILL_AT_REQUESTS = (5_000, 19_000)
 
@@ -37,7 +37,7 @@ def main() -> None:
         clean, killed, log = (Path(name, file) for file in ("clean.sqlite", "killed.sqlite", "log.tsv"))
         with replay(options.data, "webkb.warc.gz") as proxy:
             run = measure(crawl(clean), proxy)
-        with open_study(clean) as study:
+        with open_stored(clean) as study:
             print(f"Pages from the seeds: {sum(site.pages for site in study.sites(status='seed')):,}")
             print(
                 f"Admitted, in {run.cpu_seconds:.0f} CPU-seconds:",

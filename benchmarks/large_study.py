@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from harness import FULL_SPEED, measure, topiccrawl
 
 from topiccrawl.demo.server import QuietHandler, serving
-from topiccrawl.study import Link, Page, open_study
+from topiccrawl.storage import Link, Page, open_stored
 
 SITE_PAGES = 200
 SEEDS = 20
@@ -35,7 +35,7 @@ def write_study(path: Path, pages: int) -> None:
     def link(site: str, path: object = "") -> Link:
         return Link(f"http://{site}/{path}", site, "some words", "content")
 
-    with open_study(path, create=True) as study:
+    with open_stored(path, create=True) as study:
         for number in range(sites):
             name, made = host(number), []
             footer = [link(f"service{dice.randrange(100)}.com") for _ in range(10)]

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from harness import FULL_SPEED, measure, proxy_of, replay, topiccrawl
 
 from topiccrawl.expansion.robustness.result import Robustness, stored_robustness
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 PARTS = ("wiki", "cost", "webkb")
 
@@ -21,12 +21,12 @@ def expand(study: Path, seeds: Sequence[str], proxy: str, *options: str) -> set[
     if not study.exists():
         given = ",".join(f"http://{seed}/" for seed in seeds)
         measure(topiccrawl("expand", given, "--study", study, *FULL_SPEED, *options), proxy)
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return {site.site for site in opened.members()}
 
 
 def result_of(study: Path) -> Robustness:
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return stored_robustness(opened)
 
 
@@ -80,7 +80,7 @@ def webkb(options: argparse.Namespace, folder: Path) -> None:
 
 def print_cost(study: Path) -> None:
     run = measure(topiccrawl("robustness", study))
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         candidates, pages = (
             sum(site.status != "seed" for site in opened.sites()),
             opened.count_visits("skip")[""],

@@ -33,8 +33,8 @@ from topiccrawl.reports.links_between import links_between, links_to
 from topiccrawl.search import search
 from topiccrawl.sites.counting import TallyCounter
 from topiccrawl.sites.tally import site_links, store_tally
-from topiccrawl.study import Link, Page, Site, open_study
-from topiccrawl.study.crawls import MEMBERS
+from topiccrawl.storage import Link, Page, Site, open_stored
+from topiccrawl.storage.crawls import MEMBERS
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.plain_scan import PlainScan
@@ -68,7 +68,7 @@ def agreement(data: Path, folder: Path, mongodb: str | None) -> None:
                 {row["url"]: unguard(row["text"]) for row in csv.DictReader(io.StringIO(exported))}
             )
             equal = hits = 0
-            with open_study(location) as study:
+            with open_stored(location) as study:
                 for query, expected in (scan.query() for _ in range(QUERIES)):
                     found = {hit.url for hit in search(study, query)}
                     equal, hits = equal + (found == expected), hits + len(expected)
@@ -89,7 +89,7 @@ def write_study(path: Path, data: Path, pages: int) -> None:
         ]
     dice, lines = random.Random(0), [line for text in texts for line in text if line]
     sites = [Site(f"news{n}.org", "seed", "seed", 0, pages=SITE_PAGES) for n in range(pages // SITE_PAGES)]
-    with open_study(path, create=True) as study:
+    with open_stored(path, create=True) as study:
         study.documents("crawls").put({MEMBERS: {"finished": True}})
         tallies = []
         for site in sites:
@@ -150,7 +150,7 @@ def speed(data: Path, path: Path, pages: int) -> None:
     exported = measure(topiccrawl("export", path, "pages", "--text")).stdout
     table = pd.read_csv(io.StringIO(exported), usecols=["site", "text"], keep_default_na=False)
     print(f"Text: {table.text.str.len().mean():,.0f} characters a page", flush=True)
-    with open_study(path) as study:
+    with open_stored(path) as study:
         for query, patterns in TIMED.items():
             ours, theirs = (
                 seconds(partial(search, study, query), 5),

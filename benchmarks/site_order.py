@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 
 from harness import FULL_SPEED, crawl_line, measure, proxy_of, replay
 
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 from topiccrawl.urls.sites import site_host
 
 
 def linked_hosts(study: Path) -> set[str]:
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         index = opened.site_index()
         links = (link for page in opened.pages(links=True) for link in page.links)
         return {site_host(link.site) for link in links if not index.owner(link.url, link.site)}

@@ -28,8 +28,8 @@ from topiccrawl.sites.curation import decide, verdict_values
 from topiccrawl.sites.decisions import VERDICTS
 from topiccrawl.sites.naming import choice_of
 from topiccrawl.sites.tags import TAGS
-from topiccrawl.study import open_study
-from topiccrawl.study.log import collection_of
+from topiccrawl.storage import open_stored
+from topiccrawl.storage.log import collection_of
 
 READ, FIELDS, DECIDED = 5000, 12, 2000
 ROUNDS = 7
@@ -77,7 +77,7 @@ def make_study(study: Path, proxy: str) -> None:
 def fill_history(path: Path, entries: int) -> None:
     """The later verdicts only change their notes, so the log can take them without a recount of the links."""
     draw = random.Random(0)
-    with open_study(path) as study:
+    with open_stored(path) as study:
         names = [site.site for site in study.sites()]
         decided = draw.sample(list(study.sites(status="rejected")), DECIDED)
         decide(study, list(map(choice_of, decided)), include=False)

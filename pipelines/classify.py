@@ -6,7 +6,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.statscollectors import StatsCollector
 
-from topiccrawl.study import Page
+from topiccrawl.storage import Page
 
 
 class ClassifyPipeline:

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from topiccrawl.crawl.spider import StudySpider
-from topiccrawl.study import Page
+from topiccrawl.storage import Page
 
 if TYPE_CHECKING:
     from topiccrawl.scholar.homepages import Homepage

@@ -6,8 +6,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from topiccrawl.crawl.spider import StudySpider
-from topiccrawl.study import Page
-from topiccrawl.study.writer import PageWriter
+from topiccrawl.storage import Page
+from topiccrawl.storage.writer import PageWriter
 
 
 class StorePipeline:

@@ -8,7 +8,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.expansion.arguments import BackArguments
 from topiccrawl.expansion.criteria import BACK
 from topiccrawl.expansion.spider import ExpansionSpider
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 
 
 class BacklinkArguments(BackArguments):
@@ -24,7 +24,7 @@ class BacklinkSpider(ExpansionSpider):
     arguments_model = BacklinkArguments
     own_steps = (BACK,)
 
-    def prepare(self, earlier: Study | None) -> None:
+    def prepare(self, earlier: StoredStudy | None) -> None:
         super().prepare(earlier)
         if not self.arguments.provider:
             raise UserError(

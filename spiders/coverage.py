@@ -19,7 +19,7 @@ from topiccrawl.sampling.stored import Design, SampleLog, address_names, stored_
 from topiccrawl.sampling.suffixes import is_under
 from topiccrawl.sites.seed import Seed
 from topiccrawl.sites.seed_lists import read_seeds
-from topiccrawl.study import Skip, Study
+from topiccrawl.storage import Skip, StoredStudy
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 
@@ -42,7 +42,7 @@ class CoverageSpider(StudySpider):
     def needs_seeds(self) -> bool:
         return self.arguments.method == "bfs"
 
-    def prepare(self, earlier: Study | None) -> None:
+    def prepare(self, earlier: StoredStudy | None) -> None:
         if self.arguments.ranges:
             self.ranges = read_ranges(self.arguments.ranges)
             offline = bool(self.settings["WARC_REPLAY"])
@@ -56,7 +56,7 @@ class CoverageSpider(StudySpider):
         if earlier:
             self._keep_earlier_design(earlier)
 
-    def _keep_earlier_design(self, study: Study) -> None:
+    def _keep_earlier_design(self, study: StoredStudy) -> None:
         """Refuse another design. Its samples would replace the stored ones, with no budget left to draw them."""
         earlier = stored_design(study)
         if earlier and study.count_visits("skip").get(""):

@@ -14,7 +14,7 @@ from topiccrawl.focus.topic import Topic
 from topiccrawl.net import extension
 from topiccrawl.net.guard import AddressGuard
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.warc.memento import is_offline
 
 
@@ -22,14 +22,14 @@ class FocusedSpider(TopicCrawl, StudySpider):
     name = "focused"
     arguments_model = FocusedArguments
 
-    def name_crawl(self, study: Study | None, given: Mapping[str, Any]) -> str:
+    def name_crawl(self, study: StoredStudy | None, given: Mapping[str, Any]) -> str:
         return topic_crawl(study.crawls() if study else {}, given)
 
     @property
     def needs_seeds(self) -> bool:
         return self._needs_seeds
 
-    def prepare(self, earlier: Study | None) -> None:
+    def prepare(self, earlier: StoredStudy | None) -> None:
         from topiccrawl.focus.inputs import load_inputs
 
         arguments = self.arguments

@@ -15,8 +15,8 @@ from topiccrawl.expansion.walks import stays_in_site
 from topiccrawl.net import extension
 from topiccrawl.net.guard import AddressGuard
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study import Page, Study
-from topiccrawl.study.crawls import RERUNS
+from topiccrawl.storage import Page, StoredStudy
+from topiccrawl.storage.crawls import RERUNS
 
 #: These decide which web a crawl sees, so the reruns need them if the members' crawl had them.
 _SETTINGS_OF_THE_WEB = ("WARC_REPLAY", "REPLAY_DATE", "DEPTH_LIMIT")
@@ -40,7 +40,7 @@ class RerunsSpider(StudySpider):
     def needs_seeds(self) -> bool:
         return False
 
-    def prepare(self, earlier: Study | None) -> None:
+    def prepare(self, earlier: StoredStudy | None) -> None:
         if earlier is None:
             raise UserError("there is no study whose reruns could lack pages: name one with -a study=")
         if given := _OF_THE_MEMBERS & self.remembered.given.keys():

@@ -14,8 +14,8 @@ from topiccrawl.expansion.arguments import SEED_PAGES
 from topiccrawl.pages.person import linked_addresses, person_markup
 from topiccrawl.scholar.links import links_to_homepages, links_to_people, section_links
 from topiccrawl.sites.moves import SeedSite, seed_sites
-from topiccrawl.study import Link, Page, Skip
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Link, Page, Skip
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.text.wording import counted, duration
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.rollup import takes_subhosts

@@ -16,7 +16,7 @@ from topiccrawl.classify.training import train
 from topiccrawl.cores import Cores
 from topiccrawl.reports import page_table
 from topiccrawl.reports.exports import EXPORTS, Selection, write_table
-from topiccrawl.study import Page, open_study
+from topiccrawl.storage import Page, open_stored
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_classes_and_the_page_table_are_the_same_in_any_portions(tmp_path, monke
     ]
 
     def table(name):
-        with open_study(tmp_path / name, create=True) as study:
+        with open_stored(tmp_path / name, create=True) as study:
             study.put_pages(pages)
             list(predictions.classify_study(predictions.StoredClassifier.at(tmp_path / "model"), study))
             write_table(text := io.StringIO(), EXPORTS["pages"](study, Selection(text=True)))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from topiccrawl.errors import UserError
 
 if TYPE_CHECKING:
-    from topiccrawl.api import Study, open_study, refresh, run
+    from topiccrawl.study import Study, open_study, refresh, run
 
 __version__ = "0.3.0"
 __all__ = ["Study", "UserError", "open_study", "refresh", "run"]
@@ -20,7 +20,7 @@ def __getattr__(name: str) -> object:
     """The API is imported on first use, so that commands and worker processes start quickly."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("topiccrawl.api"), name)
+    return getattr(import_module("topiccrawl.study"), name)
 
 
 def __dir__() -> list[str]:

@@ -12,7 +12,7 @@ import pandas as pd
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
 from topiccrawl.files.text import FilePath
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 from topiccrawl.text.wording import listed
 
 from ..options import MapOptions, Progress
@@ -104,7 +104,7 @@ def compare_studies(
     `options` shape both maps. Studies that have no member in common are refused. `queries` are searched in both.
     `old_name` and `new_name` are what the report and its errors call the studies, in place of their paths.
     """
-    with open_study(old) as earlier, open_study(new) as later:
+    with open_stored(old) as earlier, open_stored(new) as later:
         progress("Reading")
         return _compare(*read_sides(earlier, later, old_name, new_name), options, queries, progress)
 

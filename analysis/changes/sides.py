@@ -17,10 +17,10 @@ from topiccrawl.reports.repeating import Judge, Question, questions_of
 from topiccrawl.sites.counting import AllVisits
 from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.tally import Tally, hosts_by_member, link_strength, stored_tally
-from topiccrawl.study import Page, Site, Skip, Study
-from topiccrawl.study.store import VISITS
-from topiccrawl.study.study import index_of
-from topiccrawl.study.without_text import lacks_text
+from topiccrawl.storage import Page, Site, Skip, StoredStudy
+from topiccrawl.storage.store import VISITS
+from topiccrawl.storage.stored_study import index_of
+from topiccrawl.storage.without_text import lacks_text
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host
@@ -58,7 +58,7 @@ class Side:
     """`renames` gives the later name of each site that has moved. All other names here are the later ones."""
 
     def __init__(
-        self, study: Study, sites: Iterable[Site], renames: Mapping[str, str], name: str = ""
+        self, study: StoredStudy, sites: Iterable[Site], renames: Mapping[str, str], name: str = ""
     ) -> None:
         self.study = study = study.shown
         self.renames = renames
@@ -209,7 +209,7 @@ def _judge(question: Question | None) -> str:
     return question.judge + (f" with the encoder {PurePath(encoder_name(encoder)).name}" if encoder else "")
 
 
-def _arguments(view: Study, question: Question | None) -> dict[str, str]:
+def _arguments(view: StoredStudy, question: Question | None) -> dict[str, str]:
     """All but the judge that shapes the verdicts, as text. The user's lists go by their content, as files may move."""
     values = {"crawl": view.crawl} | (question.values if question else {})
     kept = dict(view.own("criteria").items())
@@ -226,7 +226,9 @@ def _arguments(view: Study, question: Question | None) -> dict[str, str]:
     }
 
 
-def read_sides(old: Study, new: Study, old_name: str = "", new_name: str = "") -> tuple[Side, Side]:
+def read_sides(
+    old: StoredStudy, new: StoredStudy, old_name: str = "", new_name: str = ""
+) -> tuple[Side, Side]:
     before, after = list(old.sites()), list(new.sites())
     members = {site.site for site in before if site.is_member}
     renames = {alias: site.site for site in after for alias in site.aliases if alias in members}

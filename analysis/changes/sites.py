@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from topiccrawl.study import Skip
+from topiccrawl.storage import Skip
 
 from .links import ComparedLink, LinkChange
 from .sides import Side

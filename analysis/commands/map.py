@@ -120,11 +120,11 @@ def map_command(
 
 
 def _kept_figure(source: str, topic: str | None) -> "NetworkMap":
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
 
     from ..maps.redrawing import Redrawer
 
-    with open_study(source) as study:
+    with open_stored(source) as study:
         return Redrawer(writes=False).figure_of(study.topic(topic) if topic else study.shown)
 
 

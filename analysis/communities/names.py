@@ -9,8 +9,8 @@ import pandas as pd
 
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import read_table
-from topiccrawl.study import Study
-from topiccrawl.study.log import Done, collection_of
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.log import Done, collection_of
 
 from ..graphs.attributes import is_unread
 from ..graphs.studies import NAMES, Texts
@@ -59,7 +59,7 @@ def _strongest(nodes: pd.DataFrame) -> dict[int, list[str]]:
     return members_by_number(nodes.community.groupby(nodes.community).head(_MEMBERS_READ))
 
 
-def name_community(study: Study, community: pd.Series, site: str, name: str) -> Done:
+def name_community(study: StoredStudy, community: pd.Series, site: str, name: str) -> Done:
     """Keep the user's name for the community of `site` in the study, or with an empty name, take it away.
 
     `community` is the partition that the user sees.

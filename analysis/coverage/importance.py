@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 from ..measures.rankings import pagerank
 from .samples import Pool
@@ -41,7 +41,7 @@ def _read_links(pool: Pool) -> tuple[sparse.csr_array, sparse.csr_array]:
     pages, sites = (array("i"), array("i")), (array("i"), array("i"))
     linked_sites: dict[int, set[int | None]] = {}
     for source in pool.studies:
-        with open_study(source) as study:
+        with open_stored(source) as study:
             for page in study.pages(links=True):
                 if page.links and (number := number_of(page.url)) is not None:
                     _add_links(pages, number, {number_of(link.url) for link in page.links})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from topiccrawl.errors import UserError
 from topiccrawl.sampling.stored import stored_design
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study import Study, is_study, open_study
+from topiccrawl.storage import StoredStudy, is_study, open_stored
 from topiccrawl.text.wording import counted, listed
 from topiccrawl.urls.sites import site_of
 
@@ -22,12 +22,12 @@ def check_independence(sample_studies: Sequence[str], collection: Sequence[str])
     seeds: set[str] = set()
     identities = set()
     for part in filter(is_study, collection if sample_studies else ()):
-        with open_study(part) as study:
+        with open_stored(part) as study:
             seeds |= _seed_sites(study)
             identities.add(study.store.identity())
     notes = []
     for sample in sample_studies:
-        with open_study(sample) as study:
+        with open_stored(sample) as study:
             if study.store.identity() in identities:
                 raise UserError(
                     f"{study.name} is both a sample and the collection, so the coverage would be 100%. {_INSTEAD}"
@@ -47,5 +47,5 @@ def check_independence(sample_studies: Sequence[str], collection: Sequence[str])
     return notes
 
 
-def _seed_sites(study: Study) -> set[str]:
+def _seed_sites(study: StoredStudy) -> set[str]:
     return {site_of(seed.url) for crawl in study.crawls() for seed in stored_seeds(study.of(crawl))}

@@ -8,7 +8,7 @@ from topiccrawl.files.paths import user_path
 from topiccrawl.sampling.ranges import address_of
 from topiccrawl.sampling.stored import address_names, sampled_pages, stored_design
 from topiccrawl.sampling.suffixes import is_under
-from topiccrawl.study import Skip, Study, is_study, open_study
+from topiccrawl.storage import Skip, StoredStudy, is_study, open_stored
 from topiccrawl.warc.captures import ARCHIVE_NAME
 
 from .lists import is_filler
@@ -73,7 +73,7 @@ def pool_samples(sources: Sequence[str]) -> Pool:
     for source in sources:
         before = len(pool.groups)
         if is_study(source):
-            with open_study(source) as study:
+            with open_stored(source) as study:
                 _add_study(pool, study, f"{study.name}: " if len(sources) > 1 else "")
             pool.studies.append(source)
         else:
@@ -95,7 +95,7 @@ def _add_list(pool: Pool, source: str) -> None:
             raise UserError(f"{source} has over {MAX_LISTED_PAGES:,} URLs: is it the collection?")
 
 
-def _add_study(pool: Pool, study: Study, prefix: str) -> None:
+def _add_study(pool: Pool, study: StoredStudy, prefix: str) -> None:
     design = stored_design(study)
     pool.methods.add(design.method if design else "crawl")
     if study.is_unfinished():
@@ -117,7 +117,7 @@ def _add_study(pool: Pool, study: Study, prefix: str) -> None:
     _add_old_addresses(pool, study)
 
 
-def _add_old_addresses(pool: Pool, study: Study) -> None:
+def _add_old_addresses(pool: Pool, study: StoredStudy) -> None:
     """A collection may hold a page, and a link may name it, under a URL that now redirects to it."""
     moves = {visit.url: visit.links[0].url for visit in study.visits(skip=Skip.REDIRECT, links=True)}
     for url in moves:

@@ -11,7 +11,7 @@ from topiccrawl.files.paths import existing_path, named_files, user_path
 from topiccrawl.files.sheets import is_workbook
 from topiccrawl.files.tables import read_sheets
 from topiccrawl.files.text import read_bytes
-from topiccrawl.study import is_mongodb, is_study, open_study
+from topiccrawl.storage import is_mongodb, is_study, open_stored
 from topiccrawl.urls.addresses import web_url, without_port
 from topiccrawl.warc.captures import ARCHIVE_NAME, Capture, captures
 from topiccrawl.warc.unpacking import seekable_files
@@ -46,7 +46,7 @@ def read_urls(source: str, servers: dict[str, set[str]] | None = None) -> Iterat
     page is given under that address too, and its host is added to the address's names.
     """
     if is_study(source):
-        with open_study(source) as study:
+        with open_stored(source) as study:
             yield from _in_blocks(page.url for page in study.pages())
         return
     path = user_path(source)

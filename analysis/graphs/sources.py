@@ -10,7 +10,7 @@ from topiccrawl.collector import no_garbage_collection
 from topiccrawl.errors import UserError
 from topiccrawl.expansion.robustness.result import why_no_support
 from topiccrawl.files.text import FilePath, read_bytes
-from topiccrawl.study import is_study, open_study
+from topiccrawl.storage import is_study, open_stored
 
 from .edge_tables import parse_edge_table
 from .exchange_files import exchange_format, parse_exchange_file
@@ -36,7 +36,7 @@ def open_source(
     """
     name = os.fspath(source)
     if is_study(name):
-        with open_study(name) as study:
+        with open_stored(name) as study:
             view = study.topic(topic) if topic else study
             graph = study_network(view, fields)
             known = {name.casefold() for attributes in graph.nodes.values() for name in attributes}
@@ -57,7 +57,7 @@ def read_moves(source: FilePath) -> nx.DiGraph:
     if not is_study(source):
         raise UserError(f"--network moves needs a study, and {source} is none.")
     graph = nx.DiGraph(network="moves")
-    with open_study(source) as study:
+    with open_stored(source) as study:
         graph.add_weighted_edges_from(row[:3] for row in moves(scholars_of(study))[1])
     if not graph:
         raise UserError(

@@ -8,8 +8,8 @@ import networkx as nx
 from topiccrawl.expansion.robustness.result import current_support
 from topiccrawl.sites.corpus import Corpus, has_corpus
 from topiccrawl.sites.tags import stored_tags, tag_fields, tags_of
-from topiccrawl.study import Study
-from topiccrawl.study.without_text import lacks_text
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.without_text import lacks_text
 
 Texts = Callable[[str], Iterable[str]]
 
@@ -28,7 +28,7 @@ _FIRST_PAGES = 3
 _OTHER_PAGES = 7
 
 
-def study_network(study: Study, fields: Collection[str] = ()) -> nx.DiGraph:
+def study_network(study: StoredStudy, fields: Collection[str] = ()) -> nx.DiGraph:
     """The seeds and included sites, each with what the study knows of it, its tags, and the page `fields` named."""
     graph = nx.DiGraph(community_names=dict(study.decisions(NAMES).items()))
     graph.graph["community_keywords"] = dict(study.own(KEYWORDS).items())
@@ -52,7 +52,7 @@ def study_network(study: Study, fields: Collection[str] = ()) -> nx.DiGraph:
     return graph
 
 
-def _commonest(study: Study, field: str) -> dict[str, str]:
+def _commonest(study: StoredStudy, field: str) -> dict[str, str]:
     """For each member, the class of most of its pages, or the topic to which most of its pages are relevant."""
     if field == "class":
         pages = Corpus(study).pages() if has_corpus(study) else study.pages()
@@ -69,7 +69,7 @@ def _commonest(study: Study, field: str) -> dict[str, str]:
     return {member: max(sorted(values), key=values.__getitem__) for member, values in counts.items()}
 
 
-def study_texts(study: Study) -> Texts:
+def study_texts(study: StoredStudy) -> Texts:
     """A function from a member to the texts of its first pages, and of some taken evenly from the others."""
     if lacks_text(study):
         return lambda _: ()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import networkx as nx
 
 from topiccrawl.sites.counting import AllVisits
-from topiccrawl.study import Site, open_study
+from topiccrawl.storage import Site, open_stored
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import own_domain, site_host
 
@@ -43,7 +43,7 @@ def link_network(
     """
     graph = nx.Graph()
     graph.add_nodes_from(nodes.items())
-    with open_study(location) as study:
+    with open_stored(location) as study:
         members = study.members()
         index = owner_index(entries, members)
         sites_of = defaultdict(list)

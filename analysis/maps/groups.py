@@ -1,13 +1,13 @@
 """The groups by which a study's sites are counted: the communities of its map, or the values of a field."""
 
 from topiccrawl.errors import UserError
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 
 from ..graphs.studies import study_network, study_texts
 from .making import make_map
 
 
-def site_groups(study: Study, by: str) -> dict[str, str]:
+def site_groups(study: StoredStudy, by: str) -> dict[str, str]:
     """Each member's community on the default map, or its value of a field. Sites with none are left out."""
     field = by.strip().casefold()
     graph = study_network(study, [field])

@@ -6,8 +6,8 @@ import msgspec
 import pandas as pd
 
 from topiccrawl.errors import UserError
-from topiccrawl.study import Study
-from topiccrawl.study.log import Done, collection_of
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.log import Done, collection_of
 
 from ..communities.quality import follow
 from .legend import make_legend
@@ -41,11 +41,11 @@ class Filter(msgspec.Struct):
         return sorted({legend[place].name for place in places[network_map.nodes.community.isin(numbers)]})
 
 
-def kept_style(view: Study) -> Style:
+def kept_style(view: StoredStudy) -> Style:
     return msgspec.convert(view.decisions(_STYLES).get(view.shown.crawl, {}), Style)
 
 
-def keep_style(view: Study, style: Style) -> Done:
+def keep_style(view: StoredStudy, style: Style) -> Done:
     if len(style.title) > _MAX_TITLE_CHARACTERS:
         raise UserError(f"a title can have {_MAX_TITLE_CHARACTERS} characters at most")
     colours = f"the hits for {style.search[:100]}" if style.search else style.color
@@ -57,12 +57,12 @@ def keep_style(view: Study, style: Style) -> Done:
     return view.log.record("figure", what, {collection_of(_STYLES): {view.shown.crawl: style}})
 
 
-def kept_filter(view: Study) -> Filter:
+def kept_filter(view: StoredStudy) -> Filter:
     """Each way of colouring has a legend of its own, and so a filter of its own."""
     return msgspec.convert(view.own("state").get(_filter_key(view), {}), Filter)
 
 
-def keep_filter(view: Study, network_map: NetworkMap, names: list[str], to_layer: int | None) -> None:
+def keep_filter(view: StoredStudy, network_map: NetworkMap, names: list[str], to_layer: int | None) -> None:
     legend, places = make_legend(network_map)
     only = {
         one.name: places.index[places == place].tolist()
@@ -72,7 +72,7 @@ def keep_filter(view: Study, network_map: NetworkMap, names: list[str], to_layer
     view.own("state").put({_filter_key(view): Filter(only, to_layer)})
 
 
-def _filter_key(view: Study) -> str:
+def _filter_key(view: StoredStudy) -> str:
     style = kept_style(view)
     return f"filter of {style.search or style.color}"
 
@@ -89,7 +89,7 @@ class Placement:
         return cls(network_map.nodes[["x", "y", "radius", "community"]], network_map.marks)
 
 
-def kept_layout(view: Study) -> Placement | None:
+def kept_layout(view: StoredStudy) -> Placement | None:
     """The stored placement, or None if the map is to be laid out afresh."""
     if not (stored := view.own("state").get("layout")):
         return None
@@ -97,6 +97,6 @@ def kept_layout(view: Study) -> Placement | None:
     return Placement(pd.DataFrame(**stored["nodes"]), marks)
 
 
-def keep_layout(view: Study, layout: Placement | None) -> None:
+def keep_layout(view: StoredStudy, layout: Placement | None) -> None:
     stored = layout and {"nodes": layout.nodes.to_dict("split"), "marks": layout.marks}
     view.own("state").update({"layout": stored})

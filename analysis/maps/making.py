@@ -13,7 +13,7 @@ from topiccrawl import __version__
 from topiccrawl.errors import UserError
 from topiccrawl.files.text import FilePath
 from topiccrawl.search import search as search_study
-from topiccrawl.study import is_study, open_study
+from topiccrawl.storage import is_study, open_stored
 
 from ..communities.detection import best_communities, unread_rows
 from ..communities.names import name_communities
@@ -125,7 +125,7 @@ def map_source(
             raise UserError("--search needs the sites of a study, whose pages it searches.")
         if options.color != _DEFAULTS.color:
             raise UserError("--search gives the colours, so it cannot go with --color.")
-        with open_study(source) as study:
+        with open_stored(source) as study:
             result = search_study(study.topic(topic) if topic else study, search)
     if network == "moves":
         if layer is not None:

@@ -3,13 +3,13 @@
 from contextlib import suppress
 
 from topiccrawl.errors import UserError
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 
 from ..graphs.studies import KEYWORDS, study_network, study_texts
 from .making import make_map
 
 
-def copy_keywords(source: Study, copy: Study) -> None:
+def copy_keywords(source: StoredStudy, copy: StoredStudy) -> None:
     """Store each community's keywords with its members, for the map of the study and that of each topic."""
     for crawl in {source.shown.crawl, *(source.topic(name).crawl for name in source.topics())}:
         view = source.of(crawl)

@@ -7,9 +7,9 @@ from threading import Lock
 from topiccrawl.errors import StudyError
 from topiccrawl.expansion.robustness.result import ROBUSTNESS
 from topiccrawl.search import search
-from topiccrawl.study import Study
-from topiccrawl.study.store import FORMAT_VERSION
-from topiccrawl.study.without_text import lacks_text
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.store import FORMAT_VERSION
+from topiccrawl.storage.without_text import lacks_text
 
 from ..graphs.studies import PAGE_FIELDS, study_network, study_texts
 from ..options import MapOptions
@@ -33,7 +33,7 @@ class Redrawer:
         self._pages: dict[str, int] = {}
         self._vocabulary = Vocabulary(lambda _: ())
 
-    def map_of(self, study: Study, field: str = "") -> NetworkMap:
+    def map_of(self, study: StoredStudy, field: str = "") -> NetworkMap:
         """The map of the study as it is now. `field` is one that will give the colours."""
         with self._lock:
             revision = (
@@ -52,7 +52,7 @@ class Redrawer:
                 self._revision = revision
             return self._map
 
-    def _keep_places(self, study: Study, made: NetworkMap, earlier: Placement) -> None:
+    def _keep_places(self, study: StoredStudy, made: NetworkMap, earlier: Placement) -> None:
         if made.nodes.radius.to_dict() == earlier.nodes.radius.to_dict():
             made.nodes[["x", "y"]] = earlier.nodes[["x", "y"]]
         # Looking at a map must neither migrate a study nor fail on one that cannot be written.
@@ -60,7 +60,7 @@ class Redrawer:
             with suppress(StudyError):
                 keep_layout(study, Placement.of(made))
 
-    def figure_of(self, study: Study) -> NetworkMap:
+    def figure_of(self, study: StoredStudy) -> NetworkMap:
         """The map in the style that the study keeps."""
         style = kept_style(study)
         made = self.map_of(study, style.color)
@@ -74,7 +74,7 @@ class Redrawer:
             made, options=replace(made.options, only=chosen.entries(made), to_layer=chosen.to_layer)
         )
 
-    def start_afresh(self, study: Study) -> None:
+    def start_afresh(self, study: StoredStudy) -> None:
         """Let the next map find its own places, as `topiccrawl map` does."""
         with self._lock:
             self._map = None

@@ -15,15 +15,18 @@ from topiccrawl.expansion.robustness.result import (
     basis_of,
     store_robustness,
 )
-from topiccrawl.study import SiteLink, Study
-from topiccrawl.study.records import timestamp
+from topiccrawl.storage import SiteLink, StoredStudy
+from topiccrawl.storage.records import timestamp
 
 from ..communities.detection import find_communities
 from ..options import Progress
 
 
 def measure_robustness(
-    study: Study, most_seeds: int = MOST_SEEDS, random_seed: int = 0, progress: Progress = lambda _: None
+    study: StoredStudy,
+    most_seeds: int = MOST_SEEDS,
+    random_seed: int = 0,
+    progress: Progress = lambda _: None,
 ) -> Robustness:
     """Judge the study's sites again from its stored pages, and keep the result in it. No request is made."""
     reruns, basis = Reruns(study), basis_of(study)

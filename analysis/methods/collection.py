@@ -8,9 +8,9 @@ from topiccrawl.reports.repeating import Question
 from topiccrawl.sampling.stored import stored_design
 from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study import Skip, Study
-from topiccrawl.study.crawls import RERUNS, TOPIC
-from topiccrawl.study.store import PAGES, VISITS
+from topiccrawl.storage import Skip, StoredStudy
+from topiccrawl.storage.crawls import RERUNS, TOPIC
+from topiccrawl.storage.store import PAGES, VISITS
 from topiccrawl.text.wording import counted, listed
 from topiccrawl.urls.skips import PASSING_SKIPS
 
@@ -25,7 +25,7 @@ _TOPIC_SOURCES = {
 }
 
 
-def collection(study: Study, questions: list[Question]) -> Iterator[str]:
+def collection(study: StoredStudy, questions: list[Question]) -> Iterator[str]:
     runs = [run for question in questions for run in question.runs]
     versions = listed(sorted({run["version"] for run in runs}))
     days = [run[moment][:10] for run in runs for moment in ("started", "ended") if run[moment]]
@@ -53,7 +53,7 @@ def collection(study: Study, questions: list[Question]) -> Iterator[str]:
         yield "The crawler obeyed robots.txt (RFC 9309)."
 
 
-def other_crawl(view: Study, question: Question) -> Iterator[str]:
+def other_crawl(view: StoredStudy, question: Question) -> Iterator[str]:
     pages = counted(view.count_visits("skip").get("", 0), "page")
     start = f" from {seed_words(seeds)}" if (seeds := stored_seeds(view)) else ""
     if question.crawl.startswith(TOPIC):
@@ -66,7 +66,7 @@ def other_crawl(view: Study, question: Question) -> Iterator[str]:
     yield from gaps_and_arguments(view, question)
 
 
-def _topic(view: Study, question: Question, stored: str) -> Iterator[str]:
+def _topic(view: StoredStudy, question: Question, stored: str) -> Iterator[str]:
     values = question.values
     given = [words.format_map(values) for name, words in _TOPIC_SOURCES.items() if values.get(name)]
     verdicts = view.store.count(VISITS, ["asked", "relevant"], {"crawl": view.crawl, "skip": ""})
@@ -88,7 +88,7 @@ def _topic(view: Study, question: Question, stored: str) -> Iterator[str]:
         )
 
 
-def gaps_and_arguments(view: Study, question: Question) -> Iterator[str]:
+def gaps_and_arguments(view: StoredStudy, question: Question) -> Iterator[str]:
     skips = Counter(view.count_visits("skip"))
     del skips[""]
     if gaps := Counter({skip: skips[skip] for skip in sorted(skips.keys() & {*PASSING_SKIPS, Skip.ROBOTS})}):
@@ -110,7 +110,7 @@ def gaps_and_arguments(view: Study, question: Question) -> Iterator[str]:
     )
 
 
-def all_crawls(study: Study) -> Iterator[str]:
+def all_crawls(study: StoredStudy) -> Iterator[str]:
     """The totals of `export pages --all` and `export skipped`, where they are not those of the members' crawl."""
     total, own = (Counter(one.count_visits("skip")) for one in (study.whole, study.shown))
     if (total[""], total.total()) != (own[""], own.total()):
@@ -121,7 +121,7 @@ def all_crawls(study: Study) -> Iterator[str]:
         )
 
 
-def own_sites(view: Study) -> Iterator[str]:
+def own_sites(view: StoredStudy) -> Iterator[str]:
     """Which sites are the members of a study that has only crawls of pages."""
     which = "a relevant page" if view.crawl.startswith(TOPIC) else "a page"
     decisions = Decisions(view)

@@ -11,8 +11,8 @@ from topiccrawl.scholar.corrections import CORRECTIONS
 from topiccrawl.shell import quoted
 from topiccrawl.sites.seed import Seed
 from topiccrawl.sites.tags import stored_tags, tags_of
-from topiccrawl.study import Study
-from topiccrawl.study.crawls import RERUNS, TOPIC
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.crawls import RERUNS, TOPIC
 from topiccrawl.text.wording import listed
 
 from ..maps.kept_figure import kept_style
@@ -26,7 +26,7 @@ _REPEATED = "repeated.sqlite"
 _SITES_IN_A_COMMAND = 100
 
 
-def commands(study: Study, questions: list[Question], made: NetworkMap | None) -> Iterator[str]:
+def commands(study: StoredStudy, questions: list[Question], made: NetworkMap | None) -> Iterator[str]:
     for question in questions:
         view = study.of(question.crawl)
         past = Past(view, question)
@@ -42,7 +42,7 @@ def commands(study: Study, questions: list[Question], made: NetworkMap | None) -
         yield _robustness(study, robustness, questions[0].settings)
 
 
-def caveats(study: Study, questions: list[Question]) -> Iterator[str]:
+def caveats(study: StoredStudy, questions: list[Question]) -> Iterator[str]:
     """Why the commands may give another result on the same web."""
     if any(one.judge == Judge.POINTS for one in questions):
         yield (
@@ -100,7 +100,7 @@ def _merges(merges: Mapping[str, str]) -> Iterator[str]:
         yield _command("merge", map(_as_typed, [into, *(part for part in merges if merges[part] == into)]))
 
 
-def _page_verdicts(view: Study) -> Iterator[str]:
+def _page_verdicts(view: StoredStudy) -> Iterator[str]:
     corrected = corrections_of(view)
     pages = view.get_pages(list(corrected))
     for verb, relevant in (("include", True), ("exclude", False)):
@@ -109,7 +109,7 @@ def _page_verdicts(view: Study) -> Iterator[str]:
             yield _command(verb, some, "--page", f"--topic={view.crawl.removeprefix(TOPIC)}")
 
 
-def _tags(study: Study) -> Iterator[str]:
+def _tags(study: StoredStudy) -> Iterator[str]:
     """The commands for the tags of the sites that the study still knows, since `tag` refuses any other."""
     tags, sites = stored_tags(study), defaultdict(list)
     known = {name: values for name, values in tags.items() if next(study.links(target=name), None)}
@@ -122,7 +122,7 @@ def _tags(study: Study) -> Iterator[str]:
         yield from (_command("tag", [*some, tag]) for some in _in_portions(names))
 
 
-def _map(study: Study, made: NetworkMap) -> Iterator[str]:
+def _map(study: StoredStudy, made: NetworkMap) -> Iterator[str]:
     members, style = made.members(), kept_style(study.shown)
     for name, number in sorted(own_names(made).items()):
         yield _command("name", [_as_typed(members[number][0]), name])
@@ -133,7 +133,7 @@ def _map(study: Study, made: NetworkMap) -> Iterator[str]:
     yield _command("map", [], *(f"--{name}={value}" for name, value in options.items() if value))
 
 
-def _robustness(study: Study, result: Robustness, settings: Mapping[str, str]) -> str:
+def _robustness(study: StoredStudy, result: Robustness, settings: Mapping[str, str]) -> str:
     options = []
     if (left_out := sum(bool(one.variant.seed) for one in result.reruns)) and (
         left_out < result.seeds or left_out > MOST_SEEDS

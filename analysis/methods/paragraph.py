@@ -12,9 +12,9 @@ from topiccrawl.expansion.flow import flow_of
 from topiccrawl.expansion.robustness.result import stored_robustness
 from topiccrawl.files.text import FilePath
 from topiccrawl.reports.repeating import Question, questions_of
-from topiccrawl.study import Study, open_study
-from topiccrawl.study.crawls import MEMBERS, RERUNS
-from topiccrawl.study.migration import say_dropped
+from topiccrawl.storage import StoredStudy, open_stored
+from topiccrawl.storage.crawls import MEMBERS, RERUNS
+from topiccrawl.storage.migration import say_dropped
 
 from ..graphs.studies import study_network
 from ..maps.making import make_map
@@ -56,14 +56,14 @@ class Methods:
 
 def describe_methods(study: FilePath) -> Methods:
     """The methods of the study at a path or `mongodb://` URI. It is only read."""
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         made = None
         with suppress(UserError):  # Sites without links have no map.
             made = make_map(study_network(opened))
         return methods_of(opened, made)
 
 
-def methods_of(study: Study, made: NetworkMap | None) -> Methods:
+def methods_of(study: StoredStudy, made: NetworkMap | None) -> Methods:
     """The methods of an open study. `made` is its map, if it has one."""
     # The crawl that fetched pages for `robustness` changes no other result, so it is not told.
     questions = [one for one in questions_of(study) if one.runs and one.crawl != RERUNS]
@@ -75,7 +75,7 @@ def methods_of(study: Study, made: NetworkMap | None) -> Methods:
     return Methods(list(filter(None, parts)), lines, " ".join(caveats(study, questions)))
 
 
-def _parts(study: Study, questions: list[Question], made: NetworkMap | None) -> Iterator[list[str]]:
+def _parts(study: StoredStudy, questions: list[Question], made: NetworkMap | None) -> Iterator[list[str]]:
     yield [*collection(study, questions)]
     for question in questions:
         view = study.of(question.crawl)

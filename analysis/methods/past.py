@@ -5,12 +5,12 @@ from typing import Any
 from topiccrawl.reports.repeating import Question
 from topiccrawl.sites.decisions import MERGES, VERDICTS
 from topiccrawl.sites.seed import Seed
-from topiccrawl.study import Study
-from topiccrawl.study.documents import Documents
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.documents import Documents
 
 
 class Past:
-    def __init__(self, view: Study, question: Question) -> None:
+    def __init__(self, view: StoredStudy, question: Question) -> None:
         self._view = view
         # Earlier versions did not store how many entries a run knew. For their studies, the entries' times decide.
         known, ended = view.own("state").get("entries"), question.runs[-1]["ended"]

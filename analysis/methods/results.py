@@ -8,7 +8,7 @@ from topiccrawl.reports.repeating import Judge, Question
 from topiccrawl.scholar.corrections import CORRECTIONS
 from topiccrawl.sites.corpus import Corpus
 from topiccrawl.sites.tags import stored_tags, tag_fields, tags_of
-from topiccrawl.study import Skip, Study
+from topiccrawl.storage import Skip, StoredStudy
 from topiccrawl.text.wording import counted, listed
 
 from ..communities.quality import follow
@@ -37,7 +37,7 @@ _STATES = {
 }
 
 
-def result(view: Study, question: Question) -> Iterator[str]:
+def result(view: StoredStudy, question: Question) -> Iterator[str]:
     yield from _budgets(view, question)
     counting = _COUNTS[question.values.get("count", "content")]
     yield f"The strength of a link between two sites counts {counting} (Thelwall 2002)."
@@ -64,7 +64,7 @@ def result(view: Study, question: Question) -> Iterator[str]:
         yield f"Outgoing links may be missing for {listed(unread, 20)}."
 
 
-def _budgets(view: Study, question: Question) -> Iterator[str]:
+def _budgets(view: StoredStudy, question: Question) -> Iterator[str]:
     # Earlier versions had no stages, and read each site by depth.
     if view.own("state").get("growth") is None:
         return
@@ -107,7 +107,7 @@ def own_names(made: NetworkMap) -> dict[str, int]:
     return follow(made.graph.graph["community_names"], made.nodes.community)
 
 
-def annotations(study: Study) -> Iterator[str]:
+def annotations(study: StoredStudy) -> Iterator[str]:
     tags, members = stored_tags(study), study.members()
     counts = Counter(field for site in members for field in tags_of(site, tags))
     if fields := [

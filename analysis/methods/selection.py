@@ -15,7 +15,7 @@ from topiccrawl.rules.evaluation import EVALUATION
 from topiccrawl.rules.evidence import EVIDENCE, KIND, LINK_BACK, PLACE
 from topiccrawl.rules.strength import COUPLING, STRENGTH
 from topiccrawl.sites.decisions import CURATION, Decisions
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.wording import counted, highest_first, listed
 
 from .past import Past
@@ -59,11 +59,11 @@ def rejections(flow: Flow) -> list[tuple[int, str, str]]:
     return [(flow.rejected[rule], rule, _CAUSES.get(rule, f"by the rule “{rule}”")) for rule in rules]
 
 
-def why_waiting(view: Study) -> str:
+def why_waiting(view: StoredStudy) -> str:
     return "lay beyond max_looks" if growth_of(view).is_cut_short else "had yet to be read"
 
 
-def selection(view: Study, question: Question, flow: Flow, past: Past) -> Iterator[str]:
+def selection(view: StoredStudy, question: Question, flow: Flow, past: Past) -> Iterator[str]:
     seeds = seed_words(past.seeds())
     if (
         question.values.get("hops") == 0
@@ -82,7 +82,7 @@ def selection(view: Study, question: Question, flow: Flow, past: Past) -> Iterat
     yield from _verdicts(view, flow)
 
 
-def _judge(view: Study, question: Question, past: Past) -> Iterator[str]:
+def _judge(view: StoredStudy, question: Question, past: Past) -> Iterator[str]:
     values = question.values
     if question.judge == Judge.POINTS:
         topic = f" and the topic words “{values['topic']}”" if values.get("topic") else ""
@@ -123,7 +123,7 @@ def _judge(view: Study, question: Question, past: Past) -> Iterator[str]:
     )
 
 
-def _steps(view: Study, question: Question, flow: Flow) -> Iterator[str]:
+def _steps(view: StoredStudy, question: Question, flow: Flow) -> Iterator[str]:
     values, counts, states = question.values, step_counts(view), step_states(view)
     taken = {*states, *counts}
     if values.get("hops") == 0 and criteria.FORWARD not in counts:
@@ -157,7 +157,7 @@ def _provider_gaps(state: StepState) -> Iterator[str]:
         yield f"Some answers were incomplete ({', '.join(f'{cause}: {n:,}' for cause, n in state.gaps.items())})."
 
 
-def _growth(view: Study, question: Question) -> Iterator[str]:
+def _growth(view: StoredStudy, question: Question) -> Iterator[str]:
     growth, values = growth_of(view), question.values
     limits = [f"{counted(growth.read, 'candidate')} to be read (max_looks)"] if growth.is_cut_short else []
     if growth.without_room:
@@ -172,7 +172,7 @@ def _growth(view: Study, question: Question) -> Iterator[str]:
         yield "Growth went on until no further site joined."
 
 
-def _verdicts(view: Study, flow: Flow) -> Iterator[str]:
+def _verdicts(view: StoredStudy, flow: Flow) -> Iterator[str]:
     if not flow.candidates:
         return
     causes = "; ".join(f"{count:,} {cause}" for count, _, cause in rejections(flow))
@@ -189,7 +189,7 @@ def _verdicts(view: Study, flow: Flow) -> Iterator[str]:
         )
 
 
-def decisions(view: Study, flow: Flow, past: Past) -> Iterator[str]:
+def decisions(view: StoredStudy, flow: Flow, past: Past) -> Iterator[str]:
     """What the user has changed, and the sum that gives the members."""
     acts = {
         f"excluded {counted(flow.seeds_excluded, 'seed')}": flow.seeds_excluded,

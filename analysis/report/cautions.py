@@ -8,7 +8,7 @@ from topiccrawl.expansion.flow import Flow
 from topiccrawl.expansion.report import growth_of
 from topiccrawl.expansion.robustness.result import Robustness
 from topiccrawl.judge.sites import FEW_SITES
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.wording import commonest, counted
 
 from ..maps.network_map import NetworkMap
@@ -28,7 +28,7 @@ _DOMINANT_SHARE, _FEWEST_LINKS = 1 / 3, 30
 _WEAK_MODULARITY = 0.3
 
 
-def of_selection(view: Study, flow: Flow, past: Past) -> Iterator[str]:
+def of_selection(view: StoredStudy, flow: Flow, past: Past) -> Iterator[str]:
     growth = growth_of(view)
     if past.has_later_seeds():
         yield "The seeds have been changed since the last crawl, and these members come from the earlier ones."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from topiccrawl.expansion.flow import Flow
 from topiccrawl.expansion.report import step_counts
 from topiccrawl.rules.evidence import EVIDENCE, KIND
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.wording import listed
 
 from ..methods.selection import rejections, why_waiting
@@ -26,7 +26,7 @@ class Level(NamedTuple):
     ways: list[FlowBox]
 
 
-def flow_chart(view: Study, flow: Flow) -> list[Level]:
+def flow_chart(view: StoredStudy, flow: Flow) -> list[Level]:
     rejected = {
         rule: FlowBox(-count, f"rejected {cause}", f"Rule: {rule}") for count, rule, cause in rejections(flow)
     }

@@ -9,7 +9,7 @@ from topiccrawl.expansion.flow import as_ruled, is_candidate
 from topiccrawl.rules.evidence import EVIDENCE
 from topiccrawl.sites.decisions import CURATION, Decisions
 from topiccrawl.sites.tags import stored_tags, tags_of
-from topiccrawl.study import Site, Study
+from topiccrawl.storage import Site, StoredStudy
 from topiccrawl.text.wording import highest_first, listed
 
 #: A verdict's grounds with this start list words from the site's pages, which a report does not quote.
@@ -26,7 +26,7 @@ class Listed(NamedTuple):
     tags: Mapping[str, str]
 
 
-def listed_sites(view: Study, sites: list[Site], coding: Coding | None) -> list[Listed]:
+def listed_sites(view: StoredStudy, sites: list[Site], coding: Coding | None) -> list[Listed]:
     tags, parts = stored_tags(view), Decisions(view).parts
     names, linkers = {site.site for site in sites}, defaultdict[str, dict[str, int]](dict)
     for link in view.links():

@@ -18,9 +18,9 @@ from topiccrawl.files.text import FilePath
 from topiccrawl.reports.history import history
 from topiccrawl.reports.repeating import questions_of
 from topiccrawl.sites.corpus import Corpus
-from topiccrawl.study import Study, open_study
-from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.study.records import timestamp
+from topiccrawl.storage import StoredStudy, open_stored
+from topiccrawl.storage.crawls import MEMBERS
+from topiccrawl.storage.records import timestamp
 from topiccrawl.text.emails import without_emails
 from topiccrawl.text.wording import long_date
 
@@ -52,7 +52,7 @@ def write_report(study: FilePath, out: FilePath) -> Path:
 
 def study_report(study: FilePath) -> str:
     """The report of the study at a path or `mongodb://` URI, as HTML that loads nothing. The study is only read."""
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         view, made = opened.shown, None
         with suppress(UserError):  # Sites without links have no map.
             made = Redrawer(writes=False).figure_of(view)
@@ -96,7 +96,7 @@ def study_report(study: FilePath) -> str:
         return without_emails(render("study.html", **values))
 
 
-def _outsiders(view: Study, coding: Coding | None) -> dict[str, Any]:
+def _outsiders(view: StoredStudy, coding: Coding | None) -> dict[str, Any]:
     """The sites on the other side of the boundary: those that came nearest, and those that the user took out."""
     rejected = {site.site: site for site in view.sites(status="rejected")}
     near = (site for name, *_ in near_misses(view)[1] if not is_unread(site := rejected[name]))

@@ -27,7 +27,7 @@ from topiccrawl.backlinks.provider import (
 )
 from topiccrawl.errors import UserError
 from topiccrawl.reports.exports import EXPORTS, Selection
-from topiccrawl.study import Page, open_study
+from topiccrawl.storage import Page, open_stored
 from topiccrawl.urls.addresses import page_key
 
 
@@ -48,7 +48,7 @@ def all_that_is_written(folder, study):
     texts = [
         gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files
     ]
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         texts += [repr(list(export(opened, Selection(text=True))[1])).encode() for export in EXPORTS.values()]
     return b"".join(texts).decode("latin-1")
 
@@ -197,7 +197,7 @@ def test_brave_stops_before_its_monthly_limit_unless_there_is_none(limit, spent)
 
 
 def test_an_answer_that_reaches_the_last_page_says_that_it_is_cut(study):
-    with open_study(study, create=True) as opened:
+    with open_stored(study, create=True) as opened:
         inquiry = Inquiry(provider("brave"), [Target(S1)], Answers(opened), Failures(), wave=1, queries=99)
         while query := inquiry.next_query():
             inquiry.take(Reply([Backlink(f"http://a.org/{query[1] // 2}", Evidence.HIT)], more=True))
@@ -208,7 +208,7 @@ def test_an_answer_that_reaches_the_last_page_says_that_it_is_cut(study):
 
 def test_only_web_addresses_are_stored_and_in_one_spelling(study):
     urls = ["HTTP://A.org", "http://a.org/#top", "a.org", "ftp://a.org/"]
-    with open_study(study, create=True) as opened:
+    with open_stored(study, create=True) as opened:
         inquiry = Inquiry(provider("brave"), [Target(S1)], Answers(opened), Failures(), wave=1, queries=99)
         inquiry.take(Reply([Backlink(url, Evidence.PAGE) for url in urls]))
         assert [link.url for link in Answers(opened).links_to(S1)] == ["http://a.org/"]
@@ -216,7 +216,7 @@ def test_only_web_addresses_are_stored_and_in_one_spelling(study):
 
 @pytest.mark.parametrize("more", [True, False])
 def test_the_last_query_of_a_quota_is_a_failure_only_if_more_are_needed(study, more):
-    with open_study(study, create=True) as opened:
+    with open_stored(study, create=True) as opened:
         inquiry = Inquiry(provider("brave"), [Target(S1)], Answers(opened), Failures(), wave=1, queries=99)
         inquiry.take(Reply([], more=more, spent="spent"))
     assert (inquiry.next_query(), bool(inquiry.failures.stop)) == (None, more)
@@ -304,7 +304,7 @@ def test_brave_searches_in_the_sites_language(language, code):
 
 
 def test_a_site_without_a_known_language_gets_the_commonest(tmp_path):
-    with open_study(tmp_path / "s.sqlite", create=True) as study:
+    with open_stored(tmp_path / "s.sqlite", create=True) as study:
         fronts = {"a.cn": "zh", "b.cn/lab": "zh", "c.de": "de"}
         urls = {site: f"http://{site}/" for site in fronts}
         study.put_pages([Page(page_key(url), url, site, language=fronts[site]) for site, url in urls.items()])

@@ -16,13 +16,13 @@ from topiccrawl.sites.curation import decide, merge, unmerge, withdraw
 from topiccrawl.sites.sheet import read_choices
 from topiccrawl.sites.tally import site_links
 from topiccrawl.sites.visited import count_visited_sites
-from topiccrawl.study import Link, Page, open_study
+from topiccrawl.storage import Link, Page, open_stored
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 
 
 def choose(study, source, include):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return decide(opened, read_choices(source, include, ""), include).lines
 
 
@@ -34,7 +34,7 @@ def test_decisions_hold_at_once_and_the_next_expand_grows_from_them(tmp_path, ow
     curated = {name: step for name, step in ALL_STEPS.items() if name not in ("cs.b3.edu", "cs.f3.edu")}
     curated["cs.f2.edu"] = "forward"
     assert admitted(own_copy) == curated
-    with open_study(own_copy) as opened:
+    with open_stored(own_copy) as opened:
         assert not list(opened.links(source="cs.b3.edu"))
 
     said = expand(own_copy, web.url, "--provider", "searxng", **api.variables()).stderr
@@ -43,7 +43,7 @@ def test_decisions_hold_at_once_and_the_next_expand_grows_from_them(tmp_path, ow
     assert admitted(own_copy) == curated | {"cs.beyond.edu": "forward"}
     assert all("cs.f2.edu" in query or "cs.beyond.edu" in query for query in api.asked)
     assert "curation: 2 excluded, 1 included." in said
-    with open_study(own_copy) as opened:
+    with open_stored(own_copy) as opened:
         included, excluded = ("\n".join(explain(opened, name)) for name in ("cs.f2.edu", "cs.f3.edu"))
     assert "included by you" in included
     assert "(a founder)" in included
@@ -69,7 +69,7 @@ def test_undo_gives_back_the_verdicts_of_the_rules(expanded, own_copy):
     names = "cs.two.edu,cs.b1.edu,cs.new.edu"
     choose(own_copy, names, True)
     choose(own_copy, names, False)
-    with open_study(own_copy) as opened:
+    with open_stored(own_copy) as opened:
         withdraw(opened, read_choices(names, True, ""))
         with pytest.raises(UserError, match="nothing to undo"):
             withdraw(opened, read_choices(names, True, ""))
@@ -82,7 +82,7 @@ def test_a_focused_study_keeps_its_curation_through_the_next_crawl(study):
         Page(f"{host}/", f"http://{host}/", host, crawl="topic:a", links=[link])
         for host in ("a.org", "b.org")
     ]
-    with open_study(study, create=True) as opened:
+    with open_stored(study, create=True) as opened:
         opened.documents("crawls").put({"topic:a": {}})
         opened.put_pages(pages)
         count_visited_sites(opened.of("topic:a"))
@@ -151,7 +151,7 @@ def test_each_decision_leaves_the_links_that_a_whole_count_gives(study, seed):
     ]
     for one in pages:
         one.links = [Link(url, site_of(url), "") for url in dice.sample(urls, 8)]
-    with open_study(study, create=True) as whole:
+    with open_stored(study, create=True) as whole:
         whole.documents("crawls").put({"topic:a": {}})
         (view := whole.of("topic:a")).put_pages(pages)
         count_visited_sites(view)

@@ -12,17 +12,17 @@ from support.programs import command, environment, topiccrawl
 from support.web import crawl, page, redirect, serve
 from topiccrawl.expansion import tables
 from topiccrawl.reports.explain import explain
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 
 def rows_of(table, study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         columns, rows = table(opened)
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def web_of(study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return list(opened.sites()), list(opened.links())
 
 
@@ -74,7 +74,7 @@ def test_the_summary_counts_each_filter_of_each_step(expanded):
 
 
 def test_a_search_api_evaluates_nothing_and_spends_nothing_on_it(expanded):
-    with open_study(expanded.study) as opened:
+    with open_stored(expanded.study) as opened:
         assert "link evaluation: not evaluated" in "\n".join(explain(opened, "lab20.de"))
     assert not any("lab20" in query for query in expanded.api.asked)
 
@@ -82,7 +82,7 @@ def test_a_search_api_evaluates_nothing_and_spends_nothing_on_it(expanded):
 def test_bare_mentions_are_recorded_as_such(expanded):
     rows = [row for row in rows_of(tables.backlinks, expanded.study) if row["source"] == "cs.mention.edu"]
     assert sorted(row["outcome"] for row in rows) == ["link", "link", "mention", "mention", "mention"]
-    with open_study(expanded.study) as opened:
+    with open_stored(expanded.study) as opened:
         assert "    only mentions: http://cs.mention.edu/2" in explain(opened, "cs.mention.edu")
 
 

@@ -11,7 +11,7 @@ from topiccrawl.backlinks.answers import Answer, Answers, Backlink, Evidence
 from topiccrawl.backlinks.provider import Target
 from topiccrawl.backlinks.providers.file import FileProvider
 from topiccrawl.errors import UserError
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 OWN_PROVIDER = """
 from topiccrawl.backlinks.answers import Answer, Backlink, Evidence
@@ -61,7 +61,7 @@ def test_a_page_that_two_counts_hold_counts_once(tmp_path, study):
 
 def test_a_rerun_takes_in_the_answers_that_another_crawl_has_stored(own_copy, web, api):
     expand(own_copy, web.url, **api.variables())
-    with open_study(own_copy, create=True) as opened:
+    with open_stored(own_copy, create=True) as opened:
         Answers(opened).replace("other", S1, Answer([Backlink("http://cs.two.edu/", Evidence.COUNT, 7)]), 1)
     expand(own_copy, web.url, **api.variables())
     assert admitted(own_copy) == ALL_STEPS | {"cs.two.edu": "back"}

@@ -10,7 +10,7 @@ from support.field_web import PEERS, SEEDS, STRANGERS, field_web, prose
 from support.programs import topiccrawl
 from support.web import crawl, page, serve
 from topiccrawl.analysis import compare_studies, describe_methods
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 DIED, SILENT, DROPPED, BEHIND_SILENT, NEWCOMER, LISTS = PEERS[:6]
 
@@ -52,7 +52,7 @@ def changed(comparison):
 
 
 def members(path):
-    with open_study(path) as study:
+    with open_stored(path) as study:
         return {site.site: site for site in study.members()}
 
 
@@ -90,7 +90,7 @@ def test_another_judge_is_no_change_on_the_web(old, tmp_path):
 
 
 def test_an_encoder_makes_another_judge(old, tmp_path):
-    with open_study(other := shutil.copy(old, tmp_path / "other.sqlite")) as study:
+    with open_stored(other := shutil.copy(old, tmp_path / "other.sqlite")) as study:
         for key, run in list(study.documents("runs").items()):
             study.documents("runs").put({key: run | {"arguments": run["arguments"] | {"encoder": "default"}}})
     assert "the learned judge with the encoder paraphrase-" in compare_studies(old, other).cautions[0]

@@ -14,7 +14,7 @@ from support.stored import everything_in
 from support.web import crawl, page, serve
 from topiccrawl.analysis import compare_studies, describe_methods
 from topiccrawl.checking.sample import Belongs, draw, give_answers
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 FAST = ("-s", "DOWNLOAD_DELAY=0")
 
@@ -27,7 +27,7 @@ def curated(studies, tmp_path):
 
 
 def content(path):
-    with open_study(path) as study:
+    with open_stored(path) as study:
         pages = [(one.key, one.title, one.text, one.links) for one in study.pages(text=True, links=True)]
         return [(site.site, site.status, site.pages) for site in study.members()], list(study.links()), pages
 
@@ -42,7 +42,7 @@ def test_a_killed_refresh_resumes_and_an_unchanged_web_costs_no_body(curated, tm
         ) as first:
             assert half_way.wait(120)
             first.kill()
-        with open_study(new) as study:
+        with open_stored(new) as study:
             assert study.is_unfinished()
         assert "topiccrawl compare" in topiccrawl(*line, proxy=server.url).stderr
         again = crawl("forward", new, server.url).stderr
@@ -66,7 +66,7 @@ def test_a_refresh_repeats_every_crawl_and_downloads_what_changed(tmp_path):
             "http://c.org/": page(text="coral reef"),
         }
         topiccrawl("refresh", old, "--study", new, *FAST, proxy=server.url)
-    with open_study(old) as earlier, open_study(new) as later:
+    with open_stored(old) as earlier, open_stored(new) as later:
         assert [site.site for site in later.members()] == ["a.org", "c.org"]
         assert {one.key for one in later.topic("reefs").pages()} == {"a.org/", "c.org/"}
         assert [one.arguments for one in later.crawls().values()] == [
@@ -80,7 +80,7 @@ def test_a_refresh_repeats_every_crawl_and_downloads_what_changed(tmp_path):
 
 
 def test_the_methods_tell_the_record_and_their_commands_repeat_the_study(curated, tmp_path):
-    with open_study(curated) as study:
+    with open_stored(curated) as study:
         draw(study)
         give_answers(study, {site.site: Belongs.YES for site in study.sites(status="included")})
     methods = describe_methods(curated)

@@ -19,8 +19,8 @@ from topiccrawl.sites.curation import decide
 from topiccrawl.sites.decisions import sites_revision
 from topiccrawl.sites.naming import choice_of
 from topiccrawl.sites.tags import stored_tags
-from topiccrawl.study import Site, open_study
-from topiccrawl.study.copying import copy_study
+from topiccrawl.storage import Site, open_stored
+from topiccrawl.storage.copying import copy_study
 
 #: Names start with "peer" if they belong. The number of each kind, its status and its probability follow.
 KINDS = [
@@ -38,7 +38,7 @@ def made(location):
         evidence = {"checks": [[NOT_READ, False, "it waits"]] * ("unread" in kind)}
         shared = {"title": "=A1 珊瑚", "probability": probability, "evidence": evidence}
         sites += (Site(f"{kind}{number}.org", status, "forward", 1, **shared) for number in range(count))
-    with open_study(location, create=True) as study:
+    with open_stored(location, create=True) as study:
         study.replace_web(sites, [])
     return str(location)
 
@@ -73,7 +73,7 @@ def hand_in(tmp_path):
 
 
 def result(study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return current_check(opened)
 
 
@@ -88,12 +88,12 @@ def test_the_sheet_is_blind_shuffled_and_drawn_once(study, sheet):
 
 def test_the_estimate_stands_for_the_members_as_they_were_drawn(study, sheet, hand_in, capsys):
     rows = sheet(study, draw=30)
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         before = sites_revision(opened), list(opened.sites())
     hand_in(study, rows)
     first = result(study)
     assert (first.precision.value, first.recall.value, first.missed.value) == (500 / 607, 500 / 530, 30)
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert (sites_revision(opened), list(opened.sites())) == before
         unchecked = {site.site for site in opened.sites(status="included")} - {row["site"] for row in rows}
         decide(opened, list(map(choice_of, sorted(unchecked)[:554])), include=False)
@@ -109,7 +109,7 @@ def test_the_estimate_stands_for_the_members_as_they_were_drawn(study, sheet, ha
     assert "It followed 1 earlier sample" in result(study).describe()
     with pytest.raises(UserError, match="on an earlier sample"):
         hand_in(study, rows)
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         undo(opened)
     assert result(study).precision == first.precision
 
@@ -228,7 +228,7 @@ def test_two_coders_tags_are_both_kept_and_compared(study, sheet, tmp_path, caps
     (tmp_path / "ruled.csv").write_text(f"site,by Ann,by Bo,sector\n{sites[1]},lab,firm,lab\n")
     check(study, str(tmp_path / "ruled.csv"), field="sector", rule=True, coder="Bo")
     assert "alpha 0.53). A ruling settled 1 conflict" in capsys.readouterr().out
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert stored_tags(opened)[sites[1]] == {"sector": "lab"}
         undo(opened, len(opened.log))
     assert len(sheet(study, field="sector", conflicts=True)) == 1
@@ -236,7 +236,7 @@ def test_two_coders_tags_are_both_kept_and_compared(study, sheet, tmp_path, caps
 
 def test_two_coders_decisions_are_compared_until_a_further_one_rules(study, capsys):
     def decided(coder, include, *numbers, note=""):
-        with open_study(study, coder=coder) as opened:
+        with open_stored(study, coder=coder) as opened:
             done = decide(opened, [choice_of(f"peer-out{number}.org", note) for number in numbers], include)
         assert ("Another coder" in done.lines[-1]) == (not include and not note)
         check(study)
@@ -248,7 +248,7 @@ def test_two_coders_decisions_are_compared_until_a_further_one_rules(study, caps
     assert "for 1 of 2 sites" in told and "peer-out2.org: Ann says in, Bo says out" in told
     told = decided("Bo", False, 2, note="we talked")
     assert "for 1 of 2 sites" in told and "settled 1 conflict" in told and "says" not in told
-    with open_study(study, coder="Bo") as opened:
+    with open_stored(study, coder="Bo") as opened:
         undo(opened)
     check(study)
     assert "Bo says out" in capsys.readouterr().out
@@ -256,7 +256,7 @@ def test_two_coders_decisions_are_compared_until_a_further_one_rules(study, caps
 
 def test_a_copy_without_text_keeps_the_check(study, sheet, hand_in, tmp_path):
     hand_in(study, sheet(study, draw=30), coder="Ann")
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         copy_study(opened, str(tmp_path / "public.sqlite"), lambda *_: None, keep_text=False)
     assert result(tmp_path / "public.sqlite") == result(study)
 

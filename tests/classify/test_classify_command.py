@@ -8,7 +8,7 @@ from support.programs import export, topiccrawl
 from support.texts import examples, write_table
 from support.web import crawl, page, serve
 from topiccrawl.classify.training import train
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 
 def rows(done):
@@ -92,10 +92,10 @@ def test_predicting_a_study_stores_the_classes_and_changes_nothing_else(tmp_path
     study = tmp_path / "study.sqlite"
     with serve(pages) as web:
         crawl("forward", study, web.url, seeds="http://a.org/")
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         before = list(opened.pages(text=True, links=True))
     topiccrawl("classify", "predict", study, "-m", model)
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         after = list(opened.pages(text=True, links=True))
     assert [stored.predicted for stored in after] == ["sport", "energy"]
     assert [replace(stored, predicted=None, probability=None) for stored in after] == before

@@ -6,7 +6,7 @@ import pytest
 
 from support.programs import command, environment
 from support.web import crawl_arguments
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 
 class Workers:
@@ -68,7 +68,7 @@ def results():
     """All that a crawl must repeat, however many workers it had."""
 
     def of(location):
-        with open_study(location) as study:
+        with open_stored(location) as study:
             assert not study.is_unfinished()
             visits = [(visit.key, visit.skip, visit.title) for visit in study.visits()]
             return list(study.sites()), list(study.links()), visits

@@ -7,8 +7,8 @@ import pytest
 from support.programs import topiccrawl
 from support.web import crawl, serve, site
 from topiccrawl.errors import UserError
-from topiccrawl.study import open_study
-from topiccrawl.study.copying import copy_study
+from topiccrawl.storage import open_stored
+from topiccrawl.storage.copying import copy_study
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def original(tmp_path_factory):
 
 
 def content(location):
-    with open_study(location) as study:
+    with open_stored(location) as study:
         documents = [list(study.documents(name).items()) for name in ("meta", "seeds", "runs")]
         return list(study.visits(text=True, links=True)), list(study.sites()), list(study.links()), documents
 
@@ -34,7 +34,7 @@ def test_there_and_back_changes_nothing(original, mongodb_uri, tmp_path):
 def test_nothing_is_overwritten(original, tmp_path):
     (tmp_path / "notes.txt").write_text("my notes, which are longer than a database's header" * 9)
     before = content(original)
-    with open_study(original) as study:
+    with open_stored(original) as study:
         with pytest.raises(UserError, match="exists already"):
             copy_study(study, str(original), print)
         with pytest.raises(UserError, match="not a database"):
@@ -48,18 +48,18 @@ def test_an_interrupted_copy_is_refused_until_it_is_repeated(original, tmp_path)
             raise KeyboardInterrupt
 
     target = str(tmp_path / "copy.sqlite")
-    with open_study(original) as study:
+    with open_stored(original) as study:
         with pytest.raises(KeyboardInterrupt):
             copy_study(study, target, interrupt)
         with pytest.raises(UserError, match="unfinished copy"):
-            open_study(target)
+            open_stored(target)
         copy_study(study, target, print)
     assert content(target) == content(original)
 
 
 def test_a_copy_is_another_study_to_redis_and_another_spelling_is_not(original, tmp_path):
     def identity(location):
-        with open_study(location) as study:
+        with open_stored(location) as study:
             return study.store.identity()
 
     (tmp_path / "link").symlink_to(original.parent)

@@ -160,7 +160,7 @@ def test_mongodb_is_away_for_a_while(workers, redis_url, mongodb_uri, expected, 
 
 
 def test_mongodb_gone_for_good_stops_the_crawl_and_it_resumes(mongodb_uri, expected, results):
-    impatient = "import topiccrawl.cli as c, topiccrawl.study.mongo as m; m.PATIENCE_SECONDS = 1; c.main()"
+    impatient = "import topiccrawl.cli as c, topiccrawl.storage.mongo as m; m.PATIENCE_SECONDS = 1; c.main()"
     with cable(mongodb_uri) as (uri, cut), serve(slow_web) as web:
         line = [sys.executable, "-c", impatient, *crawl_arguments("forward", uri, **ARGUMENTS)]
         with subprocess.Popen(line, env=environment(web.url), stderr=subprocess.PIPE, text=True) as run:

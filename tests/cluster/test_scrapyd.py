@@ -17,7 +17,7 @@ from topiccrawl.cluster.local_servers import scrapyd_server
 from topiccrawl.demo.cluster import ask, deploy, logs_when_finished
 from topiccrawl.demo.search import SEARCH_URL, serving_with_search
 from topiccrawl.demo.web import demo_web
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 FOLDERS = ["topiccrawl", "spiders", "pipelines", "analysis"]
 FILES = ["scrapy.cfg", "scrapyd.conf", "setup.py", "pyproject.toml", "requirements.txt", "README.md"]
@@ -68,7 +68,7 @@ def test_jobs_from_the_egg_fill_a_study_that_a_notebook_opens(checkout, redis_ur
     assert all("Sharing this crawl" in log and "Finished" in log for log in logs), logs
     assert "BRAVE_API_KEY=***" in scrapyd.log.read_text()
     assert "hush" not in "".join([scrapyd.log.read_text(), *logs])
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert [run["version"] for run in opened.runs()] == ["99.0"] * 2
         assert {"forward", "back", "back-forward", "forward-back"} <= {site.step for site in opened.members()}
     assert results(study) == results(alone)

@@ -6,7 +6,7 @@ import pytest
 
 from support.web import crawl, serve
 from topiccrawl.demo.web import demo_web
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 WEB = demo_web()
 SEEDS = ",".join(f"http://{seed}/" if "/" not in seed else seed for seed in WEB.seeds)
@@ -36,7 +36,7 @@ def test_two_workers_give_what_one_process_gives(spider, arguments, workers, red
 def test_focused_keeps_its_budgets_and_its_topic(workers, redis_url, tmp_path):
     arguments = {"topic": "coral reef lagoon atoll", "max_pages": 120, "pages_per_site": 10}
     on_two_workers(workers, redis_url, "focused", tmp_path / "two", **arguments)
-    with open_study(tmp_path / "two") as study:
+    with open_stored(tmp_path / "two") as study:
         pages = list(study.pages())
         assert len(pages) == 120 and max(study.count_visits("site", skip="").values()) <= 10
     assert sum(bool(page.relevant) for page in pages) > 45  # Chance would give a quarter, which is 30.
@@ -44,7 +44,7 @@ def test_focused_keeps_its_budgets_and_its_topic(workers, redis_url, tmp_path):
 
 def test_three_workers_weigh_the_evidence_as_one_process_does(workers, redis_url, tmp_path):
     def verdicts(study):
-        with open_study(study) as opened:
+        with open_stored(study) as opened:
             return list(opened.sites()), list(opened.links())
 
     arguments = {"seeds": SEEDS, "admit": "evidence"}

@@ -1,13 +1,13 @@
 """`topiccrawl status`."""
 
 from support.programs import topiccrawl
-from topiccrawl.study import Site, open_study
-from topiccrawl.study.crawls import RunRecord
+from topiccrawl.storage import Site, open_stored
+from topiccrawl.storage.crawls import RunRecord
 
 
 def test_a_crawl_that_has_just_begun_is_told_briefly_and_truly(tmp_path):
     seeds = "\n".join(f"seed-{number}.org" for number in range(500))
-    with open_study(tmp_path / "study.sqlite", create=True) as study:
+    with open_stored(tmp_path / "study.sqlite", create=True) as study:
         study.replace_web([Site("seed-0.org", "seed", "seed", crawl_state="pending")], [])
         RunRecord(study.documents("runs"), "forward", "sites", {"seeds": seeds, "hops": 1}, {}).start()
     status = topiccrawl("status", tmp_path / "study.sqlite").stdout

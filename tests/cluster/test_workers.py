@@ -11,7 +11,7 @@ import redis
 from support.programs import topiccrawl
 from support.servers import redis_server
 from support.web import crawl, page, serve, site
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 FAULTY_PIPELINE = """
 from topiccrawl.console import say
@@ -166,7 +166,7 @@ def test_a_single_process_loads_no_redis(tmp_path):
 
 
 def test_a_worker_writes_in_mid_read_after_another_has_written(tmp_path):
-    with open_study(tmp_path / "study", create=True) as mine, open_study(tmp_path / "study") as theirs:
+    with open_stored(tmp_path / "study", create=True) as mine, open_stored(tmp_path / "study") as theirs:
         mine.documents("numbers").put({"a": 1, "b": 2, "c": 3})
         for key, number in mine.documents("numbers").items():
             theirs.documents("numbers").put({"theirs": number})
@@ -182,7 +182,7 @@ def test_workers_that_start_together_create_one_study(store, request, tmp_path):
 
     def create():
         together.wait()
-        with open_study(location, create=True) as study:
+        with open_stored(location, create=True) as study:
             identities.append(study.store.identity())
 
     threads = [threading.Thread(target=create) for _ in range(4)]

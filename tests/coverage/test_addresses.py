@@ -22,7 +22,7 @@ from topiccrawl.sampling.default_pages import is_default_page
 from topiccrawl.sampling.names import Namer
 from topiccrawl.sampling.probing import ProbeMiddleware
 from topiccrawl.sampling.ranges import read_ranges
-from topiccrawl.study import Page, Skip, open_study
+from topiccrawl.storage import Page, Skip, open_stored
 
 
 def has_loopback_block():
@@ -133,7 +133,7 @@ def test_reverse_dns_names_addresses_but_is_never_asked_about_loopback(tmp_path,
 
     monkeypatch.setattr(socket, "gethostbyaddr", name_server)
     sites = ["192.0.2.1:8080", "192.0.2.2", "127.77.0.9", "named.test"]
-    with open_study(tmp_path / "s.sqlite", create=True) as study:
+    with open_stored(tmp_path / "s.sqlite", create=True) as study:
         names = study.documents("names")
         asyncio.run(Namer(None, reverse_dns=False).name_sites(sites, names))
         assert not asked

@@ -16,8 +16,8 @@ from topiccrawl.errors import UserError
 from topiccrawl.sites.registry import change_seeds
 from topiccrawl.sites.seed import parse_seed
 from topiccrawl.sites.seed_lists import read_seeds
-from topiccrawl.study import Page, open_study
-from topiccrawl.study.crawls import MEMBERS
+from topiccrawl.storage import Page, open_stored
+from topiccrawl.storage.crawls import MEMBERS
 from topiccrawl.urls.addresses import page_key
 
 HUB = "http://hub.test/St._John's_Inc."
@@ -78,7 +78,7 @@ def test_json_is_all_that_is_printed_or_written(study, tmp_path, tmp_path_factor
 
 def test_a_sample_from_the_collections_own_seeds_is_refused(study, tmp_path):
     def with_seeds(*names):
-        with open_study(path := tmp_path / f"{len(names)}{names[0]}.sqlite", create=True) as made:
+        with open_stored(path := tmp_path / f"{len(names)}{names[0]}.sqlite", create=True) as made:
             made.documents("crawls").put({MEMBERS: {}})
             made.put_pages([Page("a.test/", "http://a.test/", "a.test")])
             change_seeds(made.of(MEMBERS), list(map(parse_seed, names)), [])

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from topiccrawl.sampling.sample import Lead, Sample
 from topiccrawl.sampling.sampler import MAX_OVERLAP, Limits, Sampler
 from topiccrawl.sampling.stored import Design, SampleLog, sampled_pages
-from topiccrawl.study import Link, Page, Skip, open_study
+from topiccrawl.storage import Link, Page, Skip, open_stored
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 
@@ -24,7 +24,7 @@ def draw(tmp_path_factory):
     def draw(web, starts, max_pages, *, forgetful=False, seed=0, per_sample=None, per_site=None, levels=None):
         """`web` gives a URL's links, or the URL that it redirects to. A forgetful sampler dies after each fetch."""
         limits = Limits(max_pages, per_sample, per_site, levels, 10, lambda _: True)
-        with open_study(folder / f"{next(numbers)}.sqlite", create=True) as study:
+        with open_stored(folder / f"{next(numbers)}.sqlite", create=True) as study:
             sampler, asked = None, []
             while True:
                 if forgetful or sampler is None:

@@ -11,7 +11,7 @@ from support.web import crawl, crawl_arguments, page, redirect, serve
 from topiccrawl.errors import UserError
 from topiccrawl.sampling.arguments import SampleArguments
 from topiccrawl.sampling.stored import sampled_pages
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 MANY_AT_ONCE = {"CONCURRENT_REQUESTS_PER_DOMAIN": 16}
 
@@ -26,7 +26,7 @@ def tree(url):
 
 
 def samples_of(path):
-    with open_study(path) as study:
+    with open_stored(path) as study:
         return {(member.sample, member.level, member.url) for member in sampled_pages(study)}
 
 
@@ -54,7 +54,7 @@ def test_levels_are_strict_and_a_killed_crawl_resumes_to_the_same_sample(tmp_pat
         assert refused.returncode == 1 and "another value of seeds" in refused.stderr
         crawl("coverage", killed, web.url, MANY_AT_ONCE, max_pages=230)
     assert samples_of(killed) > samples_of(clean) and len(samples_of(killed)) == 230
-    with open_study(clean) as study:
+    with open_stored(clean) as study:
         assert all(len(stored.links) == 6 for stored in study.pages(links=True))
         assert len(list(study.sites())) == 5
 

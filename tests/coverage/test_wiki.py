@@ -12,7 +12,7 @@ from support.web import crawl, is_about_server, replay
 from topiccrawl.analysis.coverage.estimates import estimate
 from topiccrawl.analysis.coverage.measuring import measure_coverage
 from topiccrawl.sampling.stored import sampled_pages
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 STARTS = [
     f"http://schools.test/wiki/{name}" for name in ("Chemistry", "Music", "Africa", "Football", "Computer")
@@ -24,7 +24,7 @@ def test_known_coverage_is_estimated(shared, tmp_path):
     with replay(shared / "webs/wiki.warc.gz", "--log", log) as proxy:
         settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": 16}
         crawl("coverage", study, proxy, settings, seeds=",".join(STARTS), pages_per_sample=1000)
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         members = list(sampled_pages(opened))
     assert list(Counter(member.sample for member in members).values()) == [1000] * 5
     least_level = {member.url: member.level for member in sorted(members, key=lambda member: -member.level)}

@@ -19,8 +19,8 @@ import requests
 from support.programs import command, environment, is_alive, require, wait_until
 from support.web import crawl, crawl_arguments, serve, site
 from topiccrawl.expansion.by_strength import ByStrength
-from topiccrawl.study import open_study
-from topiccrawl.study.workers import running
+from topiccrawl.storage import open_stored
+from topiccrawl.storage.workers import running
 
 PAGES = site("a.org", 1000, {"http://b.org/": 3})
 SLOWLY = {"DOWNLOAD_DELAY": 0.05}
@@ -29,12 +29,12 @@ import threading
 import time
 from pathlib import Path
 from topiccrawl.rules.candidate import Candidate
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 class Endless:
     def process_item(self, item):
         if isinstance(item, Candidate):
-            for _ in open_study("s.sqlite").pages():
+            for _ in open_stored("s.sqlite").pages():
                 Path("judging").touch()
                 time.sleep(600)
         return item
@@ -98,7 +98,7 @@ def alone(study):
     """A copy of the study's file without its journal, which must hold nothing."""
     journal = Path(f"{study}-wal")
     assert not journal.exists() or journal.stat().st_size == 0
-    return open_study(shutil.copy(study, study.with_name("copy.sqlite")))
+    return open_stored(shutil.copy(study, study.with_name("copy.sqlite")))
 
 
 def assert_stopped_in_order(study, pages=10):
@@ -249,14 +249,14 @@ def test_the_workbench_stops_a_crawl_that_a_terminal_has_started(study, web):
 @pytest.mark.parametrize("ending", ["Stop", "SIGINT SIGINT", "SIGHUP SIGHUP"])
 def test_the_workbenchs_own_crawl_ends_with_stop_and_with_the_workbench(study, web, ending):
     crawl("forward", study, web.url, seeds="http://a.org/", pages_per_site=1000, max_pages=3)
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         record = opened.documents("crawls").get("sites")
         del record["arguments"]["max_pages"]
         opened.documents("crawls").put({"sites": record})
     with workbench(study, web) as (process, press), held_open(study):
         press("resume")
         wait_for_pages(web)
-        with open_study(study) as opened:
+        with open_stored(study) as opened:
             crawling = psutil.Process(running(opened)[0].pid)
         if ending == "Stop":
             press("stop")

@@ -13,7 +13,7 @@ from support.frameworks import framework_scripts
 from support.programs import export, require
 from support.web import crawl as crawl_without_browser
 from support.web import page, redirect, serve, site
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 SCRIPT, JSON = {"Content-Type": "text/javascript"}, {"Content-Type": "application/json"}
 #: The three pages of each app and of its static twin, with their links to other sites.
@@ -232,7 +232,7 @@ def test_every_kind_of_crawl_draws_in_a_later_run_what_it_left_undrawn(browser, 
         crawl(spider, study, web.url, {"RENDER_BROWSER": "none"}, seeds="http://a.org/", **arguments)
         assert "http://a.org/app.js" not in web.asked()
         crawl(spider, study, web.url)
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert [link.site for link in opened.get_pages(["a.org/app"], links=True)["a.org/app"].links] == [
             "drawn.org"
         ]

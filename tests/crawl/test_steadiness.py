@@ -12,7 +12,7 @@ import pytest
 
 from support.programs import command, environment, export, topiccrawl, wait_until
 from support.web import crawl, crawl_arguments, page, redirect, serve, site
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 SEEDS = "http://cs.a.edu/,http://cs.b.edu/"
 MEMBERS = {"seeds": SEEDS, "min_links": 3, "pages_per_site": 12}
@@ -37,7 +37,7 @@ PAGES = made_up_web()
 
 
 def web_of(study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         sites = [(one.site, one.status, one.reason, one.pages, one.crawl_state) for one in opened.sites()]
         return sites, list(opened.links())
 
@@ -150,7 +150,7 @@ def test_examples_of_over_16_megabytes_fit_into_mongodb(mongodb_uri):
     from topiccrawl.focus.topic import Topic
 
     topic = Topic(saved_pages=[random.Random(0).randbytes(17_000_000).hex()])
-    with open_study(mongodb_uri, create=True) as opened:
+    with open_stored(mongodb_uri, create=True) as opened:
         topic.store(opened.of("topic:large"))
         assert Topic.stored(opened.of("topic:large")) == topic
 
@@ -263,7 +263,7 @@ def test_ctrl_c_stops_a_crawl_that_is_judging(tmp_path, study):
         run.send_signal(signal.SIGINT)
         assert run.wait(60) == 130
         assert "same command again" in run.stderr.read()
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert len(list(opened.pages())) == 24
 
 

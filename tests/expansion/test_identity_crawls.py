@@ -7,7 +7,7 @@ import pytest
 
 from support.programs import topiccrawl
 from support.web import crawl, redirect, serve
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 TEXT = "<p>We study coral reefs, coral bleaching and the restoration of lagoon habitats.</p>"
 LANGUAGES = ("en", "de", "fr", "es", "zh")
@@ -86,7 +86,7 @@ def run(folder, admit):
             hops=1,
             ignore="/private/,secret.org",
         )
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         sites = {site.site: site for site in opened.sites()}
         links = {link.target: link.weight for link in opened.links(source="seed.org")}
     members = {name for name, site in sites.items() if site.status == "included"}

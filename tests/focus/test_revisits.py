@@ -6,8 +6,8 @@ from support.programs import export
 from support.topical_web import made_up_texts
 from support.web import HTML, crawl, serve
 from topiccrawl.focus.monitor import has_changed, is_due, merge
-from topiccrawl.study import Page, Skip, open_study
-from topiccrawl.study.records import timestamp
+from topiccrawl.storage import Page, Skip, open_stored
+from topiccrawl.storage.records import timestamp
 
 TEXTS = [text for _, text in made_up_texts(["volcano"], 8)]
 
@@ -55,7 +55,7 @@ def test_a_later_run_keeps_only_what_is_new_or_changed(tmp_path):
     assert "Revisited: 2 changed, 2 unchanged, 1 not found." in done.stderr
     assert not web.asked()
     assert {row["url"][13:] for row in export(study, "pages", "--since", since)} == {"/", "/edited", "/new"}
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         visits = {visit.url[13:]: visit for visit in opened.visits(text=True)}
     assert (visits["/copy"].skip, visits["/copy"].detail) == (
         Skip.DUPLICATE,

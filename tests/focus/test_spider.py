@@ -15,7 +15,7 @@ from support.topical_web import made_up_texts, news_web
 from support.web import crawl, crawl_arguments, redirect, serve
 from topiccrawl.errors import UserError
 from topiccrawl.focus.corrections import correct_pages, corrections_of
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 from topiccrawl.urls.addresses import host_of, page_key
 
 LABELS = ["volcano", "cricket", "opera", "banking", "baking", "sailing"]
@@ -33,7 +33,7 @@ def article(text, *hrefs):
 
 
 def stored(study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return {page.url: page for page in opened.pages(text=True)}
 
 
@@ -81,7 +81,7 @@ def test_why_explains_a_fetched_link_and_a_waiting_one(by_keywords):
     study, _ = by_keywords
     last = max((page for page in stored(study).values() if page.relevant), key=lambda page: page.turn)
     assert "raised by" in topiccrawl("why", study, last.url).stdout
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         linked = {link.url for page in opened.pages(links=True) for link in page.links}
     answer = topiccrawl("why", study, min(linked & set(WEB.topics["opera"]) - set(stored(study)))).stdout
     assert "not visited" in answer
@@ -129,7 +129,7 @@ def test_corrections_stand_and_belong_to_their_topic(by_keywords, proxy, tmp_pat
     assert "Marked 1 page as relevant to volcanoes" in topiccrawl("include", study, sheet, "--page").stderr
     crawl("focused", study, proxy, name="volcanoes", max_pages=65)
     assert relevant(study) & {good, other} == {other}
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert corrections_of(opened, "opera") == {}
         with pytest.raises(UserError, match="has no page http://nowhere"):
             correct_pages(opened.topic(), {good: "", "http://nowhere.test/": ""}, True)

@@ -9,7 +9,7 @@ from topiccrawl.analysis.institutions.folder import check_comparison_folder, wri
 from topiccrawl.analysis.institutions.networks import build_networks
 from topiccrawl.analysis.institutions.report import reading_summary, why_empty
 from topiccrawl.errors import UserError
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 
 FIRST = Work(1, ["A Univ", "B Univ"])
 SECOND = Work(2, ["C Univ", "A Univ"], cites=[FIRST])

@@ -11,7 +11,7 @@ from support.programs import topiccrawl
 from topiccrawl.analysis.institutions.networks import build_networks
 from topiccrawl.analysis.institutions.registry import read_registry
 from topiccrawl.errors import UserError
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 
 DUMP = [
     ror_record(

@@ -21,7 +21,7 @@ from support import exports
 from support.exports import Work, saved
 from support.programs import topiccrawl
 from topiccrawl.analysis.institutions.networks import build_networks
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 
 NAMES = {name[0]: name for name in ("Alder", "Birch", "Cedar", "Dune", "Elm", "Fir", "Hill")}
 TABLE = """name,type,region,site

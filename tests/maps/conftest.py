@@ -5,7 +5,7 @@ import networkx as nx
 import pytest
 
 from topiccrawl.analysis import map_source, write_map
-from topiccrawl.study import Page, Site, SiteLink, open_study
+from topiccrawl.storage import Page, Site, SiteLink, open_stored
 
 TOPICS = {
     "birds": "warbler migration nesting plumage",
@@ -50,7 +50,7 @@ def fill_study():
             Site("alone.org", "seed", "seed", 0, "seed", 0, "blocked"),
             Site("ads.com", "rejected", "forward", reason="commercial"),
         ]
-        with open_study(location, create=True) as study:
+        with open_stored(location, create=True) as study:
             study.put_pages(pages)
             study.replace_web(sites, links)
         return location

@@ -10,7 +10,7 @@ import pytest
 from support.programs import topiccrawl
 from topiccrawl.analysis.commands.map import map_command
 from topiccrawl.errors import UserError
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 RING = [f"n{node},n{(node + 1) % 30},0.{share}" for node in range(30) for share in (1, 2, 3)]
 
@@ -109,7 +109,7 @@ def test_a_name_follows_its_members_when_the_numbers_change(tmp_path, second_fol
 
 def test_sites_are_selected_and_coloured_by_class_and_by_topic(fill_study, tmp_path):
     study, out = str(fill_study(tmp_path / "study.sqlite")), tmp_path / "map"
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         pages = list(opened.pages(text=True))
         for page in pages:
             page.predicted = "drink" if page.site.startswith("tea") else "science"

@@ -19,7 +19,7 @@ from topiccrawl.analysis.terms.keywords import community_keywords
 from topiccrawl.analysis.terms.vocabulary import Vocabulary
 from topiccrawl.errors import UserError
 from topiccrawl.sites.tags import set_tags
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 
 @settings(max_examples=40, derandomize=True)
@@ -40,7 +40,7 @@ def test_terms_are_counted_in_sites_with_their_denominators(study_path):
 
 
 def test_a_tags_value_is_compared_with_all_other_members(study_path, tmp_path):
-    with open_study(shutil.copy(study_path, tmp_path / "tagged.sqlite")) as study:
+    with open_stored(shutil.copy(study_path, tmp_path / "tagged.sqlite")) as study:
         set_tags(study, {f"stars{number}.org": {"Sector": "sky"} for number in range(4)})
         table = term_table(study, "sector").set_index("term")
         assert table.loc["nebula"].tolist()[:5] == ["sky", 4, 4, 2, 14] and set(table.group) == {"sky"}
@@ -109,7 +109,7 @@ def test_a_copy_without_text_has_the_same_names_and_no_terms(study_path, study_m
     topiccrawl("copy", study_path, tmp_path / "public.sqlite", "--no-text")
     assert map_source(tmp_path / "public.sqlite").communities.equals(study_map.communities)
     assert map_source(tmp_path / "public.sqlite", MapOptions(resolution=0.001)).communities.keywords[1] == ""
-    with open_study(tmp_path / "public.sqlite") as study, pytest.raises(UserError, match="without text"):
+    with open_stored(tmp_path / "public.sqlite") as study, pytest.raises(UserError, match="without text"):
         term_table(study)
 
 

@@ -8,7 +8,7 @@ from support.web import crawl, serve
 from topiccrawl.reports.markdown import as_markdown
 from topiccrawl.reports.page_table import PageTable
 from topiccrawl.reports.selection import PageFilter, period
-from topiccrawl.study import Page, open_study
+from topiccrawl.storage import Page, open_stored
 
 TEXTS = [text for _, text in made_up_texts(["volcano"], 5)]
 CHINESE = "火山喷发以后，附近的居民都离开了自己的家，研究人员每天都在测量山顶的温度和气体。" * 3
@@ -32,7 +32,7 @@ def study(tmp_path_factory):
     location = tmp_path_factory.mktemp("corpus") / "study.sqlite"
     with serve(pages) as web:
         crawl("forward", location, web.url, seeds="http://a.test/,http://b.test/", hops=0)
-    with open_study(location) as opened:
+    with open_stored(location) as opened:
         stored = list(opened.pages(text=True, links=True))
         for page in stored:
             page.predicted = "report" if page.author else "front"
@@ -41,7 +41,7 @@ def study(tmp_path_factory):
 
 
 def urls(study, **wanted):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return [row[0].removeprefix("http://") for row in PageTable(opened, PageFilter(**wanted))]
 
 

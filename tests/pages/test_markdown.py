@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.reports.markdown_text import markdown_of
-from topiccrawl.study import Page
-from topiccrawl.study.rows import page_row, row_page
+from topiccrawl.storage import Page
+from topiccrawl.storage.rows import page_row, row_page
 
 RENDER = MarkdownIt("commonmark").enable("table").render
 

@@ -14,7 +14,7 @@ from topiccrawl.sites.curation import decide
 from topiccrawl.sites.naming import choice_of
 from topiccrawl.sites.registry import change_seeds
 from topiccrawl.sites.seed import parse_seed
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 
 def lacking(told, *facts):
@@ -38,7 +38,7 @@ def test_the_judge_the_unread_the_budgets_and_the_communities_are_told(studies):
 
 
 def test_includes_excludes_and_confirmations_add_up(studies, tmp_path):
-    with open_study(path := shutil.copy(studies["learned"], tmp_path)) as study:
+    with open_stored(path := shutil.copy(studies["learned"], tmp_path)) as study:
         for names, include in (([*STRANGERS[:2], *PEERS[:3]], True), (STRANGERS[2:7], False)):
             decide(study, list(map(choice_of, names)), include)
         change_seeds(study.shown, [parse_seed("later.org")], [])
@@ -70,7 +70,7 @@ def test_a_back_step_that_found_nothing_is_told(studies, web, tmp_path):
 
 def outcome(path):
     """All that the commands must bring back. Reasons differ, as they have the dates of decisions."""
-    with open_study(path) as study:
+    with open_stored(path) as study:
         columns, rows = EXPORTS["sites"](study, Selection())
         sites = [
             {name: cell for name, cell in zip(columns, row, strict=True) if name != "reason"} for row in rows
@@ -118,7 +118,7 @@ def test_the_totals_of_all_crawls_are_named_where_they_differ(studies, web, tmp_
     path = shutil.copy(studies["seeds only"], tmp_path)
     assert "Over all crawls" not in describe_methods(path).paragraph
     crawl("focused", path, web, seeds=f"http://{PEERS[0]}/", topic="coral reef", max_pages=3)
-    with open_study(path) as study:
+    with open_stored(path) as study:
         pages = len(list(EXPORTS["pages"](study, Selection(pages=PageFilter(among_all=True)))[1]))
         skipped = len(list(EXPORTS["skipped"](study, Selection())[1]))
     assert f"the study holds {pages} pages and {skipped} URL" in describe_methods(path).paragraph

@@ -20,7 +20,7 @@ from topiccrawl.reports.selection import PageFilter
 from topiccrawl.sites.curation import decide, merge, withdraw
 from topiccrawl.sites.naming import choice_of
 from topiccrawl.sites.tags import set_tags
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 from topiccrawl.workbench.app import create_app
 from topiccrawl.workbench.bench import Bench
 
@@ -58,7 +58,7 @@ def on_screen(path):
 
 
 def decided(path, acts):
-    with open_study(path) as study:
+    with open_stored(path) as study:
         ruled = {row["site"]: row for row in table(study, "sites")}
         for act, *names in acts:
             with suppress(UserError):  # Such as an undo when there is nothing to undo.
@@ -78,7 +78,7 @@ def test_every_number_is_the_tables(studies, tmp_path_factory, way, acts):
     ruled = decided(path, acts)
     page = lxml.html.fromstring(study_report(path))
     told = " ".join(page.get_element_by_id("paragraph").text_content().split())
-    with open_study(path) as study:
+    with open_stored(path) as study:
         sites, links, pages, skipped = (table(study, name) for name in ("sites", "links", "pages", "skipped"))
         stored, merges = table(study, "pages", pages=PageFilter(among_all=True)), table(study, "merges")
         summary, entries = "\n".join(verdict_lines(study)), len(study.log)

@@ -26,9 +26,9 @@ from topiccrawl.sites.corpus import Corpus
 from topiccrawl.sites.curation import decide
 from topiccrawl.sites.naming import choice_of
 from topiccrawl.sites.tags import set_tags
-from topiccrawl.study import open_study
-from topiccrawl.study.copying import copy_study
-from topiccrawl.study.log import collection_of
+from topiccrawl.storage import open_stored
+from topiccrawl.storage.copying import copy_study
+from topiccrawl.storage.log import collection_of
 from topiccrawl.text.emails import without_emails
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -36,16 +36,16 @@ IN_DECISIONS = "which was not blind, 2 coders agreed for 1 of 1 site"
 
 
 def test_the_report_loads_nothing_and_shows_the_checks(studies, tmp_path):
-    with open_study(path := shutil.copy(studies["learned"], tmp_path)) as study:
+    with open_stored(path := shutil.copy(studies["learned"], tmp_path)) as study:
         draw(study, 20)
     for coder in ("Ann", MARKUP):
-        with open_study(path, coder=coder) as study:
+        with open_stored(path, coder=coder) as study:
             drawn = coding_of(study).sample.urls
             give_answers(study, {name: Belongs.YES if name in PEERS else Belongs.NO for name in drawn})
             set_tags(study, {PEERS[0]: {"sector": coder}, PEERS[1]: {"sector": "sea"}}, note=MARKUP)
             decide(study, [choice_of(PEERS[0])], True)
             check = current_check(study)
-    with open_study(path) as study:
+    with open_stored(path) as study:
         core = measure_robustness(study).core
     topiccrawl("report", path, "--out", tmp_path / "new" / "report.html")
     with chromium() as browser, offline_page(browser, tmp_path / "new" / "report.html", width=380) as shown:
@@ -67,11 +67,11 @@ def test_the_report_loads_nothing_and_shows_the_checks(studies, tmp_path):
 
 
 def test_the_report_opens_with_the_weak_points_of_a_check(studies, tmp_path):
-    with open_study(path := shutil.copy(studies["learned"], tmp_path)) as study:
+    with open_stored(path := shutil.copy(studies["learned"], tmp_path)) as study:
         draw(study, 100)
         drawn = sorted(coding_of(study).sample.urls)
     for coder, wrong in (("Ann", []), ("Bo", [*PEERS[:4], *STRANGERS[:4]])):
-        with open_study(path, coder=coder) as study:
+        with open_stored(path, coder=coder) as study:
             answered = (name for name in drawn if name != STRANGERS[-1])
             give_answers(
                 study,
@@ -81,7 +81,7 @@ def test_the_report_opens_with_the_weak_points_of_a_check(studies, tmp_path):
     for caution in ("no answer on 1 drawn site", "coders often disagree", "8 conflicts between its coders"):
         assert caution in cautions
     assert "cannot rule out" not in cautions
-    with open_study(path) as study:
+    with open_stored(path) as study:
         check = current_check(study)
         decide(study, [choice_of(PEERS[0])], False)
         draw(study, 100)
@@ -118,7 +118,7 @@ def test_neither_copy_nor_report_has_an_address_a_first_line_or_a_profile(tmp_pa
     }
     with serve(pages) as server:
         crawl("forward", old := tmp_path / "old.sqlite", server.url, seeds="http://a.org/", admit=None)
-    with open_study(old) as study:
+    with open_stored(old) as study:
         decide(study, [choice_of("b.org", "ask innote@a.org")], True)
         report = study_report(old)
         study.log.record(
@@ -130,7 +130,7 @@ def test_neither_copy_nor_report_has_an_address_a_first_line_or_a_profile(tmp_pa
     assert [one for one in secrets if one.encode() in everything_in(old)] == secrets
     assert [one for one in secrets if one.encode() in everything_in(public)] == []
     assert [one for one in secrets if one in report] == [] and "ask [e-mail address]" in report
-    with open_study(public) as copy:
+    with open_stored(public) as copy:
         assert [len(list(Corpus(copy).pages())), len(list(history(copy)))] == sizes
         undo(copy, 1)
         assert not copy.get_sites(["b.org"])["b.org"].decided

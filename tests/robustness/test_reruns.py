@@ -19,9 +19,9 @@ from topiccrawl.reports.history import undo
 from topiccrawl.reports.repeating import questions_of
 from topiccrawl.sites.curation import decide
 from topiccrawl.sites.naming import choice_of
-from topiccrawl.study import open_study
-from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.study.store import BLOBS, DOCUMENTS, LINKS, VERDICTS, VISITS
+from topiccrawl.storage import open_stored
+from topiccrawl.storage.crawls import MEMBERS
+from topiccrawl.storage.store import BLOBS, DOCUMENTS, LINKS, VERDICTS, VISITS
 
 FULL_SPEED = ("-s", "DOWNLOAD_DELAY=0")
 #: Only a.org links to own.org, and only b.org to near.org, by one page too few. Nothing of near.org is read.
@@ -49,7 +49,7 @@ def crawled(linked_web, tmp_path_factory):
 
 @pytest.fixture
 def study(crawled, tmp_path):
-    with open_study(shutil.copy(crawled, tmp_path / "s.sqlite")) as opened:
+    with open_stored(shutil.copy(crawled, tmp_path / "s.sqlite")) as opened:
         yield opened
 
 
@@ -69,7 +69,7 @@ def support_column(study):
 
 
 def members_of(path):
-    with open_study(path) as opened:
+    with open_stored(path) as opened:
         return {one.site for one in opened.members()}
 
 
@@ -143,7 +143,7 @@ def test_a_decision_puts_the_result_out_of_date_until_it_is_undone(study):
 def test_a_copy_in_mongodb_keeps_the_result_and_gives_the_same(study, mongodb_uri):
     result = measure_robustness(study)
     topiccrawl("copy", study.location, mongodb_uri)
-    with open_study(mongodb_uri) as copy:
+    with open_stored(mongodb_uri) as copy:
         assert stored_robustness(copy) == result
         assert measure_robustness(copy).reruns == result.reruns
 
@@ -166,7 +166,7 @@ def test_of_many_seeds_a_seeded_sample_is_left_out(study):
 
 def test_a_study_without_a_finished_crawl_is_refused(study, tmp_path):
     with (
-        open_study(tmp_path / "new.sqlite", create=True) as new,
+        open_stored(tmp_path / "new.sqlite", create=True) as new,
         pytest.raises(UserError, match="no crawl of"),
     ):
         measure_robustness(new)
@@ -197,7 +197,7 @@ def test_the_back_steps_use_the_stored_answers(tmp_path):
         community.expand(tmp_path / "s.sqlite", web.url, *options, cwd=tmp_path)
         line = ["expand", f"http://{community.S1}/", "--study", "fresh.sqlite", "-a", "admit=strength"]
         topiccrawl(*line, *options, *FULL_SPEED, proxy=web.url, cwd=tmp_path)
-    with open_study(tmp_path / "s.sqlite") as study:
+    with open_stored(tmp_path / "s.sqlite") as study:
         result = measure_robustness(study)
     assert not (result.control.left or result.control.joined or result.has_own_filters)
     _, without_second, _, looser = result.reruns
@@ -230,7 +230,7 @@ def test_the_judge_with_a_users_sign_and_filter_gives_what_a_fresh_crawl_does(tm
         for name, seeds in (("s", SEEDS), ("fresh", SEEDS[:2])):
             given = ",".join(f"http://{seed}/" for seed in seeds)
             crawl("forward", f"{name}.sqlite", web.url, settings, cwd=tmp_path, seeds=given, admit=None)
-    with open_study(tmp_path / "s.sqlite") as study:
+    with open_stored(tmp_path / "s.sqlite") as study:
         result = measure_robustness(study)
     assert not (result.control.left or result.control.joined)
     assert result.weightiest.variant.seed == SEEDS[2]

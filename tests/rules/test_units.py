@@ -7,7 +7,7 @@ from topiccrawl.rules.evidence import kind_obstacle, vote_of
 from topiccrawl.rules.kinds import kind_of_address, stated_kind
 from topiccrawl.rules.units import Units
 from topiccrawl.sites.counting import TallyCounter
-from topiccrawl.study import Link, Page, Site
+from topiccrawl.storage import Link, Page, Site
 from topiccrawl.text.names import is_personal_name
 from topiccrawl.urls.sites import site_of
 

@@ -10,7 +10,7 @@ from topiccrawl.scholar.exports import described, moves
 from topiccrawl.scholar.homepages import as_homepage
 from topiccrawl.scholar.labelling.model import open_model
 from topiccrawl.scholar.table import fill_scholars, scholar_called, scholar_rows, scholars_of
-from topiccrawl.study import Page, Site, open_study
+from topiccrawl.storage import Page, Site, open_stored
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 
@@ -28,7 +28,7 @@ def store(study, *stories):
 
 @pytest.fixture
 def study(tmp_path):
-    with open_study(tmp_path / "study.sqlite", create=True) as opened:
+    with open_stored(tmp_path / "study.sqlite", create=True) as opened:
         store(opened, STORY)
         yield opened
 
@@ -148,7 +148,7 @@ def test_a_member_is_found_without_reading_the_others(tmp_path, monkeypatch):
         "topiccrawl.scholar.table.as_homepage",
         lambda page, model: read.append(page.site) or as_homepage(page, model),
     )
-    with open_study(tmp_path / "study.sqlite", create=True) as study:
+    with open_stored(tmp_path / "study.sqlite", create=True) as study:
         study.put_pages(pages)
         study.replace_web([Site(page.site, "seed", url=page.url) for page in pages], [])
         for person in ("ann reed", "www.reed.example"):

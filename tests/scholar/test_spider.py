@@ -11,7 +11,7 @@ from topiccrawl.pipelines.scholar import ScholarPipeline
 from topiccrawl.scholar.folders import home_of, lies_under, owners_home
 from topiccrawl.scholar.labelling.model import open_model
 from topiccrawl.scholar.table import fill_scholars, member_profile
-from topiccrawl.study import Page, open_study
+from topiccrawl.storage import Page, open_stored
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 
@@ -132,7 +132,7 @@ def test_a_members_profile_takes_in_their_cv_and_gives_the_tables_and_the_map(tm
     web[f"{site}/"] += '<h3 class="author__name">Ann Reed</h3><a href="mailto:x7@harlow.example">Email</a>'
     with serve(web) as served:
         crawl("forward", study, served.url, seeds=f"{site}/,http://polar.example/", hops=0)
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         profiles = {member.site: member_profile(opened, member) for member in opened.members()}
     assert (profiles["reed.example"]["title"], profiles["polar.example"]) == ("Lecturer", None)
     assert [row["email"] for row in export(study, "scholars")] == ["x7@harlow.example"]
@@ -179,7 +179,7 @@ def test_the_pipeline_in_another_spider_and_the_command_on_its_study_agree(tmp_p
         crawl("forward", study, web.url, {"SCHOLAR_PROFILES": 1}, seeds=f"{SITE}/", hops=0)
     during = export(study, "scholars")
     assert sorted(row["name"] for row in during) == ["Ann Reed", "Wei Wang", "Wei Wang"]
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert (
             opened.get_pages([key := page_key(f"{SITE}/~reed/")])[key].notes["scholar"]["name"] == "Ann Reed"
         )
@@ -201,7 +201,7 @@ def test_pages_that_another_crawl_stored_lead_on_to_homepages_elsewhere(tmp_path
 
 
 def found_among(pages, folder):
-    with open_study(folder / "study.sqlite", create=True) as study:
+    with open_stored(folder / "study.sqlite", create=True) as study:
         parsed = ((url, parse_page(url, body)) for url, body in pages.items())
         study.put_pages(
             [

@@ -14,8 +14,8 @@ from topiccrawl.reports.link_sentences import LinkSentences
 from topiccrawl.reports.links_between import links_between, links_to
 from topiccrawl.sites.counting import TallyCounter
 from topiccrawl.sites.tally import site_links, store_tally
-from topiccrawl.study import Page, Site, open_study
-from topiccrawl.study.copying import copy_study
+from topiccrawl.storage import Page, Site, open_stored
+from topiccrawl.storage.copying import copy_study
 
 BODY = "<p>The divers counted fewer corals than the year before, and the water was warmer than ever measured.</p>"
 
@@ -80,7 +80,7 @@ def test_links_count_for_the_site_that_owns_them_and_a_template_is_shown_once(tm
     for page in pages:
         counter.add(page, page.links)
     tally = counter.total({said[5]: "http://b.org/far"}, lambda *_: False)
-    with open_study(tmp_path / "s.sqlite", create=True) as study:
+    with open_stored(tmp_path / "s.sqlite", create=True) as study:
         study.put_pages(pages)
         store_tally(study, tally)
         study.replace_web(sites, site_links([tally], sites))
@@ -97,7 +97,7 @@ def test_links_count_for_the_site_that_owns_them_and_a_template_is_shown_once(tm
 
 
 def test_why_two_sites_are_linked(crawled):
-    with open_study(crawled) as study:
+    with open_stored(crawled) as study:
         lines = explain_links(study, "algae.org", f"http://www.{FAR}/3")
         assert lines[:3] == [
             f"algae.org -> {FAR}: strength 2, from 2 of 6 pages read (complete)",
@@ -117,12 +117,12 @@ def test_a_study_of_format_2_has_the_sentences_and_its_copy_without_text_has_non
         columns, rows = EXPORTS["page-links"](study, Selection(external=True))
         return {row[columns.index("context")] for row in rows}
 
-    released = Path(__file__).parents[1] / "study" / "data" / "format-2.sqlite"
-    with open_study(shutil.copy(released, tmp_path)) as study:
+    released = Path(__file__).parents[1] / "storage" / "data" / "format-2.sqlite"
+    with open_stored(shutil.copy(released, tmp_path)) as study:
         assert "See visit algae.org." in contexts(study)
         for link in study.links():
             assert links_between(study, link.source, link.target).weight == link.weight
         copy_study(study, str(tmp_path / "bare.sqlite"), lambda *_: None, keep_text=False)
-    with open_study(tmp_path / "bare.sqlite") as bare:
+    with open_stored(tmp_path / "bare.sqlite") as bare:
         assert contexts(bare) == {""}
         assert links_between(bare, "atoll.org", "algae.org").pages == 2

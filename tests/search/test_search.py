@@ -19,8 +19,8 @@ from topiccrawl.reports.exports import EXPORTS, Selection
 from topiccrawl.search import search
 from topiccrawl.search.query import parse_query
 from topiccrawl.sites.tags import stored_tags
-from topiccrawl.study import Page, is_mongodb, open_study
-from topiccrawl.study.copying import copy_study
+from topiccrawl.storage import Page, is_mongodb, open_stored
+from topiccrawl.storage.copying import copy_study
 
 TEXTS = [
     "A Diffusion-Policy for robots.\nRobotics at the CAFÉ, by Smith¹ and O'Brien.",
@@ -42,7 +42,7 @@ def pages_of(texts, site="a.org", fetched_at=""):
 
 @pytest.fixture(scope="module")
 def languages(tmp_path_factory):
-    with open_study(tmp_path_factory.mktemp("languages") / "study.sqlite", create=True) as study:
+    with open_stored(tmp_path_factory.mktemp("languages") / "study.sqlite", create=True) as study:
         study.put_pages(pages_of(TEXTS))
         yield study
 
@@ -50,7 +50,7 @@ def languages(tmp_path_factory):
 @pytest.fixture(params=["sqlite", "mongodb"])
 def empty(request, tmp_path):
     location = tmp_path / "s.sqlite" if request.param == "sqlite" else request.getfixturevalue("mongodb_uri")
-    with open_study(location, create=True) as study:
+    with open_stored(location, create=True) as study:
         yield study
 
 
@@ -214,7 +214,7 @@ def test_the_index_follows_decisions(study):
 
 def test_hits_become_a_tag_counts_and_a_corpus(study):
     assert f"visit [{FAR}]" in run("search", study, FAR, "--tag", "links=far").stdout
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert stored_tags(opened) == {site: {"links": "far"} for site in ("algae.org", "sponge.org")}
     tagged, others = rows("search", study, FAR, "--by", "links")
     assert list(tagged.values()) == ["far", "4", "12", "2", "2", "0"]
@@ -239,9 +239,9 @@ def test_a_damaged_or_deleted_index_is_made_again(study, damage):
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_study_of_an_earlier_format_is_searched_and_not_changed(version, tmp_path):
-    released = Path(__file__).parents[1] / "study" / "data" / f"format-{version}.sqlite"
+    released = Path(__file__).parents[1] / "storage" / "data" / f"format-{version}.sqlite"
     study = Path(shutil.copy(released, tmp_path))
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         result = search(opened, "link OR coral")
         assert (
             0 < result.total.hits <= result.total.pages == len(list(EXPORTS["pages"](opened, Selection())[1]))
@@ -256,7 +256,7 @@ def test_the_index_goes_to_the_cache_where_it_cannot_stand_beside_the_study(stud
 
 
 def test_a_copy_without_text_has_no_index(study, tmp_path):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         search(opened, "coral")
         copy_study(opened, str(tmp_path / "bare" / "copy.sqlite"), lambda *_: None, keep_text=False)
     with pytest.raises(UserError, match="copy without text"):

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from support.programs import topiccrawl
 from support.web import page
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 S1, S2 = "cs.s1.edu", "cs.s2.edu"
 SEEDS = f"http://{S1}/,http://{S2}/"
@@ -68,7 +68,7 @@ def expand(study, proxy, *options, check=True, cwd=None, **variables):
 
 
 def sites_of(study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return {site.site: site for site in opened.sites()}
 
 

@@ -5,7 +5,7 @@ import io
 import json
 from dataclasses import dataclass, field
 
-from topiccrawl.study import Link, Page, open_study
+from topiccrawl.storage import Link, Page, open_stored
 
 
 @dataclass
@@ -370,7 +370,7 @@ def saved_study(path, sites, links):
         for row, (host, targets, count) in enumerate(links)
         for n in range(count)
     ]
-    with open_study(path, create=True) as study:
+    with open_stored(path, create=True) as study:
         study.put_pages(pages)
         study.replace_web(sites, [])
     return path

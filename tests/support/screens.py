@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 CRAWL = {"timeout": 120_000}
 
@@ -40,5 +40,5 @@ def download(page, name, within=None):
 
 
 def statuses(study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return {site.site: site.status for site in opened.sites()}

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.provisional import urls
 
-from topiccrawl.study import Skip
+from topiccrawl.storage import Skip
 from topiccrawl.urls.addresses import host_of, page_key, redirect_target, web_url
 from topiccrawl.urls.filters import refusal
 from topiccrawl.urls.scope import SiteIndex

@@ -17,7 +17,7 @@ from support.programs import command, environment, is_alive, wait_until
 from support.web import crawl, crawl_arguments
 from topiccrawl.cores import Cores, usable_cores
 from topiccrawl.errors import UserError
-from topiccrawl.study import Skip, open_study
+from topiccrawl.storage import Skip, open_stored
 from topiccrawl.warc import captures
 from topiccrawl.warc.archive import Archive
 
@@ -181,7 +181,7 @@ WATCHED = SETTINGS | {"EXTENSIONS": '{"watch.Watch": 0}'}
 
 
 def contents(path):
-    with open_study(path) as study:
+    with open_stored(path) as study:
         pages = {page.url: replace(page, fetched_at="") for page in study.pages(text=True, links=True)}
         return pages, study.count_visits("site", "skip"), list(study.sites()), list(study.links())
 

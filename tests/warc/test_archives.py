@@ -17,7 +17,7 @@ from support.web import crawl, serve
 from topiccrawl.analysis.coverage.sources import read_urls
 from topiccrawl.errors import UserError
 from topiccrawl.pages.exchange import RequestOptions, UnansweredError, options_of
-from topiccrawl.study import Skip, open_study
+from topiccrawl.storage import Skip, open_stored
 from topiccrawl.warc.archive import Archive
 from topiccrawl.warc.asking import Censor, masked
 from topiccrawl.warc.captures import archive_files
@@ -192,7 +192,7 @@ def test_other_tools_archives_replay(shared, tmp_path, name, seed, pages, title)
     settings = {"WARC_REPLAY": shared / f"webs/{name}.warc.gz"}
     with serve({}) as web:
         done = crawl("coverage", tmp_path / "s.sqlite", web.url, settings, seeds=seed, levels=4)
-    with open_study(tmp_path / "s.sqlite") as study:
+    with open_stored(tmp_path / "s.sqlite") as study:
         stored = list(study.pages())
     assert len(stored) == pages and stored[0].title.startswith(title)
     assert "not in the archive" in done.stderr and not web.log

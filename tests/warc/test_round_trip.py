@@ -9,7 +9,7 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from support.web import HTML, crawl, page, redirect, serve, site
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 SEEDS = "a.test,dead.test,http://shy.test/"
 SETTINGS = {"DOWNLOAD_MAXSIZE": 50_000, "RETRY_TIMES": 2}
@@ -46,7 +46,7 @@ def troubled_web():
 
 
 def content(path):
-    with open_study(path) as study:
+    with open_stored(path) as study:
         visits = [
             replace(visit, fetched_at="", changed_at="") for visit in study.visits(text=True, links=True)
         ]

@@ -15,7 +15,7 @@ from support.archives import pywb, warc
 from support.programs import command, environment, export, topiccrawl
 from support.web import HTML, crawl, crawl_arguments, page, serve
 from topiccrawl.errors import UserError
-from topiccrawl.study import Skip, open_study
+from topiccrawl.storage import Skip, open_stored
 from topiccrawl.warc.dates import replay_period
 
 DATED = HTML | {"Memento-Datetime": "Fri, 01 Jan 2010 00:00:00 GMT"}
@@ -57,7 +57,7 @@ def crawled(study, settings):
 
 def outcomes(study):
     """What each path gave and when, but for what the archive lacks."""
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return {
             visit.url.partition("a.test")[2]: (visit.skip or visit.title, visit.fetched_at[:10])
             for visit in opened.visits()

@@ -26,7 +26,7 @@ from topiccrawl.reports.exports import EXPORTS, Selection
 from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.sites.tags import stored_tags
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 from topiccrawl.workbench.app import create_app
 from topiccrawl.workbench.bench import Bench
 
@@ -92,7 +92,7 @@ class Model:
 
 
 def tables(path):
-    with open_study(path) as study:
+    with open_stored(path) as study:
         found = {
             name: EXPORTS[name](study, Selection()) for name in ("sites", "links", "pages", "merges", "tags")
         }
@@ -105,7 +105,7 @@ def tables(path):
 def machine(first, web, folder, admit):
     numbers, untouched = count(), tables(first)
 
-    class Study(RuleBasedStateMachine):
+    class StoredStudy(RuleBasedStateMachine):
         def __init__(self):
             super().__init__()
             self.path = str(shutil.copy(first, folder / f"{next(numbers)}.sqlite"))
@@ -129,7 +129,7 @@ def machine(first, web, folder, admit):
 
         def are_known(self, names):
             """A crawl from other seeds may no longer come to a site."""
-            with open_study(self.path) as study:
+            with open_stored(self.path) as study:
                 return {*names} <= {name for site in study.sites() for name in (site.site, *site.aliases)}
 
         @rule(
@@ -208,7 +208,7 @@ def machine(first, web, folder, admit):
             model, self.is_whole = self.model, False
             merges = {name: model.whole(name) for name in model.of("merge")}
             verdicts = {name: verdict for name, verdict in model.of("verdict").items() if name not in merges}
-            with open_study(self.path) as study:
+            with open_stored(self.path) as study:
                 decisions, rows = Decisions(study), {site.site: site for site in study.sites()}
                 assert len(study.log) == model.entries
                 assert decisions.merges == merges
@@ -241,7 +241,7 @@ def machine(first, web, folder, admit):
                     crawl("forward", self.path, web.url, admit=admit)
                 assert tables(self.path) == untouched
 
-    return Study
+    return StoredStudy
 
 
 @pytest.mark.parametrize("admit", ["evidence", "strength"])

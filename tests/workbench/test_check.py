@@ -7,7 +7,7 @@ from support.screens import click, download, go, press
 from topiccrawl.sites.curation import decide
 from topiccrawl.sites.naming import choice_of
 from topiccrawl.sites.tags import set_tags, stored_tags
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 
 def test_two_coders_check_a_blind_sample_and_rule_on_their_conflict(workbench, open_tab, study, tmp_path):
@@ -53,7 +53,7 @@ def test_two_coders_check_a_blind_sample_and_rule_on_their_conflict(workbench, o
 
 def test_conflicts_of_tags_and_decisions_get_their_rulings(workbench, open_tab, study):
     for coder, sector, include in (("Ann", "lab", True), ("Bo", "firm", False)):
-        with open_study(study, coder=coder) as opened:
+        with open_stored(study, coder=coder) as opened:
             set_tags(opened, {"reef1.org": {"sector": sector}})
             decide(opened, [choice_of("reef2.org")], include)
     with workbench(study, "--coder", "Bo") as bench:
@@ -62,5 +62,5 @@ def test_conflicts_of_tags_and_decisions_get_their_rulings(workbench, open_tab, 
         click(page, "lab: reef1.org")
         click(page, "out: reef2.org")
         expect(page.get_by_text("A ruling settled 1 conflict")).to_have_count(2)
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert stored_tags(opened) == {"reef1.org": {"sector": "lab"}}

@@ -16,11 +16,11 @@ from topiccrawl.cli.tag import merge, tag
 from topiccrawl.errors import UserError
 from topiccrawl.reports.exports import EXPORTS, Selection
 from topiccrawl.sites.holdings import hosts_of
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 
 def table(study, name="sites"):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         columns, rows = EXPORTS[name](opened, Selection())
         return {
             row[0] if name != "links" else tuple(row): dict(zip(columns, row, strict=True)) for row in rows
@@ -161,5 +161,5 @@ def test_sites_that_lead_to_each_other_or_serve_the_same_pages_are_proposed(tmp_
     ]
     merge(shutil.copy(study, tmp_path / "merged.sqlite"), [str(tmp_path / "merges.csv")])
     assert members(tmp_path / "merged.sqlite") == {"reef.org", "kelp.org"}
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert hosts_of(opened, opened.get_sites(["reef.org"])["reef.org"]) == {"blog.reef.org": 2}

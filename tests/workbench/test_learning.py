@@ -15,7 +15,7 @@ from support.programs import topiccrawl
 from support.screens import CRAWL, click
 from support.web import crawl, page, serve
 from topiccrawl.analysis import map_source
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 from topiccrawl.workbench.app import create_app
 from topiccrawl.workbench.bench import Bench
 
@@ -67,7 +67,7 @@ def offered(client, name):
 
 
 def test_review_offers_the_least_certain_and_the_unread_apart(client, study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         sites = {site.site: site for site in opened.sites()}
     uncertain = offered(client, "uncertain")
     assert sorted(uncertain) == sorted([*PEERS, *STRANGERS, *AQUARIUMS, *GERMAN])
@@ -100,7 +100,7 @@ def test_a_decision_moves_the_sites_like_it_until_it_is_withdrawn(client, study)
         client.post("/decide", data={"site": AQUARIUMS[0], "verdict": verdict})
 
     before = offered(client, "uncertain")
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         stored = opened.get_sites(AQUARIUMS)[AQUARIUMS[1]].probability
     assert moved() == []
     decide("in" if stored < 0.5 else "out")
@@ -228,5 +228,5 @@ def test_review_and_the_map_work_while_the_crawl_runs(workbench, open_tab, pages
         expect(tab.locator("#pulse")).to_contain_text("Crawling")
         released.set()
         expect(tab.locator("#pulse")).not_to_contain_text("Crawling", **CRAWL)
-    with open_study(tmp_path / "study.sqlite") as opened:
+    with open_stored(tmp_path / "study.sqlite") as opened:
         assert opened.get_sites([first])[first].reason.startswith("curation: excluded")

@@ -12,11 +12,11 @@ from support.screens import click, download, go, press, search, settled, statuse
 from support.web import crawl, page, redirect, serve
 from topiccrawl.cli.curate import include
 from topiccrawl.sites.tags import stored_tags
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 
 def entries(study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return [entry.what for entry in opened.log.newest_first()][::-1]
 
 
@@ -113,7 +113,7 @@ def test_ticks_and_edits_are_kept(workbench, open_tab, study):
         page.get_by_label("land").fill("three")
         click(page, "Out: reef1.org")
         click(page, "Save")
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert stored_tags(opened) == {
             "reef1.org": {"sector": "two", "land": "three"},
             "reef2.org": {"sector": "one", "land": "one"},

@@ -13,13 +13,13 @@ from topiccrawl.expansion.robustness.result import (
     basis_of,
     store_robustness,
 )
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 from topiccrawl.workbench.app import create_app
 from topiccrawl.workbench.bench import Bench
 
 
 def test_the_core_can_be_mapped_alone(study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         members = sorted(site.site for site in opened.members())
         control = Rerun(Variant(Change.NOTHING), len(members), [], [])
         rerun = Rerun(Variant(Change.SEED, "ice0.org"), len(members) - 1, ["ice0.org"], [])

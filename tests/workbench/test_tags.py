@@ -8,11 +8,11 @@ from topiccrawl.analysis.commands.map import map_command
 from topiccrawl.cli.tag import merge, tag
 from topiccrawl.errors import UserError
 from topiccrawl.sites.tags import stored_tags
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 
 def tags(study):
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         return stored_tags(opened)
 
 
@@ -76,7 +76,7 @@ def test_one_mistake_refuses_all_tags(study, words, message):
 
 def test_merged_sites_pool_their_links_and_tags_until_they_are_parted(study, tmp_path):
     def web():
-        with open_study(study) as opened:
+        with open_stored(study) as opened:
             return [(site.site, site.status, site.pages) for site in opened.sites()], list(opened.links())
 
     before = web()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.urls.addresses import web_url
 
 # A stored value must stay well below MongoDB's 16 MB.
@@ -53,7 +53,7 @@ class Answer:
 class Answers:
     """A study's answers, which all its crawls share."""
 
-    def __init__(self, study: Study, collection: str = "backlinks") -> None:
+    def __init__(self, study: StoredStudy, collection: str = "backlinks") -> None:
         self._documents = study.answers(collection)
         self._by_target: dict[str, dict[str, Answer]] = defaultdict(dict)
         for key, page in self._documents.items():

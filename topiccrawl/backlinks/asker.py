@@ -13,7 +13,7 @@ from topiccrawl.backlinks.provider import ApiProvider, BulkProvider, Provider, S
 from topiccrawl.console import say
 from topiccrawl.crawl.task import Wave
 from topiccrawl.errors import UserError
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.wording import counted
 
 
@@ -41,7 +41,7 @@ class Asker:
         asked_no_more = self._failures.refused
         return [target for target in targets if target.site not in asked_no_more and is_open(target.site)]
 
-    async def ask(self, study: Study, targets: list[Target], wave: Wave) -> bool:
+    async def ask(self, study: StoredStudy, targets: list[Target], wave: Wave) -> bool:
         """Store the answers, which count from the next wave on. False if nothing could be asked."""
         answers = Answers(study)
         targets = self.open_targets(targets, answers, wave)
@@ -63,7 +63,7 @@ class Asker:
             say(f"Warning: {self.failure()}. The crawl goes on with the answers that it has.")
         return True
 
-    async def search(self, study: Study, words: str, wave: Wave, pages: int) -> list[str]:
+    async def search(self, study: StoredStudy, words: str, wave: Wave, pages: int) -> list[str]:
         """The URLs on the first `pages` pages of a search engine's results. The study keeps them."""
         assert isinstance(self.provider, ApiProvider)
         answers, target = Answers(study, collection="searches"), Search(quote(" ".join(words.split())))
@@ -79,7 +79,7 @@ class Asker:
         return [link.url for link in answers.of(self.provider.name, target.site).links]
 
     async def _look_up(
-        self, provider: BulkProvider, targets: list[Target], study: Study
+        self, provider: BulkProvider, targets: list[Target], study: StoredStudy
     ) -> dict[str, Answer]:
         say(f"Looking up who links to {counted(len(targets), 'site')}, with the provider {provider.name}.")
         try:

@@ -16,7 +16,7 @@ from w3lib.http import basic_auth_header
 
 from topiccrawl.backlinks.answers import Answer, Backlink, Evidence
 from topiccrawl.errors import UserError
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.urls.addresses import page_key, web_url
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.warc.memento import is_offline
@@ -110,7 +110,7 @@ class Provider:
 class BulkProvider(Provider):
     """Answers for many targets at once, from data on this machine."""
 
-    async def look_up(self, targets: Sequence[Target], study: Study) -> dict[str, Answer]:
+    async def look_up(self, targets: Sequence[Target], study: StoredStudy) -> dict[str, Answer]:
         """An answer for each target's `site`. `study` is the crawl's. Raise `UserError` if the data cannot be read."""
         raise NotImplementedError
 
@@ -219,7 +219,7 @@ def target_index(targets: Iterable[Target]) -> SiteIndex:
     return index
 
 
-def site_languages(study: Study, targets: Sequence[Target]) -> dict[str, str]:
+def site_languages(study: StoredStudy, targets: Sequence[Target]) -> dict[str, str]:
     """The language of each target's front page, or else the commonest of the others."""
     fronts = {target.site: page_key(f"http://{target.site}/") for target in targets}
     known = {

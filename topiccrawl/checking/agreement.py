@@ -8,8 +8,8 @@ from topiccrawl.checking.sample import Belongs, Coding
 from topiccrawl.reports.history import history
 from topiccrawl.sites.decisions import VERDICTS
 from topiccrawl.sites.tags import coded_tags
-from topiccrawl.study import Study
-from topiccrawl.study.log import collection_of
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.log import collection_of
 from topiccrawl.text.wording import counted
 
 #: For each site, each coder's value.
@@ -93,14 +93,14 @@ def sample_agreement(coding: Coding) -> Agreement | None:
     return agreement_of(codes, coding.rulings)
 
 
-def tag_agreements(study: Study) -> dict[str, Agreement]:
+def tag_agreements(study: StoredStudy) -> dict[str, Agreement]:
     """The agreement for each tag field in which two coders have tagged the same site."""
     coded = sorted(coded_tags(study).items())
     found = {field: agreement_of(codes, ruled, f"On the tag “{field}”") for field, (codes, ruled) in coded}
     return {field: agreement for field, agreement in found.items() if agreement}
 
 
-def decision_agreement(study: Study) -> Agreement | None:
+def decision_agreement(study: StoredStudy) -> Agreement | None:
     """The agreement in including and excluding. Once coders differ on a site, the next decision is the ruling."""
     entries = [entry for entry, undone_by in history(study) if not undone_by and entry.act not in _OTHER_ACTS]
     if len({entry.coder.casefold() for entry in entries}) < 2:

@@ -10,7 +10,7 @@ from topiccrawl.checking.agreement import Agreement, sample_agreement
 from topiccrawl.checking.estimates import Interval, StratumAnswers
 from topiccrawl.checking.sample import Belongs, Coding, coding_of, members_changed
 from topiccrawl.checking.strata import Stratum
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.wording import counted, listed, long_date
 
 
@@ -154,7 +154,7 @@ def _share_drawn(strata: list[StratumAnswers], noun: str) -> str:
     return ("the " if size == 1 else "all " if drawn == size else f"{drawn:,} of the ") + counted(size, noun)
 
 
-def current_check(study: Study) -> CheckResult | None:
+def current_check(study: StoredStudy) -> CheckResult | None:
     """The result of the study's latest sample, or None if none has been drawn."""
     if not (coding := coding_of(study)):
         return None

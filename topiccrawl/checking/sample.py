@@ -10,9 +10,9 @@ import msgspec
 
 from topiccrawl.checking.strata import Stratum, drawn_from, population_of
 from topiccrawl.errors import UserError
-from topiccrawl.study import Study
-from topiccrawl.study.log import Done, collection_of
-from topiccrawl.study.records import timestamp
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.log import Done, collection_of
+from topiccrawl.storage.records import timestamp
 from topiccrawl.text.wording import counted, some_of
 
 #: The kind of decision. Its keys are `sample NUMBER`, `answer SAMPLE SITE CODER` and `ruling SAMPLE SITE`, with tabs.
@@ -82,7 +82,7 @@ class Coding(NamedTuple):
         return sure.pop() if len(sure) == 1 else Belongs.UNSURE
 
 
-def coding_of(study: Study) -> Coding | None:
+def coding_of(study: StoredStudy) -> Coding | None:
     """The study's latest sample, if it has any."""
     rows = [(key.split("\t"), value) for key, value in study.decisions(CHECKS).items()]
     if not (samples := [value for key, value in rows if key[0] == "sample"]):
@@ -98,7 +98,7 @@ def coding_of(study: Study) -> Coding | None:
     return Coding(sample, dict(answers), rulings, len(samples) - 1)
 
 
-def existing_coding(study: Study) -> Coding:
+def existing_coding(study: StoredStudy) -> Coding:
     if not (coding := coding_of(study)):
         raise UserError(
             f"no sample has been drawn yet. Draw one: topiccrawl check STUDY --draw {DEFAULT_SIZE} > sheet.csv"
@@ -106,14 +106,14 @@ def existing_coding(study: Study) -> Coding:
     return coding
 
 
-def members_changed(study: Study, sample: CheckSample) -> tuple[int, int]:
+def members_changed(study: StoredStudy, sample: CheckSample) -> tuple[int, int]:
     """How many sites have joined the members since the sample was drawn, and how many have left."""
     now, then = study.members(), set(sample.members)
     joined = sum(site.status != "seed" and site.site not in then for site in now)
     return joined, len(then - {site.site for site in now})
 
 
-def draw(study: Study, size: int = DEFAULT_SIZE) -> Done:
+def draw(study: StoredStudy, size: int = DEFAULT_SIZE) -> Done:
     """Freeze a sample of `size` sites. While the members are the same, the study's sample stays, or grows."""
     sites = {site.site: site for site in study.sites()}
     population = population_of(sites.values())
@@ -155,7 +155,7 @@ def draw(study: Study, size: int = DEFAULT_SIZE) -> Done:
     return study.log.record("draw", what, {collection_of(CHECKS): {f"sample\t{number}": sample}})
 
 
-def give_answers(study: Study, answers: Mapping[str, Belongs], note: str = "") -> Done:
+def give_answers(study: StoredStudy, answers: Mapping[str, Belongs], note: str = "") -> Done:
     """Keep the answers as those of the study's coder. The entry does not tell them, as other coders can read it."""
     coding = _coding_with(study, answers)
     coder = coding.spelling(study.coder)
@@ -183,7 +183,7 @@ def give_answers(study: Study, answers: Mapping[str, Belongs], note: str = "") -
     return done
 
 
-def give_rulings(study: Study, rulings: Mapping[str, Belongs], note: str = "") -> Done:
+def give_rulings(study: StoredStudy, rulings: Mapping[str, Belongs], note: str = "") -> Done:
     """Settle the sites that coders differ on or cannot judge. Their own answers stay, and so does their agreement."""
     coding = _coding_with(study, rulings)
     if unanswered := [name for name in rulings if name not in coding.answers]:
@@ -197,7 +197,7 @@ def give_rulings(study: Study, rulings: Mapping[str, Belongs], note: str = "") -
     return study.log.record("rule", f"Ruled on {some_of(rulings)}", {collection_of(CHECKS): values}, note)
 
 
-def _coding_with(study: Study, sites: Mapping[str, Belongs]) -> Coding:
+def _coding_with(study: StoredStudy, sites: Mapping[str, Belongs]) -> Coding:
     coding = existing_coding(study)
     if outside := sorted(sites.keys() - coding.sample.urls):
         cause = " The answers may be on an earlier sample: undoing the later draw brings that one back."

@@ -7,8 +7,8 @@ from topiccrawl.checking.sample import Belongs, CheckSample, Coding, give_answer
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import ANSWERS, Table, answer_key, read_table
 from topiccrawl.files.text import FilePath
-from topiccrawl.study import Study
-from topiccrawl.study.log import Done
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.log import Done
 from topiccrawl.text.wording import listed
 
 BELONGS = "belongs"
@@ -22,14 +22,14 @@ _MANY_TICKS = 5
 Rows = tuple[Sequence[str], list[list[str]]]
 
 
-def blind_sheet(study: Study, sample: CheckSample) -> Rows:
+def blind_sheet(study: StoredStudy, sample: CheckSample) -> Rows:
     """The sheet for a coder. Neither its cells nor its order tell a verdict, a probability or an answer."""
     sites = study.get_sites(list(sample.urls))
     rows = [[name, url, sites[name].title if name in sites else "", ""] for name, url in sample.urls.items()]
     return ("site", "url", "title", BELONGS), rows
 
 
-def conflicts_sheet(study: Study, agreement: Agreement, field: str = BELONGS) -> Rows:
+def conflicts_sheet(study: StoredStudy, agreement: Agreement, field: str = BELONGS) -> Rows:
     """Each coder's value, and an empty last column for the ruling."""
     sites, rows = study.get_sites(list(agreement.conflicts)), []
     for name, values in agreement.conflicts.items():
@@ -54,7 +54,7 @@ def answers_sheet(coding: Coding) -> Rows:
     return ("site", "verdict", "stratum", "stratum_size", *by_coder, "ruling", "outcome"), rows
 
 
-def hand_in(study: Study, path: FilePath, note: str = "", is_rulings: bool = False) -> Done:
+def hand_in(study: StoredStudy, path: FilePath, note: str = "", is_rulings: bool = False) -> Done:
     """Keep a filled sheet's column `belongs`, as the answers of the study's coder or as rulings."""
     table = _filled_table(path, BELONGS)
     answers = _answers(table)

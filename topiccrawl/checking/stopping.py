@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 from topiccrawl.text.wording import counted
 
 

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from statistics import fmean
 
 from topiccrawl.expansion.tables import is_unread
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 
 #: The allocation expects at least this share of wrong verdicts in any stratum, as the judge may be too sure.
 _LEAST_DOUBT = 0.05

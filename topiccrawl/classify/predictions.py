@@ -10,8 +10,8 @@ from topiccrawl.console import progress, say
 from topiccrawl.cores import Cores
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
-from topiccrawl.study import Page, Study
-from topiccrawl.study.workers import running
+from topiccrawl.storage import Page, StoredStudy
+from topiccrawl.storage.workers import running
 
 from .classifier import Classifier, Prediction, page_text
 
@@ -47,7 +47,7 @@ def classify_texts(model: StoredClassifier, texts: list[str]) -> list[Prediction
     return [prediction for batch in _classified(model, batches, len(texts)) for prediction in batch]
 
 
-def classify_study(model: StoredClassifier, study: Study) -> Iterator[Page]:
+def classify_study(model: StoredClassifier, study: StoredStudy) -> Iterator[Page]:
     """Each stored page with its class, which is also stored where the study can be written."""
     keys = [page.key for page in study.pages()]
     # A crawl may replace a page between its reading and its writing here.

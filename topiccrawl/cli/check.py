@@ -12,7 +12,7 @@ from topiccrawl.shell import quoted
 
 if TYPE_CHECKING:
     from topiccrawl.checking.agreement import Agreement
-    from topiccrawl.study import Study
+    from topiccrawl.storage import StoredStudy
 
 
 def check(
@@ -53,7 +53,7 @@ def check(
     from topiccrawl.checking.sample import existing_coding
     from topiccrawl.checking.sheets import BELONGS, answers_sheet
     from topiccrawl.files.csv_output import write_csv
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
 
     if sum([sheet is not None, draw is not None, blank, conflicts, answers]) > 1:
         raise UserError("give only one of a sheet, --draw, --blank, --conflicts and --answers")
@@ -63,7 +63,7 @@ def check(
         raise UserError(
             "--field goes alone, with --conflicts, or with a sheet and --rule. `tag` reads coders' tags"
         )
-    with open_study(study, coder=coder) as opened:
+    with open_stored(study, coder=coder) as opened:
         if draw is not None or blank:
             _write_sample(opened, draw)
         elif field is not None:
@@ -76,11 +76,11 @@ def check(
             _print_result(opened)
 
 
-def _command(study: "Study", field: str = "") -> str:
+def _command(study: "StoredStudy", field: str = "") -> str:
     return f"topiccrawl check {quoted(study.name)}" + (f" --field {quoted(field)}" if field else "")
 
 
-def _write_sample(study: "Study", size: int | None) -> None:
+def _write_sample(study: "StoredStudy", size: int | None) -> None:
     from topiccrawl.checking.sample import draw, existing_coding
     from topiccrawl.checking.sheets import blind_sheet
     from topiccrawl.files.csv_output import write_csv
@@ -93,7 +93,7 @@ def _write_sample(study: "Study", size: int | None) -> None:
     )
 
 
-def _read_sheet(study: "Study", sheet: str, is_rulings: bool, note: str) -> bool:
+def _read_sheet(study: "StoredStudy", sheet: str, is_rulings: bool, note: str) -> bool:
     """Keep the sheet, and tell whether its coder has finished. Until then the result could sway their answers."""
     from topiccrawl.checking.sample import existing_coding
     from topiccrawl.checking.sheets import hand_in
@@ -105,7 +105,7 @@ def _read_sheet(study: "Study", sheet: str, is_rulings: bool, note: str) -> bool
     return True
 
 
-def _print_result(study: "Study") -> None:
+def _print_result(study: "StoredStudy") -> None:
     from topiccrawl.checking.agreement import coder_label, decision_agreement, tag_agreements
     from topiccrawl.checking.results import current_check
     from topiccrawl.checking.sample import DEFAULT_SIZE
@@ -137,13 +137,15 @@ def _print_result(study: "Study") -> None:
         say(f"{offer}: {_command(study)} --draw {DEFAULT_SIZE} > sheet.csv")
 
 
-def _print_conflicts(study: "Study", agreement: "Agreement", field: str = "") -> None:
+def _print_conflicts(study: "StoredStudy", agreement: "Agreement", field: str = "") -> None:
     if agreement.conflicts:
         print(*agreement.conflict_lines(), sep="\n")
         say(f"To rule on them: {_command(study, field)} --conflicts > conflicts.csv")
 
 
-def _write_conflicts(study: "Study", agreement: "Agreement | None", column: str, field: str = "") -> None:
+def _write_conflicts(
+    study: "StoredStudy", agreement: "Agreement | None", column: str, field: str = ""
+) -> None:
     from topiccrawl.checking.sheets import conflicts_sheet
     from topiccrawl.files.csv_output import write_csv
 
@@ -156,7 +158,9 @@ def _write_conflicts(study: "Study", agreement: "Agreement | None", column: str,
         say("No conflict is left.")
 
 
-def _compare_tags(study: "Study", given: str, wants_sheet: bool, rulings: str | None, note: str) -> None:
+def _compare_tags(
+    study: "StoredStudy", given: str, wants_sheet: bool, rulings: str | None, note: str
+) -> None:
     from topiccrawl.checking.agreement import tag_agreements
     from topiccrawl.checking.sheets import read_rulings
     from topiccrawl.sites.tags import set_tags

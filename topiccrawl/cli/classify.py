@@ -122,7 +122,7 @@ def predict(
     """Print each text's or page's class as CSV, in order. A study also stores its pages' classes."""
     from topiccrawl.classify import inputs, reports
     from topiccrawl.classify.predictions import StoredClassifier, load
-    from topiccrawl.study import is_study
+    from topiccrawl.storage import is_study
 
     classifier = load(stored := StoredClassifier.at(model))
     if is_study(source):
@@ -152,9 +152,9 @@ def _predict_table(model: "StoredClassifier", table: "Table") -> list[str]:
 
 def _predict_study(model: "StoredClassifier", location: str) -> list[str]:
     from topiccrawl.classify.predictions import classify_study
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
 
-    with open_study(location) as study:
+    with open_stored(location) as study:
         index = study.site_index()
         rows = [
             (

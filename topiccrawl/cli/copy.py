@@ -16,9 +16,9 @@ def copy(
     ] = True,
 ) -> None:
     """Copy a study between SQLite and MongoDB, or take a copy of one that is being crawled."""
-    from topiccrawl.api.copying import copy_and_tell
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
+    from topiccrawl.study.copying import copy_and_tell
 
-    with open_study(source) as study:
+    with open_stored(source) as study:
         copy_and_tell(study, target, text)
     say(f"Next:\n  topiccrawl status {quoted(without_passwords(target))}")

@@ -9,8 +9,8 @@ from topiccrawl.errors import UserError
 from topiccrawl.shell import quoted
 
 if TYPE_CHECKING:
-    from topiccrawl.study import Study
-    from topiccrawl.study.log import Done
+    from topiccrawl.storage import StoredStudy
+    from topiccrawl.storage.log import Done
 
 Sites = Annotated[
     list[str],
@@ -60,17 +60,17 @@ def _curate(
     topic: str | None,
     coder: str | None,
 ) -> None:
-    from topiccrawl.api.deciding import decide_pages, decide_sites
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
+    from topiccrawl.study.deciding import decide_pages, decide_sites
 
     if topic and not page:
         raise UserError("--topic goes with --page: a decision about a site holds for the whole study")
-    with open_study(location, coder=coder) as study:
+    with open_stored(location, coder=coder) as study:
         decide, view = (decide_pages, study.topic(topic)) if page else (decide_sites, study)
         say_done(study, decide(view, sources, keep, note, undo))
 
 
-def say_done(study: "Study", done: "Done") -> None:
-    from topiccrawl.api.deciding import follow_up
+def say_done(study: "StoredStudy", done: "Done") -> None:
+    from topiccrawl.study.deciding import follow_up
 
     follow_up(study, done, f"topiccrawl expand --study {quoted(study.name)}")

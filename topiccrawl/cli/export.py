@@ -84,9 +84,9 @@ def export(
     topic: TopicOption = None,
 ) -> None:
     """Print a table of a study as CSV or JSON lines, or write its pages as Markdown files."""
-    from topiccrawl.api.tables import TableRequest
     from topiccrawl.reports.exports import write_table
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
+    from topiccrawl.study.tables import TableRequest
 
     request = TableRequest(
         name=table,
@@ -108,7 +108,7 @@ def export(
         raise UserError(f"--format {output_format} applies to the table {_ONLY_TABLE[output_format]}")
     if out and output_format is not Format.MARKDOWN:
         raise UserError(f"--out applies to --format markdown; to save a table, write > {out}")
-    with open_study(study) as whole:
+    with open_stored(study) as whole:
         opened = whole.topic(topic) if topic else whole
         if output_format is Format.BIBTEX:
             from topiccrawl.scholar.exports import bibtex

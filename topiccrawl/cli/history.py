@@ -27,9 +27,9 @@ def history(
 ) -> None:
     """List your decisions: who did what, when and why. Each has a number for `undo`."""
     from topiccrawl.reports import history as log
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
 
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         entries = list(islice(log.history(opened), last or (_SHOWN if output == "text" else None)))[::-1]
         if output != "text":
             from topiccrawl.reports.exports import write_table
@@ -67,8 +67,8 @@ def undo(
     """Take a decision back. Undoing an undo makes the decision again."""
     from topiccrawl.cli.curate import say_done
     from topiccrawl.reports import history as log
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
 
-    with open_study(study, coder=coder) as opened:
+    with open_stored(study, coder=coder) as opened:
         done = log.undo(opened, entry, note)
         say_done(opened, done)

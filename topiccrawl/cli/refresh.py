@@ -20,13 +20,13 @@ def refresh(
 ) -> None:
     """Crawl a study's seeds again, with its arguments and decisions, into a new study to compare it with."""
     from topiccrawl.reports.repeating import questions_of, start_refresh
-    from topiccrawl.study import open_study
-    from topiccrawl.study.crawls import TOPIC
+    from topiccrawl.storage import open_stored
+    from topiccrawl.storage.crawls import TOPIC
 
-    with open_study(old) as earlier:
+    with open_stored(old) as earlier:
         if not (questions := questions_of(earlier)):
             raise UserError(f"{earlier.name} holds no crawl to repeat")
-        with open_study(study, create=True) as later:
+        with open_stored(study, create=True) as later:
             start_refresh(earlier, later)
     given = {setting.partition("=")[0] for setting in settings or ()}
     if left_out := {
@@ -52,8 +52,8 @@ def refresh(
 def _earlier_first(old: str, new: str) -> tuple[str, str]:
     """A refresh from an archive may show an earlier time than the study that it repeats."""
     from topiccrawl.analysis.changes.sides import read_sides
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
 
-    with open_study(old) as first, open_study(new) as second:
+    with open_stored(old) as first, open_stored(new) as second:
         old_date, new_date = (side.date for side in read_sides(first, second))
     return (new, old) if "" < new_date < old_date else (old, new)

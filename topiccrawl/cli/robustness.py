@@ -35,17 +35,17 @@ def robustness(
 ) -> None:
     """Judge the sites again without each seed, and at other thresholds, to find the stable core."""
     from topiccrawl.analysis.measures.robustness import measure_robustness
-    from topiccrawl.study import open_study
-    from topiccrawl.study.crawls import RERUNS
+    from topiccrawl.storage import open_stored
+    from topiccrawl.storage.crawls import RERUNS
 
     if settings and not fetch:
         raise UserError("settings say how pages are fetched, so they need --fetch")
     if fetch:
-        open_study(study).close()  # A spider would take a mistyped name for a new study.
+        open_stored(study).close()  # A spider would take a mistyped name for a new study.
         run_spider(
             RERUNS, [f"study={study}", f"sample={sample}", f"random_seed={random_seed}"], settings or ()
         )
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         result = measure_robustness(opened, sample, random_seed, say)
         again = ["topiccrawl", "robustness", opened.name]
         again += ["--sample", str(sample)] * (sample != MOST_SEEDS)

@@ -56,9 +56,9 @@ def _print_json(value: Any) -> None:
 
 def _extract_study(location: str, model: "LineModel") -> None:
     from topiccrawl.scholar.table import fill_scholars
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
 
-    with open_study(location) as study:
+    with open_stored(location) as study:
         scholars = fill_scholars(study, model)
     for scholar in scholars:
         _print_json(scholar)
@@ -78,7 +78,7 @@ def extract(
     from topiccrawl.cores import Cores
     from topiccrawl.scholar.inputs import extract_file, page_files
     from topiccrawl.scholar.labelling.model import open_model
-    from topiccrawl.study import is_study
+    from topiccrawl.storage import is_study
 
     line_model = open_model(model)
     studies = [source for source in sources if is_study(source)]
@@ -134,7 +134,7 @@ def correct(
     from topiccrawl.scholar import corrections
     from topiccrawl.scholar.exports import described
     from topiccrawl.scholar.table import scholar_called
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
 
     if not all("=" in value for value in values or ()):
         raise UserError("--set takes the form FIELD=VALUE")
@@ -142,7 +142,7 @@ def correct(
         raise UserError(
             "give an entry's number with either --set or --remove, or --set alone to add an entry"
         )
-    with open_study(study, coder=coder) as opened:
+    with open_stored(study, coder=coder) as opened:
         scholar = scholar_called(opened, person)
         if values or remove:
             fields = dict(value.split("=", 1) for value in values or ())

@@ -58,17 +58,17 @@ def search(
     topic: TopicOption = None,
 ) -> None:
     """Search the members' pages. Show the hits in context, count them, or tag their sites."""
-    from topiccrawl.api.tables import search_table
     from topiccrawl.reports.exports import write_table
     from topiccrawl.sites.tags import set_tags, split_assignments
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
+    from topiccrawl.study.tables import search_table
 
     others, values = split_assignments(tag or [])
     if others:
         raise UserError(f"--tag takes the form FIELD=VALUE, such as subject=reefs, and not {others[0]!r}")
     as_text = output_format is Format.TEXT
     limit = _HITS_SHOWN if limit is None and as_text and not by else limit
-    with open_study(study, coder=coder) as whole:
+    with open_stored(study, coder=coder) as whole:
         opened = whole.topic(topic) if topic else whole
         result, (columns, rows) = search_table(opened, query, by, every_match)
         if values and result.total.hits:

@@ -22,12 +22,12 @@ def seeds(
     coder: CoderOption = None,
 ) -> None:
     """List the seeds, or add and remove some. The next crawl gives the study of the new list."""
-    from topiccrawl.api.deciding import change_seeds
     from topiccrawl.sites import registry
-    from topiccrawl.study import open_study
-    from topiccrawl.study.crawls import MEMBERS, TOPIC
+    from topiccrawl.storage import open_stored
+    from topiccrawl.storage.crawls import MEMBERS, TOPIC
+    from topiccrawl.study.deciding import change_seeds
 
-    with open_study(study, coder=coder) as opened:
+    with open_stored(study, coder=coder) as opened:
         view = opened.topic(topic) if topic else opened.shown
         change_seeds(view, add or (), remove or (), note)
         for seed in registry.stored_seeds(view):

@@ -11,7 +11,7 @@ from topiccrawl.console import say
 from topiccrawl.errors import UserError
 
 if TYPE_CHECKING:
-    from topiccrawl.study import Study
+    from topiccrawl.storage import StoredStudy
 
 
 def tag(
@@ -27,17 +27,17 @@ def tag(
     coder: CoderOption = None,
 ) -> None:
     """Tag sites in fields of your own. Tags reach every export, and can colour a map."""
-    from topiccrawl.api.deciding import tag_sites
     from topiccrawl.files.paths import existing_path
     from topiccrawl.sites.tags import split_assignments
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
+    from topiccrawl.study.deciding import tag_sites
 
     sources, values = split_assignments(words)
     if not sources or not (values or all(map(existing_path, sources))):
         raise UserError(
             "give sites and then FIELD=VALUE, as in `lab.org sector=charity`, or a sheet that exists"
         )
-    with open_study(study, coder=coder) as opened:
+    with open_stored(study, coder=coder) as opened:
         for done in tag_sites(opened, sources, values, note):
             say_done(opened, done)
 
@@ -49,10 +49,10 @@ def name(
     coder: CoderOption = None,
 ) -> None:
     """Name a community. The study keeps the name, for every later map and report."""
-    from topiccrawl.api.deciding import name_community_of
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
+    from topiccrawl.study.deciding import name_community_of
 
-    with open_study(study, coder=coder) as opened:
+    with open_stored(study, coder=coder) as opened:
         say_done(opened, name_community_of(opened, site, name))
 
 
@@ -73,19 +73,19 @@ def merge(
     coder: CoderOption = None,
 ) -> None:
     """Make several sites one. It has the name and verdict of the first, and the pages and links of all."""
-    from topiccrawl.api.deciding import merge_sites
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
+    from topiccrawl.study.deciding import merge_sites
 
     if propose == bool(sites):
         raise UserError("name the sites to merge, or else ask for --propose")
-    with open_study(study, coder=coder) as opened:
+    with open_stored(study, coder=coder) as opened:
         if sites:
             say_done(opened, merge_sites(opened, sites, note, undo))
         else:
             _propose(opened)
 
 
-def _propose(study: "Study") -> None:
+def _propose(study: "StoredStudy") -> None:
     from topiccrawl.files.csv_output import write_csv
     from topiccrawl.sites.holdings import Proposal, proposed_merges
 

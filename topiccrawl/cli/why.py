@@ -21,8 +21,8 @@ def why(
 ) -> None:
     """Explain why a site was kept or rejected, what became of a URL, or why two sites are linked."""
     from topiccrawl.reports.explain import explain, explain_links
-    from topiccrawl.study import open_study
+    from topiccrawl.storage import open_stored
 
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         view = opened.topic(topic) if topic else opened
         print(printable("\n".join(explain_links(view, subject, other) if other else explain(view, subject))))

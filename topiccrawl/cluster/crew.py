@@ -26,7 +26,7 @@ from topiccrawl.crawl.base import Crawl
 from topiccrawl.crawl.crew import Crew, Fetch, PlanNext, WaveEndedError
 from topiccrawl.crawl.task import Task, Wave, Work
 from topiccrawl.errors import OutageError, UserError
-from topiccrawl.study.rows import from_json, to_json
+from topiccrawl.storage.rows import from_json, to_json
 from topiccrawl.urls.addresses import page_key
 
 #: A Redis that was there is given this long to come back.

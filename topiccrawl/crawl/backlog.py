@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from topiccrawl.crawl.task import Budget, Task, Work
 from topiccrawl.errors import UserError
-from topiccrawl.study.rows import from_json, to_json
+from topiccrawl.storage.rows import from_json, to_json
 from topiccrawl.urls.addresses import page_key
 
 _MAX_BATCH = 200

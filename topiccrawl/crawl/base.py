@@ -11,8 +11,8 @@ from topiccrawl.crawl.task import Budget, Task, Visit, Wave
 from topiccrawl.sites.corpus import has_corpus
 from topiccrawl.sites.seed import Seed
 from topiccrawl.sites.visited import count_visited_sites
-from topiccrawl.study import Page, Study
-from topiccrawl.study.writer import PageWriter
+from topiccrawl.storage import Page, StoredStudy
+from topiccrawl.storage.writer import PageWriter
 from topiccrawl.urls.skips import PASSING_SKIPS
 
 
@@ -23,7 +23,7 @@ class Crawl:
     #: This run's arguments, on top of those that the crawl remembers.
     remembered: Remembered
     #: The study as this crawl sees it: its own visits, sites and links. `study.whole` has every capture.
-    study: Study
+    study: StoredStudy
     #: This run's seeds: those given, or else the study's.
     seeds: list[Seed]
     crew: Crew

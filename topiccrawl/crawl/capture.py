@@ -17,7 +17,7 @@ from topiccrawl.pages.parse import KEPT_FIELDS, ParsedPage, parse_page
 from topiccrawl.pages.person import linked_addresses, person_markup
 from topiccrawl.pages.sitemap import sitemap_links
 from topiccrawl.pages.walls import StandIn, stand_in
-from topiccrawl.study import Page
+from topiccrawl.storage import Page
 from topiccrawl.urls.sites import is_front_page
 from topiccrawl.urls.skips import Skip
 

@@ -6,7 +6,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from topiccrawl.pages.parse import KEPT_FIELDS
-from topiccrawl.study import Page, open_study
+from topiccrawl.storage import Page, open_stored
 from topiccrawl.urls.addresses import page_key
 
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
@@ -27,7 +27,7 @@ class EarlierCaptures:
     def __init__(self, settings: BaseSettings) -> None:
         # A recording needs every body, or it could not be replayed without the earlier study.
         location = None if settings["WARC_RECORD"] or settings["WARC_REPLAY"] else settings["EARLIER_STUDY"]
-        self._study = open_study(location) if location else None
+        self._study = open_stored(location) if location else None
 
     def conditions(self, url: str) -> dict[str, str]:
         earlier = self._capture(page_key(url), whole=False)

@@ -6,7 +6,7 @@ from scrapy.exporters import CsvItemExporter, XmlItemExporter
 
 from topiccrawl.console import printable
 from topiccrawl.files.csv_output import guarded
-from topiccrawl.study.rows import to_json
+from topiccrawl.storage.rows import to_json
 
 
 class TextCsvExporter(CsvItemExporter):

@@ -27,7 +27,7 @@ from topiccrawl.pages.documents import is_named_as_document
 from topiccrawl.pages.exchange import REDIRECTS, RequestOptions, UnansweredError, make_request
 from topiccrawl.pages.sitemap import as_links, sitemap_links
 from topiccrawl.pages.walls import is_marked_as_challenge, leads_to_seller
-from topiccrawl.study.records import Page, timestamp
+from topiccrawl.storage.records import Page, timestamp
 from topiccrawl.urls.addresses import host_of, origin_of, page_key, redirect_target
 from topiccrawl.urls.filters import refusal
 from topiccrawl.urls.links import SITEMAP_ANCHOR, Link

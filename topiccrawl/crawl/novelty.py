@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from topiccrawl.study import Link, Page
+from topiccrawl.storage import Link, Page
 
 #: A page counts for at most this many new hosts, so that one long list does not promote its whole folder.
 _MOST_HOSTS = 10

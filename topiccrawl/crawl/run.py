@@ -16,8 +16,8 @@ from topiccrawl.errors import ERROR_PREFIX, OUTAGE_STATUS, OutageError, UserErro
 from topiccrawl.net import extension
 from topiccrawl.net.guard import AddressGuard
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study.crawls import CrawlRecord, RunRecord
-from topiccrawl.study.workers import Presence, Worker
+from topiccrawl.storage.crawls import CrawlRecord, RunRecord
+from topiccrawl.storage.workers import Presence, Worker
 from topiccrawl.warc.memento import is_offline
 
 #: The command reads its exit status from this entry of the crawler's stats.

@@ -22,12 +22,12 @@ from topiccrawl.errors import NoStudyError, UserError
 from topiccrawl.shell import quoted
 from topiccrawl.sites import registry
 from topiccrawl.sites.hyphe_decisions import import_decisions
-from topiccrawl.study import Study, default_study, open_study
-from topiccrawl.study.crawls import CrawlRecord
-from topiccrawl.study.rows import from_json, to_json
-from topiccrawl.study.without_text import lacks_text
-from topiccrawl.study.workers import Presence, Worker
-from topiccrawl.study.writer import PageWriter
+from topiccrawl.storage import StoredStudy, default_study, open_stored
+from topiccrawl.storage.crawls import CrawlRecord
+from topiccrawl.storage.rows import from_json, to_json
+from topiccrawl.storage.without_text import lacks_text
+from topiccrawl.storage.workers import Presence, Worker
+from topiccrawl.storage.writer import PageWriter
 from topiccrawl.urls.patterns import UrlPatterns
 from topiccrawl.warc.replay import refuse_other_date
 
@@ -76,7 +76,7 @@ class StudySpider(Crawl, scrapy.Spider):
     def closed(self, reason: str) -> None:
         self._run.close(reason)
 
-    def name_crawl(self, study: Study | None, given: Mapping[str, Any]) -> str:
+    def name_crawl(self, study: StoredStudy | None, given: Mapping[str, Any]) -> str:
         """The crawl that this run belongs to. Its runs share their arguments, seeds and `max_pages`."""
         return self.name
 
@@ -92,7 +92,7 @@ class StudySpider(Crawl, scrapy.Spider):
         """Whether each seed stands for its institution's whole domain."""
         return False
 
-    def prepare(self, earlier: Study | None) -> None:
+    def prepare(self, earlier: StoredStudy | None) -> None:
         """Check and load what the arguments name, before anything is written. Raise `UserError` to refuse.
 
         `earlier` is the crawl's view of the study, if the study exists.
@@ -103,7 +103,7 @@ class StudySpider(Crawl, scrapy.Spider):
         location = given.get("study") or self.settings["STUDY"] or default_study()
         study = None
         with suppress(NoStudyError):
-            study = open_study(location)
+            study = open_stored(location)
         if study and lacks_text(study):
             raise UserError(
                 f"{study.name} is a copy without page text, so it cannot be crawled on. "
@@ -126,7 +126,7 @@ class StudySpider(Crawl, scrapy.Spider):
             raise UserError(f"{registry.NO_SEEDS} (there is no study at {without_passwords(location)})")
         else:
             self.seeds = registry.seeds_to_inherit(study.of(name)) if study and self.needs_seeds else []
-        self.study = (study or open_study(location, create=True)).of(name)
+        self.study = (study or open_stored(location, create=True)).of(name)
         self.writer = PageWriter(self.study)
         shares = bool(self.settings["REDIS_URL"])
         self.crew = load_object(self.settings["REDIS_CREW"])(self.crawler, self) if shares else Crew()

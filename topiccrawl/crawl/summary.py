@@ -13,7 +13,7 @@ from topiccrawl.crawl.outage import NO_ANSWER
 from topiccrawl.crawl.rendering import INSTALL_COMMAND
 from topiccrawl.errors import OutageError, UserError
 from topiccrawl.shell import quoted
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.wording import counted, duration, tally
 from topiccrawl.urls.skips import PASSING_SKIPS
 
@@ -109,7 +109,7 @@ class Summary:
         return [f"{line} To read such sites, {remedy}, and run the same command again."]
 
 
-def _age(study: Study) -> str:
+def _age(study: StoredStudy) -> str:
     """Such as `34 days old (2027-01-31)`, by the middle one of some pages. It is empty if there are none."""
     if not (times := [page.fetched_at for page in islice(study.pages(), _PAGES_DATED) if page.fetched_at]):
         return ""

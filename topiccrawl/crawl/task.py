@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from topiccrawl.study.records import Page
+from topiccrawl.storage.records import Page
 from topiccrawl.urls.skips import FREE_SKIPS, PASSING_SKIPS, SETTING_SKIPS
 
 if TYPE_CHECKING:

@@ -19,8 +19,8 @@ from topiccrawl.crawl.scrapy_internals import scrape_item
 from topiccrawl.crawl.site_selectors import SiteSelectors
 from topiccrawl.crawl.task import REVISIT, Kind, Task, Visit, Wave
 from topiccrawl.errors import UserError
-from topiccrawl.study.records import Page, timestamp
-from topiccrawl.study.rows import reset_crawl_fields
+from topiccrawl.storage.records import Page, timestamp
+from topiccrawl.storage.rows import reset_crawl_fields
 from topiccrawl.text.wording import counted
 from topiccrawl.urls.addresses import host_of, page_key
 from topiccrawl.urls.sites import site_of

@@ -19,8 +19,8 @@ from topiccrawl.sites.chapters import listed_chapters
 from topiccrawl.sites.counting import TallyCounter
 from topiccrawl.sites.redirects import leads_back, next_url
 from topiccrawl.sites.tally import Tally
-from topiccrawl.study import Link, Page, Site, Study
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Link, Page, Site, StoredStudy
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.urls.addresses import host_of, origin_of, page_key
 from topiccrawl.urls.links import SITEMAP_ANCHOR
 from topiccrawl.urls.sites import site_of
@@ -72,7 +72,7 @@ class Itinerary(msgspec.Struct):
 class Walk:
     """`wave` says which stored failures are final. That is the same for all waves of a run."""
 
-    def __init__(self, study: Study, wave: Wave, itinerary: Itinerary) -> None:
+    def __init__(self, study: StoredStudy, wave: Wave, itinerary: Itinerary) -> None:
         self.itinerary = itinerary
         self._study = study
         self._wave = wave

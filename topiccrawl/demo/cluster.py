@@ -19,7 +19,7 @@ from topiccrawl.demo.server import proxy_environment
 from topiccrawl.demo.web import demo_web
 from topiccrawl.errors import UserError
 from topiccrawl.processes import run_topiccrawl
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 WORKERS = 2
 OUT = Path("demo", "cluster")
@@ -48,7 +48,7 @@ def main() -> None:
         say(f"Crawling into {study} on {WORKERS} workers.")
         for number, log in enumerate(logs_when_finished(scrapyd, WORKERS), 1):
             say(f"\nThe log of worker {number}:\n{log}")
-        with open_study(study) as opened:
+        with open_stored(study) as opened:
             if [run["outcome"] for run in opened.runs()] != ["finished"] * WORKERS:
                 raise UserError("a worker failed: see its log above")
 

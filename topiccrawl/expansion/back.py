@@ -11,7 +11,7 @@ from topiccrawl.expansion.hits import read_hit
 from topiccrawl.rules.candidate import Candidate
 from topiccrawl.sites.redirects import Trail
 from topiccrawl.sites.tally import Tally
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 from topiccrawl.text.wording import commonest, counted
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.scope import SiteIndex

@@ -23,7 +23,7 @@ from topiccrawl.rules import evidence
 from topiccrawl.rules.candidate import Candidate, Check
 from topiccrawl.rules.dossier import FIRST_PAGES, Dossier, Mention, Yardstick
 from topiccrawl.rules.kinds import kind_of_address
-from topiccrawl.study import Site, Study
+from topiccrawl.storage import Site, StoredStudy
 from topiccrawl.text.wording import commonest
 from topiccrawl.urls.filters import is_file
 from topiccrawl.urls.sites import site_host, site_of
@@ -46,7 +46,7 @@ class ByEvidence(Rule):
     first_stage = FIRST_PAGES
     largest_while_growing = 30
 
-    def __init__(self, study: Study, criteria: Criteria, walks: Walks, pipelines: Filter) -> None:
+    def __init__(self, study: StoredStudy, criteria: Criteria, walks: Walks, pipelines: Filter) -> None:
         super().__init__(study, criteria, walks, pipelines)
         self._topic = criteria.arguments.topic or ""
         self._identities = Identities(criteria, walks)

@@ -11,8 +11,8 @@ from topiccrawl.rules.strength import STRENGTH
 from topiccrawl.sites.moves import present_sites
 from topiccrawl.sites.seed import parse_seed
 from topiccrawl.sites.tally import Tally
-from topiccrawl.study import Site
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Site
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.text.wording import commonest
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.sites import front_page, site_of

@@ -28,9 +28,9 @@ from topiccrawl.sites.corpus import corpus_lines
 from topiccrawl.sites.decisions import Decisions, sites_revision
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.sites.tally import hosts_by_member
-from topiccrawl.study import Page
-from topiccrawl.study.rows import digest
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Page
+from topiccrawl.storage.rows import digest
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.text.wording import duration
 from topiccrawl.urls.addresses import page_key
 

@@ -8,7 +8,7 @@ from typing import Any
 from topiccrawl.expansion.arguments import MEMBER_PAGES, SEED_PAGES, ExpandArguments
 from topiccrawl.rules.blocklist import Blocklist
 from topiccrawl.rules.domains import looks_academic
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 from topiccrawl.urls.patterns import UrlPatterns
 from topiccrawl.urls.rollup import takes_subhosts
 from topiccrawl.urls.sites import host_parts, site_host

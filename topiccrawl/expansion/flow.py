@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from topiccrawl.rules.evidence import EVIDENCE, KIND, NOT_READ
 from topiccrawl.sites.decisions import CURATED, Decisions
-from topiccrawl.study import Site, Study
+from topiccrawl.storage import Site, StoredStudy
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Flow:
         return self.seeds - self.seeds_excluded + self.admitted - self.taken_out + self.put_in + self.added
 
 
-def as_ruled(study: Study, sites: Iterable[Site]) -> list[tuple[Site, Site]]:
+def as_ruled(study: StoredStudy, sites: Iterable[Site]) -> list[tuple[Site, Site]]:
     """Each site, with its row as the rules had left it."""
     sites = list(sites)
     earlier = Decisions(study).earlier_sites([site.site for site in sites if site.decided])
@@ -69,7 +69,7 @@ def is_candidate(site: Site, ruled: Site) -> bool:
     return not {site.step, ruled.step} & {"seed", CURATED}
 
 
-def flow_of(study: Study) -> Flow:
+def flow_of(study: StoredStudy) -> Flow:
     flow = Flow()
     for site, ruled in as_ruled(study, study.sites()):
         if site.step == "seed":

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from topiccrawl.sites.redirects import Trail, trail_of
-from topiccrawl.study import Skip, Study
+from topiccrawl.storage import Skip, StoredStudy
 from topiccrawl.urls.scope import SiteIndex
 
 
@@ -22,7 +22,7 @@ class ReadHit:
         return "link" if member in self.members else "mention"
 
 
-def hit_trail(study: Study, url: str) -> Trail:
+def hit_trail(study: StoredStudy, url: str) -> Trail:
     return trail_of(study, url, lambda visit, _: visit.skip == Skip.REDIRECT)
 
 

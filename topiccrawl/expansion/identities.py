@@ -14,7 +14,7 @@ from topiccrawl.rules.dossier import Mention
 from topiccrawl.rules.units import front_of, other_name
 from topiccrawl.sites.chapters import shares_template
 from topiccrawl.sites.moves import present_sites
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 from topiccrawl.urls.sites import site_of
 
 

@@ -14,7 +14,7 @@ from topiccrawl.judge.features import MOST_WORDS, Profile
 from topiccrawl.judge.links import Cues, LinkJudge
 from topiccrawl.judge.sites import STAND_INS, SiteJudge
 from topiccrawl.rules.dossier import Dossier, Mention
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.names import is_personal_name
 from topiccrawl.text.words import words
 from topiccrawl.urls.sites import host_parts, site_host
@@ -138,7 +138,7 @@ class Judging:
             return None
         return round(float(self._judgement.by_content[self.rows[name]]), 2)
 
-    def store(self, study: Study, decided: Collection[str]) -> None:
+    def store(self, study: StoredStudy, decided: Collection[str]) -> None:
         """Keep what Review needs to learn from further decisions. Those on the `decided` sites are learned already."""
         store_profiles(study, dict(zip(self.names, self._profiles, strict=True)), self.probability, decided)
 

@@ -9,8 +9,8 @@ from topiccrawl.expansion.criteria import Criteria
 from topiccrawl.rules.candidate import SITE_LIMIT, UNSETTLED, Candidate, Check, Verdict
 from topiccrawl.rules.evidence import EVIDENCE
 from topiccrawl.sites.decisions import CURATION, Decisions, leave_out, with_verdict
-from topiccrawl.study import Site
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Site
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.urls.rollup import lies_below
 from topiccrawl.urls.scope import SiteIndex
 

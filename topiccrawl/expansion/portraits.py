@@ -21,7 +21,7 @@ from topiccrawl.rules.dossier import Portrait
 from topiccrawl.rules.evidence import vote_of
 from topiccrawl.rules.kinds import stated_kind
 from topiccrawl.sites.chapters import template_of
-from topiccrawl.study import Page, Study
+from topiccrawl.storage import Page, StoredStudy
 from topiccrawl.text.wording import commonest
 from topiccrawl.text.words import words
 
@@ -59,7 +59,7 @@ class Reading:
 
 
 class Portraits:
-    def __init__(self, study: Study, topic: str, encoder: str | None) -> None:
+    def __init__(self, study: StoredStudy, topic: str, encoder: str | None) -> None:
         self._study = study
         self._topic_words = frozenset(words(topic))
         self._encoder = encoder

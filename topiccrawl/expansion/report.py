@@ -8,10 +8,10 @@ from topiccrawl.expansion.flow import as_ruled, is_candidate
 from topiccrawl.rules.candidate import SITE_LIMIT, verdicts_of
 from topiccrawl.rules.evidence import NOT_READ
 from topiccrawl.sites.decisions import CURATION, MERGES, Decisions
-from topiccrawl.study import Site, Study
-from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.study.log import collection_of
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Site, StoredStudy
+from topiccrawl.storage.crawls import MEMBERS
+from topiccrawl.storage.log import collection_of
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.text.wording import counted, listed, tally
 
 _ADMITTED = ""
@@ -52,14 +52,14 @@ class Growth(NamedTuple):
         return self.foreign >= _FOREIGN_WORTH_AN_ENCODER and not self.encoder
 
 
-def growth_of(study: Study) -> Growth:
+def growth_of(study: StoredStudy) -> Growth:
     stored = study.own("state")
     if (without_room := stored.get("without_room")) is None:  # Format 2 has only the steps' counts.
         without_room = sum(counts.get(SITE_LIMIT, 0) for _, counts in stored.get("fates", ()))
     return Growth(**stored.get("growth", {}), without_room=without_room)
 
 
-def store_report(study: Study, sites: list[Site], states: Mapping[str, StepState]) -> None:
+def store_report(study: StoredStudy, sites: list[Site], states: Mapping[str, StepState]) -> None:
     """Keep each step's counts, so that `status` need not read every candidate, and how far the log had come."""
     fates = {"fates": list(_fates(study, sites).items()), "merged": _merged(study)}
     without_room = sum(site.reason.startswith(f"{SITE_LIMIT}:") for site in sites)
@@ -68,17 +68,17 @@ def store_report(study: Study, sites: list[Site], states: Mapping[str, StepState
     )
 
 
-def _merged(study: Study) -> str:
+def _merged(study: StoredStudy) -> str:
     """The revision of the merges. No other decision changes the steps' counts."""
     return study.revision([collection_of(MERGES)])
 
 
-def step_states(study: Study) -> dict[str, StepState]:
+def step_states(study: StoredStudy) -> dict[str, StepState]:
     """The steps that the crawl has taken, also those that found nothing."""
     return {step: StepState(*state) for step, state in study.own("state").get("steps", {}).items()}
 
 
-def verdict_lines(study: Study) -> list[str]:
+def verdict_lines(study: StoredStudy) -> list[str]:
     if not (members := study.members()):
         return []
     seeds = counted(sum(site.status == "seed" for site in members), "seed")
@@ -128,7 +128,7 @@ def _growth_lines(growth: Growth) -> list[str]:
     return lines
 
 
-def change_lines(study: Study, earlier: Collection[str]) -> list[str]:
+def change_lines(study: StoredStudy, earlier: Collection[str]) -> list[str]:
     sites = {site.site: site for site in study.members()}
     joined, left = member_changes(sites | study.get_sites(sorted({*earlier} - sites.keys())), earlier)
     return [
@@ -156,11 +156,11 @@ def member_changes(
     return [(site.site, site.reason) for site in joined], [(name, fate(name)) for name in gone]
 
 
-def store_earlier_members(study: Study, names: Collection[str]) -> None:
+def store_earlier_members(study: StoredStudy, names: Collection[str]) -> None:
     study.own("run").put({"members": sorted(names)})
 
 
-def earlier_members(study: Study) -> set[str] | None:
+def earlier_members(study: StoredStudy) -> set[str] | None:
     """The members as the latest run found them, if it has noted them."""
     names = study.own("run").get("members")
     return None if names is None else set(names)
@@ -176,20 +176,20 @@ def _listing(verb: str, sites: list[tuple[str, str]], most: int) -> list[str]:
     return lines
 
 
-def step_counts(study: Study) -> dict[str, tuple[int, Counter[str]]]:
+def step_counts(study: StoredStudy) -> dict[str, tuple[int, Counter[str]]]:
     """For each step, how many candidates it admitted, and how many each rule removed."""
     return {
         step: (counts.pop(_ADMITTED, 0), Counter(counts)) for step, counts in _current_fates(study).items()
     }
 
 
-def _current_fates(study: Study) -> dict[str, Counter[str]]:
+def _current_fates(study: StoredStudy) -> dict[str, Counter[str]]:
     stored = study.own("state")
     is_current = stored.get("merged") == _merged(study)
     return dict(stored.get("fates")) if is_current else _fates(study, study.sites())
 
 
-def _fates(study: Study, sites: Iterable[Site]) -> dict[str, Counter[str]]:
+def _fates(study: StoredStudy, sites: Iterable[Site]) -> dict[str, Counter[str]]:
     """For each step, its candidates by the rule that removed them, before any decision of the user's.
 
     Hosts that rolled up are not counted.

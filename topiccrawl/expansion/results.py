@@ -8,7 +8,7 @@ from topiccrawl.expansion.report import store_report
 from topiccrawl.expansion.stages import Stages
 from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.tally import Tally, site_links, store_tally
-from topiccrawl.study import Site, Study
+from topiccrawl.storage import Site, StoredStudy
 from topiccrawl.text.wording import counted
 
 #: While a crawl goes on, it spends at most one part in this many on writing its verdicts.
@@ -16,7 +16,7 @@ _TIME_SHARE = 10
 
 
 class Results:
-    def __init__(self, study: Study, criteria: Criteria) -> None:
+    def __init__(self, study: StoredStudy, criteria: Criteria) -> None:
         self._study = study
         self._criteria = criteria
         self._stored: dict[str, Tally] = {}

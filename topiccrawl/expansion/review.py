@@ -7,7 +7,7 @@ import numpy as np
 
 from topiccrawl.judge.features import Profile, Vectors
 from topiccrawl.judge.sites import with_decisions
-from topiccrawl.study import Site, Study
+from topiccrawl.storage import Site, StoredStudy
 
 #: This many of the least certain sites get their nearest ones, since the cost grows with all sites for each.
 _WITH_NEAREST, _NEAREST = 500, 5
@@ -21,7 +21,7 @@ class _Judged(msgspec.Struct):
 
 
 def store_profiles(
-    study: Study, profiles: dict[str, Profile], probability: dict[str, float], decided: Collection[str]
+    study: StoredStudy, profiles: dict[str, Profile], probability: dict[str, float], decided: Collection[str]
 ) -> None:
     study.blobs("state").put(
         "profiles", msgspec.msgpack.encode(_Judged(profiles, probability, sorted(decided)))
@@ -46,7 +46,7 @@ class _RememberingVectors(Vectors):
 class Learner:
     """What is slow to work out is taken from an `earlier` learner, unless a crawl has judged the sites again since."""
 
-    def __init__(self, study: Study, earlier: "Learner | None" = None) -> None:
+    def __init__(self, study: StoredStudy, earlier: "Learner | None" = None) -> None:
         stored = study.blobs("state").get("profiles")
         self._version: int = hash(stored)
         self._judged: _Judged

@@ -10,7 +10,7 @@ from topiccrawl.expansion.criteria import Criteria
 from topiccrawl.expansion.members import Members
 from topiccrawl.expansion.walks import Walks
 from topiccrawl.rules.candidate import Candidate
-from topiccrawl.study import Site, Study
+from topiccrawl.storage import Site, StoredStudy
 
 #: Passes candidates through the pipelines, each of which adds its check.
 Filter = Callable[[list[Candidate]], Awaitable[None]]
@@ -26,7 +26,7 @@ class Rule:
     #: Stages double, but while sites still join, none gives a site more pages than this.
     largest_while_growing = sys.maxsize
 
-    def __init__(self, study: Study, criteria: Criteria, walks: Walks, pipelines: Filter) -> None:
+    def __init__(self, study: StoredStudy, criteria: Criteria, walks: Walks, pipelines: Filter) -> None:
         self._study = study
         self._criteria = criteria
         self._walks = walks

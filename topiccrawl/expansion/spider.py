@@ -19,8 +19,8 @@ from topiccrawl.expansion.criteria import FORWARD, Criteria
 from topiccrawl.expansion.lists import read_blocklist, read_universities
 from topiccrawl.rules.candidate import Candidate, Check
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study import Study
-from topiccrawl.study.crawls import MEMBERS
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.crawls import MEMBERS
 
 _LIST_READERS = {"universities": read_universities, "blocklist": read_blocklist}
 
@@ -28,14 +28,14 @@ _LIST_READERS = {"universities": read_universities, "blocklist": read_blocklist}
 class ExpansionSpider(MemberCrawl, StudySpider):
     """A subclass adds its `own_steps` to those that the study has been through."""
 
-    def name_crawl(self, study: Study | None, given: Mapping[str, Any]) -> str:
+    def name_crawl(self, study: StoredStudy | None, given: Mapping[str, Any]) -> str:
         return MEMBERS
 
     @property
     def whole_domains(self) -> bool:
         return bool(self.arguments.unit == "domain")
 
-    def prepare(self, earlier: Study | None) -> None:
+    def prepare(self, earlier: StoredStudy | None) -> None:
         self.has_known_filters = not self.settings.getdict("ITEM_PIPELINES")
         # The study keeps the content of the user's lists, since the files may move.
         self.kept = dict(earlier.own("criteria").items()) if earlier else {}

@@ -29,7 +29,7 @@ from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.moves import front_trail, seed_sites
 from topiccrawl.sites.redirects import trail_of
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study import Site, Study
+from topiccrawl.storage import Site, StoredStudy
 from topiccrawl.urls.addresses import host_of, page_key
 from topiccrawl.urls.redirectors import is_short_link, unwrapped
 from topiccrawl.urls.sites import site_of
@@ -52,7 +52,7 @@ def _rule_of(criteria: Criteria) -> type[Rule]:
 class Stages:
     def __init__(
         self,
-        study: Study,
+        study: StoredStudy,
         wave: Wave,
         criteria: Criteria,
         decisions: Decisions,

@@ -18,7 +18,7 @@ from topiccrawl.expansion.walks import Walks
 from topiccrawl.rules.candidate import Candidate
 from topiccrawl.rules.evaluation import EVALUATION, is_evaluator
 from topiccrawl.sites.redirects import Trail
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 from topiccrawl.text.wording import counted
 from topiccrawl.urls.sites import site_of
 

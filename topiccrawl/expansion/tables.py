@@ -14,7 +14,7 @@ from topiccrawl.rules.domains import DOMAIN_STRUCTURE
 from topiccrawl.rules.evidence import NOT_READ
 from topiccrawl.rules.kinds import kind_of_address
 from topiccrawl.sites.tally import Tally, stored_tally
-from topiccrawl.study import Site, Study
+from topiccrawl.storage import Site, StoredStudy
 from topiccrawl.urls.rollup import lies_below
 from topiccrawl.urls.sites import site_of
 
@@ -59,7 +59,7 @@ def _best_verdict(site: Site) -> Verdict | None:
     return max(judged, key=_closeness, default=None)
 
 
-def near_misses(study: Study) -> Table:
+def near_misses(study: StoredStudy) -> Table:
     """Rejected sites worth a look, the likeliest first, as a sheet that `include` and `exclude` read back."""
     linked_from = Counter(link.target for link in study.links())
     tally_of = cache(partial(stored_tally, study.shown))
@@ -111,7 +111,7 @@ def _closeness(verdict: Verdict) -> float:
     return min([1.0, *(one.found / one.needed for one in verdict.thresholds.values())])
 
 
-def thresholds(study: Study) -> Table:
+def thresholds(study: StoredStudy) -> Table:
     """How many sites each step would admit if one of its thresholds had another value, and all else stayed."""
     steps: dict[tuple[int, int], list[Verdict]] = defaultdict(list)
     for site in study.sites():
@@ -140,7 +140,7 @@ def _highest_passed(verdict: Verdict, argument: str) -> float:
     return check.found if check else float("inf")
 
 
-def backlinks(study: Study) -> Table:
+def backlinks(study: StoredStudy) -> Table:
     """All that providers have answered, and for a search hit, whether it proved a link or a bare mention."""
     study = study.shown
     index = study.site_index()

@@ -10,8 +10,8 @@ from topiccrawl.crawl.walk import Borders, Itinerary, Leg, Walk
 from topiccrawl.rules.dossier import FIRST_PAGES
 from topiccrawl.sites.redirects import Trail
 from topiccrawl.sites.tally import Tally
-from topiccrawl.study import Site, Study
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Site, StoredStudy
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import hosts_above, site_host, site_of
 from topiccrawl.urls.skips import PASSING_SKIPS
@@ -21,7 +21,7 @@ _SINGLE_PAGES = " pages"
 
 
 class Walks:
-    def __init__(self, study: Study, wave: Wave) -> None:
+    def __init__(self, study: StoredStudy, wave: Wave) -> None:
         self._study = study
         self._wave = wave
         self.by_site: dict[str, Walk] = {}

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from topiccrawl.crawl.arguments import CrawlArguments
-from topiccrawl.study.crawls import TOPIC, CrawlRecord
+from topiccrawl.storage.crawls import TOPIC, CrawlRecord
 from topiccrawl.text.times import parse_duration
 
 #: The arguments that say what the topic is.

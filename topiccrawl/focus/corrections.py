@@ -12,10 +12,10 @@ from topiccrawl.sites.decisions import Decision
 from topiccrawl.sites.naming import Choice
 from topiccrawl.sites.seed import parse_seed
 from topiccrawl.sites.sheet import MARK_COLUMNS, read_choices
-from topiccrawl.study import Page, Skip, Study
-from topiccrawl.study.crawls import TOPIC
-from topiccrawl.study.log import Done, collection_of
-from topiccrawl.study.records import timestamp
+from topiccrawl.storage import Page, Skip, StoredStudy
+from topiccrawl.storage.crawls import TOPIC
+from topiccrawl.storage.log import Done, collection_of
+from topiccrawl.storage.records import timestamp
 from topiccrawl.text.wording import some_of
 from topiccrawl.urls.addresses import page_key
 
@@ -46,13 +46,13 @@ class Correction:
         return Decision(self.relevant, self.note, self.date, self.coder).describe()
 
 
-def correction_of(study: Study, key: str) -> Correction | None:
+def correction_of(study: StoredStudy, key: str) -> Correction | None:
     """The correction of this page in the topic that `study` is a view of, or else in its latest topic."""
     stored = study.topics() and study.decisions(PAGE_VERDICTS).get(_subject(_topic(study), key))
     return Correction(**stored) if stored else None
 
 
-def corrections_of(study: Study, topic: str | None = None) -> dict[str, bool]:
+def corrections_of(study: StoredStudy, topic: str | None = None) -> dict[str, bool]:
     """The verdict that the user gave each corrected page of a topic, by page key."""
     crawl = _topic(study, topic).crawl
     return {
@@ -62,7 +62,7 @@ def corrections_of(study: Study, topic: str | None = None) -> dict[str, bool]:
     }
 
 
-def correct_pages(view: Study, notes: Mapping[str, str], verdict: bool | None) -> Done:
+def correct_pages(view: StoredStudy, notes: Mapping[str, str], verdict: bool | None) -> Done:
     """Give the topic's pages at the URLs in `notes` the verdict, or with None leave them to the model again.
 
     One bad URL refuses them all. The pages show their verdicts at once, and other pages follow with
@@ -95,7 +95,7 @@ def correct_pages(view: Study, notes: Mapping[str, str], verdict: bool | None) -
     return done
 
 
-def show_corrections(study: Study, changes: Iterable[tuple[Any, Any]]) -> None:
+def show_corrections(study: StoredStudy, changes: Iterable[tuple[Any, Any]]) -> None:
     """Write the verdicts of the pages whose stored corrections have changed, each from an old to a new one."""
     verdicts: dict[str, dict[str, Any]] = {}
     for old, new in changes:
@@ -109,7 +109,7 @@ def show_corrections(study: Study, changes: Iterable[tuple[Any, Any]]) -> None:
         study.of(crawl).put_visits(pages)
 
 
-def read_page_choices(view: Study, source: str, include: bool, note: str) -> list[Choice]:
+def read_page_choices(view: StoredStudy, source: str, include: bool, note: str) -> list[Choice]:
     """The pages that `source` names or marks. In an exported table, those whose `relevant` the user has changed."""
     if (path := existing_path(source)) and path.is_file():
         with suppress(MissingColumnsError):
@@ -122,7 +122,7 @@ def read_page_choices(view: Study, source: str, include: bool, note: str) -> lis
     return read_choices(source, include, note, _COLUMNS)
 
 
-def _changed_rows(view: Study, name: str, marks: Mapping[str, bool | None], include: bool) -> list[str]:
+def _changed_rows(view: StoredStudy, name: str, marks: Mapping[str, bool | None], include: bool) -> list[str]:
     stored = {url: _stored_page(view, url).relevant for url, mark in marks.items() if mark is not None}
     if changed := [url for url in stored if marks[url] is include and stored[url] is not include]:
         return changed
@@ -135,15 +135,15 @@ def _changed_rows(view: Study, name: str, marks: Mapping[str, bool | None], incl
     )
 
 
-def _topic(study: Study, name: str | None = None) -> Study:
+def _topic(study: StoredStudy, name: str | None = None) -> StoredStudy:
     return study if name is None and study.crawl.startswith(TOPIC) else study.topic(name)
 
 
-def _subject(view: Study, key: str) -> str:
+def _subject(view: StoredStudy, key: str) -> str:
     return f"{view.crawl} {key}"
 
 
-def _stored_page(view: Study, url: str) -> Page:
+def _stored_page(view: StoredStudy, url: str) -> Page:
     """The topic's page at `url`, or at the end of its redirects."""
     seed = parse_seed(url)
     key = page_key(seed.url) if seed else ""

@@ -11,7 +11,7 @@ from topiccrawl.crawl.hosts import IsFree
 from topiccrawl.crawl.task import Budget, Kind, Task, Visit, Wave
 from topiccrawl.errors import UserError
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study.crawls import TOPIC
+from topiccrawl.storage.crawls import TOPIC
 from topiccrawl.text.wording import counted, duration
 from topiccrawl.urls.addresses import host_of, page_key
 from topiccrawl.urls.sites import site_of

@@ -9,7 +9,7 @@ from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
 from topiccrawl.sites.seed import Seed, parse_seed
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.word_lists import read_tokenizer
 from topiccrawl.text.wording import counted
 
@@ -35,7 +35,7 @@ class Inputs:
     page_model: Callable[[str], float] | None = None
     model_version: str = ""
 
-    def new_memory(self, study: Study, topic: Topic, seeds: list[Seed]) -> Memory:
+    def new_memory(self, study: StoredStudy, topic: Topic, seeds: list[Seed]) -> Memory:
         guide = self.new_guide(topic)
         return Memory(study, guide, topic, seeds, self.stays_at_seeds, self.page_model, self.model_version)
 

@@ -14,9 +14,9 @@ from topiccrawl.judge.arrays import mask_of
 from topiccrawl.pages.language import language_of
 from topiccrawl.pages.links import NO_BLOCK
 from topiccrawl.sites.seed import Seed
-from topiccrawl.study import Page, Study
-from topiccrawl.study.crawls import TOPIC
-from topiccrawl.study.rows import reset_crawl_fields, to_json
+from topiccrawl.storage import Page, StoredStudy
+from topiccrawl.storage.crawls import TOPIC
+from topiccrawl.storage.rows import reset_crawl_fields, to_json
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.scope import SiteIndex
 from topiccrawl.urls.skips import FREE_SKIPS
@@ -34,7 +34,7 @@ _REPLAY_STEP, _REPLAY_GROWTH = 5, 0.3
 _SNAPSHOT_PAGES, _SNAPSHOT_GROWTH = 1500, 0.3
 
 
-def visits_since(study: Study, first: int | None, last: int, text: bool = False) -> Iterator[Page]:
+def visits_since(study: StoredStudy, first: int | None, last: int, text: bool = False) -> Iterator[Page]:
     """The topic's visits of the waves from `first` to `last`.
 
     With no `first`: all of them, and the pages of the study's other crawls. Other topics' pages are left out,
@@ -52,7 +52,7 @@ def visits_since(study: Study, first: int | None, last: int, text: bool = False)
             yield visit
 
 
-def stored_pages(study: Study, keys: list[str], whole: bool = True) -> Iterator[Page]:
+def stored_pages(study: StoredStudy, keys: list[str], whole: bool = True) -> Iterator[Page]:
     """The topic's visits with these keys, or else other crawls' pages, in order. `whole` adds text and links."""
     views = _other_crawls(study)
     for start in range(0, len(keys), _BATCH):
@@ -63,7 +63,7 @@ def stored_pages(study: Study, keys: list[str], whole: bool = True) -> Iterator[
         yield from (pages[key] for key in some if key in pages)
 
 
-def _other_crawls(study: Study) -> list[Study]:
+def _other_crawls(study: StoredStudy) -> list[StoredStudy]:
     return [study.of(name) for name in sorted(study.crawls()) if not name.startswith(TOPIC)]
 
 
@@ -87,7 +87,7 @@ class Memory:
 
     def __init__(
         self,
-        study: Study,
+        study: StoredStudy,
         guide: Guide,
         topic: Topic,
         seeds: list[Seed],

@@ -8,9 +8,9 @@ from datetime import datetime
 from topiccrawl.crawl.task import REVISIT, Task, Visit, Wave
 from topiccrawl.pages.copies import Originals
 from topiccrawl.pages.parse import KEPT_FIELDS
-from topiccrawl.study import Page, Skip, Study
-from topiccrawl.study.records import timestamp
-from topiccrawl.study.writer import PageWriter
+from topiccrawl.storage import Page, Skip, StoredStudy
+from topiccrawl.storage.records import timestamp
+from topiccrawl.storage.writer import PageWriter
 from topiccrawl.text.wording import tally
 from topiccrawl.urls.addresses import host_of, page_key
 from topiccrawl.urls.skips import PASSING_SKIPS
@@ -26,7 +26,7 @@ _TEASER_LENGTH = 200
 
 
 class Monitor:
-    def __init__(self, study: Study, writer: PageWriter, interval: float) -> None:
+    def __init__(self, study: StoredStudy, writer: PageWriter, interval: float) -> None:
         self.started = timestamp()
         self._study, self._writer, self._interval = study, writer, interval
         self._originals = Originals()

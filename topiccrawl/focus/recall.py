@@ -5,7 +5,7 @@ from itertools import islice
 from topiccrawl.crawl.task import Wave
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.sites.visited import count_visited_sites
-from topiccrawl.study import Page, Study
+from topiccrawl.storage import Page, StoredStudy
 from topiccrawl.text.wording import counted
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
@@ -16,7 +16,7 @@ from .memory import Memory, stored_pages
 from .topic import Topic
 
 
-def recall(study: Study) -> Memory:
+def recall(study: StoredStudy) -> Memory:
     """The memory of the topic that `study` is a view of, under the arguments that it remembers."""
     remembered = study.crawls()[study.crawl].arguments
     wanted = FocusedArguments.model_fields.keys() - {*DEFINING, "seeds", "revisit"}
@@ -28,14 +28,14 @@ def recall(study: Study) -> Memory:
     return memory
 
 
-def judge_again(study: Study) -> int:
+def judge_again(study: StoredStudy) -> int:
     """Bring a topic's verdicts, sites and links up to date with the user's corrections. Counts flipped verdicts."""
     turned = recall(study).store_verdicts()
     count_visited_sites(study, finished=not study.is_unfinished())
     return turned
 
 
-def explain_waiting(study: Study, url: str, most: int) -> tuple[list[Page], list[str]]:
+def explain_waiting(study: StoredStudy, url: str, most: int) -> tuple[list[Page], list[str]]:
     """Some pages that link to a URL which the topic did not fetch, and why it did not."""
     guide, key = recall(study).guide, page_key(url)
     linking = list(stored_pages(study, list(map(page_key, guide.linking(key)[:most]))))

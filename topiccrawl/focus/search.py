@@ -7,7 +7,7 @@ from topiccrawl.backlinks.asker import Asker
 from topiccrawl.backlinks.provider import Target
 from topiccrawl.crawl.task import Task, Wave
 from topiccrawl.sites.seed import Seed
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.urls.addresses import host_of
 
 #: From each of the two sources, at most this many pages are fetched first, and this share of the budget.
@@ -16,7 +16,7 @@ LEAST_HITS = 10
 RESULT_PAGES = 3
 
 
-async def hit_tasks(study: Study, asker: Asker, keywords: str, wave: Wave, budget: int) -> list[Task]:
+async def hit_tasks(study: StoredStudy, asker: Asker, keywords: str, wave: Wave, budget: int) -> list[Task]:
     """The best hits for the keywords. They are judged like any page, since a hit may only mention them."""
     urls = await asker.search(study, keywords, wave, RESULT_PAGES)
     why = [f"the provider {asker.provider.name} found it for the keywords"]
@@ -24,7 +24,7 @@ async def hit_tasks(study: Study, asker: Asker, keywords: str, wave: Wave, budge
 
 
 async def parent_tasks(
-    study: Study, asker: Asker, examples: list[Seed], wave: Wave, budget: int
+    study: StoredStudy, asker: Asker, examples: list[Seed], wave: Wave, budget: int
 ) -> list[Task]:
     """Pages that may link to the examples, which give a T-graph its first nodes.
 

@@ -11,8 +11,8 @@ from topiccrawl.files.text import read_text
 from topiccrawl.pages.parse import parse_page
 from topiccrawl.sites.seed import Seed
 from topiccrawl.sites.seed_lists import read_seeds
-from topiccrawl.study import Study
-from topiccrawl.study.rows import from_json, to_json
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.rows import from_json, to_json
 
 MOST_SAVED_PAGES = 5000
 _TABLE_ENDINGS = {".csv", ".tsv", ".xlsx"}
@@ -31,11 +31,11 @@ class Topic:
     def __bool__(self) -> bool:
         return bool(self.description or self.examples or self.saved_pages)
 
-    def store(self, study: Study) -> None:
+    def store(self, study: StoredStudy) -> None:
         study.blobs("topic").put("topic", to_json(asdict(self)).encode())
 
     @classmethod
-    def stored(cls, study: Study) -> Self:
+    def stored(cls, study: StoredStudy) -> Self:
         topic = cls(**from_json(study.blobs("topic").get("topic") or "{}"))
         topic.examples = [Seed(**seed) for seed in topic.examples]  # type: ignore[arg-type]
         return topic

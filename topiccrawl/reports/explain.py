@@ -10,9 +10,9 @@ from topiccrawl.rules.candidate import verdicts_of
 from topiccrawl.rules.evidence import EVIDENCE, NOT_READ
 from topiccrawl.sites.seed import Seed, parse_seed
 from topiccrawl.sites.tally import stored_tally
-from topiccrawl.study import Page, Site, Study
-from topiccrawl.study.crawls import TOPIC
-from topiccrawl.study.study import others_index
+from topiccrawl.storage import Page, Site, StoredStudy
+from topiccrawl.storage.crawls import TOPIC
+from topiccrawl.storage.stored_study import others_index
 from topiccrawl.text.wording import counted, tally
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.links import Place
@@ -23,7 +23,7 @@ _EXAMPLES_SHOWN = 3
 _SOURCES_SEARCHED = 200
 
 
-def explain(study: Study, subject: str) -> list[str]:
+def explain(study: StoredStudy, subject: str) -> list[str]:
     """Lines about a site, and about the page too where `subject` is a URL."""
     seed = _address(subject)
     named, name = site_of(seed.url), _site_name(study, seed.url)
@@ -65,7 +65,7 @@ def _address(subject: str) -> Seed:
     return seed
 
 
-def _site_name(study: Study, url: str) -> str:
+def _site_name(study: StoredStudy, url: str) -> str:
     """The site of the study that `url` counts for."""
     named = site_of(url)
     name = (
@@ -95,7 +95,7 @@ def _visit_lines(visit: Page) -> list[str]:
     return list(dict.fromkeys(lines))  # Format 1 stored some of these lines among the reasons.
 
 
-def _unvisited_lines(study: Study, url: str, owner: str) -> list[str]:
+def _unvisited_lines(study: StoredStudy, url: str, owner: str) -> list[str]:
     """Only the pages that can link to the URL are read: those of its own site, and those that the tallies name."""
     key, site = page_key(url), site_of(url)
     keys = []
@@ -148,7 +148,7 @@ def _site_lines(site: Site) -> list[str]:
     return lines
 
 
-def explain_links(study: Study, one: str, other: str) -> list[str]:
+def explain_links(study: StoredStudy, one: str, other: str) -> list[str]:
     """Lines with the pages and sentences behind the links between two sites, in both directions."""
     names = [_site_name(study, _address(subject).url) for subject in (one, other)]
     sites = study.get_sites(names)

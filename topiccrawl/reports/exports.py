@@ -16,8 +16,8 @@ from topiccrawl.reports.selection import PageFilter, tag_columns
 from topiccrawl.sampling.stored import address_names, sampled_pages
 from topiccrawl.sites.decisions import Decisions, merges_of
 from topiccrawl.sites.tags import stored_tags
-from topiccrawl.study.rows import to_json
-from topiccrawl.study.study import Study
+from topiccrawl.storage.rows import to_json
+from topiccrawl.storage.stored_study import StoredStudy
 from topiccrawl.urls.sites import site_host
 
 Export = tuple[Sequence[str], Iterable[Sequence[Any]]]
@@ -35,7 +35,7 @@ class Selection:
     external: bool = False
 
 
-def _sites(study: Study, _: Selection) -> Export:
+def _sites(study: StoredStudy, _: Selection) -> Export:
     columns = "site status step layer reason pages crawl_state url title kind topic_score".split()
     parts = Decisions(study).parts
     order = {"seed": 0, "included": 1, "rejected": 2}
@@ -58,38 +58,40 @@ def _sites(study: Study, _: Selection) -> Export:
     )
 
 
-def _tags(study: Study, _: Selection) -> Export:
+def _tags(study: StoredStudy, _: Selection) -> Export:
     """The members and any other site with a tag, as a sheet that `tag` reads back."""
     others = study.get_sites(list(stored_tags(study))).values()
     sites = [*study.members(), *(site for site in others if not site.is_member)]
     return ("site", "title", "url"), ((site.site, site.title, site.url) for site in sites)
 
 
-def _merges(study: Study, _: Selection) -> Export:
+def _merges(study: StoredStudy, _: Selection) -> Export:
     return ("site", "into"), merges_of(study).items()
 
 
-def _with_tags(table: Callable[[Study, Selection], Export], study: Study, selection: Selection) -> Export:
+def _with_tags(
+    table: Callable[[StoredStudy, Selection], Export], study: StoredStudy, selection: Selection
+) -> Export:
     """A table that has a column `site`, with a column added for each of the user's fields."""
     columns, rows = table(study, selection)
     (fields, tags_of), place = tag_columns(study, columns), list(columns).index("site")
     return [*columns, *fields], ([*row, *tags_of(row[place])] for row in rows)
 
 
-def _links(study: Study, _: Selection) -> Export:
+def _links(study: StoredStudy, _: Selection) -> Export:
     return ("source", "target", "weight"), study.links()
 
 
-def page_table(study: Study, selection: Selection) -> PageTable:
+def page_table(study: StoredStudy, selection: Selection) -> PageTable:
     texts = [name for name in ("text", "full_text", "headings") if getattr(selection, name)]
     return PageTable(study, selection.pages, [*texts, "structure"] if selection.headings else texts)
 
 
-def _pages(study: Study, selection: Selection) -> Export:
+def _pages(study: StoredStudy, selection: Selection) -> Export:
     return (table := page_table(study, selection)).columns, table
 
 
-def _page_links(study: Study, selection: Selection) -> Export:
+def _page_links(study: StoredStudy, selection: Selection) -> Export:
     selection.pages.check(study)
     index = study.site_index()
 
@@ -105,7 +107,7 @@ def _page_links(study: Study, selection: Selection) -> Export:
     return ["source_url", "target_url", "anchor", "source", "target", "place", "rel", "context"], rows()
 
 
-def _skipped(study: Study, _: Selection) -> Export:
+def _skipped(study: StoredStudy, _: Selection) -> Export:
     rows = (
         (visit.url, visit.site, visit.skip, visit.detail or None, visit.status or None)
         for visit in study.visits()
@@ -114,7 +116,7 @@ def _skipped(study: Study, _: Selection) -> Export:
     return ("url", "site", "reason", "detail", "status"), rows
 
 
-def _scholars(study: Study, _: Selection) -> Export:
+def _scholars(study: StoredStudy, _: Selection) -> Export:
     from topiccrawl.scholar.table import scholar_rows  # The model is slow to import.
 
     scholars = scholar_rows(study)
@@ -122,14 +124,14 @@ def _scholars(study: Study, _: Selection) -> Export:
     return columns, ([scholar.get(column) for column in columns] for scholar in scholars)
 
 
-def _of_scholars(table: str, study: Study, _: Selection) -> Export:
+def _of_scholars(table: str, study: StoredStudy, _: Selection) -> Export:
     from topiccrawl.scholar.exports import entry_table, moves
     from topiccrawl.scholar.table import scholars_of
 
     return moves(scholars_of(study)) if table == "moves" else entry_table(scholars_of(study), table)
 
 
-def _samples(study: Study, _: Selection) -> Export:
+def _samples(study: StoredStudy, _: Selection) -> Export:
     names = dict(address_names(study).items())
     rows = (
         (page.sample, page.level, page.url, page.site, names.get(site_host(page.site).strip("[]"), []))
@@ -138,7 +140,7 @@ def _samples(study: Study, _: Selection) -> Export:
     return ("sample", "level", "url", "site", "names"), rows
 
 
-EXPORTS: dict[str, Callable[[Study, Selection], Export]] = {
+EXPORTS: dict[str, Callable[[StoredStudy, Selection], Export]] = {
     "sites": partial(_with_tags, _sites),
     "tags": partial(_with_tags, _tags),
     "merges": _merges,

@@ -9,13 +9,13 @@ from topiccrawl.focus.corrections import PAGE_VERDICTS, show_corrections
 from topiccrawl.shell import quoted
 from topiccrawl.sites.decisions import MERGES, VERDICTS
 from topiccrawl.sites.effects import taking_effect
-from topiccrawl.study import Study
-from topiccrawl.study.log import Change, Done, Entry, by_collection, collection_of, conflict
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.log import Change, Done, Entry, by_collection, collection_of, conflict
 
 _AT_ONCE = 200
 
 
-def history(study: Study) -> Iterator[tuple[Entry, int]]:
+def history(study: StoredStudy) -> Iterator[tuple[Entry, int]]:
     """The entries, the newest first, each with the number of the one that has undone it, or 0."""
     entries = study.log.newest_first()
     while some := list(islice(entries, _AT_ONCE)):
@@ -32,7 +32,7 @@ def history_table(entries: Iterable[tuple[Entry, int]]) -> tuple[Sequence[str], 
     return ("entry", "time", "coder", "act", "what", "note", "undoes", "undone_by"), sorted(rows)
 
 
-def undo(study: Study, number: int | None = None, note: str = "") -> Done:
+def undo(study: StoredStudy, number: int | None = None, note: str = "") -> Done:
     """Take an entry back: by default the coder's latest act that still stands."""
     entry = study.log.entry(_latest(study) if number is None else number)
     changes = by_collection(study.log.changes(entry))
@@ -52,14 +52,14 @@ def undo(study: Study, number: int | None = None, note: str = "") -> Done:
     return Done(added.number, [f"{added.what}."])
 
 
-def latest_act(study: Study, among_last: int | None = None) -> Entry | None:
+def latest_act(study: StoredStudy, among_last: int | None = None) -> Entry | None:
     """The coder's latest decision that still stands."""
     entries = islice(history(study), among_last)
     standing = (entry for entry, undone_by in entries if not (undone_by or entry.undoes))
     return next((entry for entry in standing if entry.coder == study.coder), None)
 
 
-def _latest(study: Study) -> int:
+def _latest(study: StoredStudy) -> int:
     if entry := latest_act(study):
         return entry.number
     coders = {entry.coder for entry, _ in islice(history(study), _AT_ONCE)} - {"", study.coder}
@@ -70,7 +70,7 @@ def _latest(study: Study) -> int:
     raise UserError(f"there is no decision {whose} to undo{hint}")
 
 
-def _refuse_circle(study: Study, entry: Entry, changes: list[Change]) -> None:
+def _refuse_circle(study: StoredStudy, entry: Entry, changes: list[Change]) -> None:
     """Bringing back the merge of A into B would make no sense once B has been merged into A."""
     merges = dict(study.decisions(MERGES).items()) | {one.key: one.old for one in changes}
     for change in changes:

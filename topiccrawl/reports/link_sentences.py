@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from topiccrawl.study import Page
+from topiccrawl.storage import Page
 from topiccrawl.text.passages import sentence
 
 #: An anchor that may stand anywhere in a longer stretch than this gets no sentence.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from topiccrawl.reports.link_sentences import LinkSentences
 from topiccrawl.sites.counting import AllVisits
 from topiccrawl.sites.tally import Outlink, Tally, link_strength, stored_tally
-from topiccrawl.study import Page, Site, Study
-from topiccrawl.study.study import index_of, others_index
+from topiccrawl.storage import Page, Site, StoredStudy
+from topiccrawl.storage.stored_study import index_of, others_index
 from topiccrawl.urls.links import Place
 from topiccrawl.urls.redirectors import is_short_link
 
@@ -49,7 +49,7 @@ class LinksBetween(NamedTuple):
     passages: list[LinkPassage]
 
 
-def links_between(study: Study, source: str, target: str, limit: int | None = 10) -> LinksBetween:
+def links_between(study: StoredStudy, source: str, target: str, limit: int | None = 10) -> LinksBetween:
     """What `source` says where it links to `target`. Both are names as `study.links()` has them.
 
     `source` may be a candidate too. Its links are in no tally, so they are counted here, which takes longer.
@@ -78,7 +78,7 @@ def links_between(study: Study, source: str, target: str, limit: int | None = 10
     return LinksBetween(source, target, weight, len(by_page), read, passages[:limit])
 
 
-def links_to(study: Study, target: str, sources: int = 3, limit: int = 2) -> list[LinksBetween]:
+def links_to(study: StoredStudy, target: str, sources: int = 3, limit: int = 2) -> list[LinksBetween]:
     """The same for each of the members that link to `target` most strongly."""
     links = sorted(study.links(target=target), key=lambda link: -link.weight)
     return [links_between(study, link.source, target, limit) for link in links[:sources]]

@@ -14,7 +14,7 @@ from topiccrawl.cores import Cores
 from topiccrawl.pages.structure import stored_structure
 from topiccrawl.pages.templates import SAMPLE_SIZE, Template
 from topiccrawl.reports.selection import PageFilter, tag_columns
-from topiccrawl.study import Page, Study, open_study
+from topiccrawl.storage import Page, StoredStudy, open_stored
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import is_front_page
 
@@ -31,7 +31,7 @@ _PAGES_WORTH_SHARING = 12_000
 class PageTable:
     """The rows of the `wanted` pages. `texts` names the fields of a page that follow its facts."""
 
-    def __init__(self, study: Study, wanted: PageFilter, texts: Sequence[str] = ()) -> None:
+    def __init__(self, study: StoredStudy, wanted: PageFilter, texts: Sequence[str] = ()) -> None:
         wanted.check(study)
         self._study, self._wanted, self._texts = study, wanted, texts
         # One text, whichever it is, is in the column `text`.
@@ -74,7 +74,7 @@ class PageTable:
         return portions_of(self._study, self._wanted.among(self._study), takes), owners
 
 
-def portions_of(study: Study, pages: Iterable[Page], takes: Callable[[Page], bool]) -> list["Portion"]:
+def portions_of(study: StoredStudy, pages: Iterable[Page], takes: Callable[[Page], bool]) -> list["Portion"]:
     """The `pages` that are taken, in portions. The others still help to show their site's template."""
     shared = _SharedStudy(study)
     samples: dict[str, list[str]] = defaultdict(list)
@@ -94,7 +94,7 @@ def portions_of(study: Study, pages: Iterable[Page], takes: Callable[[Page], boo
 class _SharedStudy:
     """A study that opens again in any process that it is sent to."""
 
-    opened: Study
+    opened: StoredStudy
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopened, (self.opened.location, self.opened.crawl)
@@ -102,7 +102,7 @@ class _SharedStudy:
 
 @cache
 def _reopened(location: str, crawl: str) -> _SharedStudy:
-    return _SharedStudy(open_study(location).of(crawl))
+    return _SharedStudy(open_stored(location).of(crawl))
 
 
 class Portion(NamedTuple):

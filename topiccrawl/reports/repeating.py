@@ -8,11 +8,11 @@ from topiccrawl.errors import UserError
 from topiccrawl.expansion.arguments import RULE_OF_ARGUMENT
 from topiccrawl.expansion.criteria import BACK, BACK_FORWARD
 from topiccrawl.expansion.report import growth_of
-from topiccrawl.study import Study
-from topiccrawl.study.crawls import MEMBERS, RERUNS, TOPIC, CrawlRecord
-from topiccrawl.study.log import LOG, collection_of
-from topiccrawl.study.migration import say_dropped
-from topiccrawl.study.store import BLOBS, DOCUMENTS
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.crawls import MEMBERS, RERUNS, TOPIC, CrawlRecord
+from topiccrawl.storage.log import LOG, collection_of
+from topiccrawl.storage.migration import say_dropped
+from topiccrawl.storage.store import BLOBS, DOCUMENTS
 
 _REFRESH_OF = "refresh-of"
 #: These say where a run's input and output are, or hold for one monitoring run.
@@ -44,18 +44,18 @@ class Question(NamedTuple):
     judge: Judge | None
 
 
-def questions_of(study: Study) -> list[Question]:
+def questions_of(study: StoredStudy) -> list[Question]:
     """The members come first, since a topic learns from their pages. The others keep the order of their last runs."""
     questions = [_question(study.of(name), record) for name, record in _asked(study).items()]
     return sorted(questions, key=lambda question: question.crawl != MEMBERS)
 
 
-def _asked(study: Study) -> dict[str, CrawlRecord]:
+def _asked(study: StoredStudy) -> dict[str, CrawlRecord]:
     """The pages for reruns serve a measurement of the study, and answer no question of their own."""
     return {name: record for name, record in study.crawls().items() if name != RERUNS}
 
 
-def _question(view: Study, record: CrawlRecord) -> Question:
+def _question(view: StoredStudy, record: CrawlRecord) -> Question:
     runs = [run for run in view.runs() if run.get("crawl", _crawl_of_format_1(view, run)) == view.crawl]
     values = record.arguments | _points(view)
     settings: dict[str, str] = {}
@@ -88,7 +88,7 @@ def _question(view: Study, record: CrawlRecord) -> Question:
     return Question(view.crawl, spider, given, values, settings, runs, judge)
 
 
-def _judge(view: Study, values: dict[str, Any]) -> Judge:
+def _judge(view: StoredStudy, values: dict[str, Any]) -> Judge:
     if values["colink"]:
         return Judge.COLINK
     if values.get("admit") != "evidence":
@@ -96,21 +96,21 @@ def _judge(view: Study, values: dict[str, Any]) -> Judge:
     return Judge.POINTS if "min_evidence" in values and not growth_of(view).judge else Judge.LEARNED
 
 
-def _crawl_of_format_1(study: Study, run: dict[str, Any]) -> str:
+def _crawl_of_format_1(study: StoredStudy, run: dict[str, Any]) -> str:
     """A run of format 1 names only its spider."""
     if run["spider"] == "focused":
         return next((name for name in study.crawls() if name.startswith(TOPIC)), "")
     return MEMBERS if run["spider"] in ("forward", "backlink", "expand") else run["spider"]
 
 
-def _points(view: Study) -> dict[str, float]:
+def _points(view: StoredStudy) -> dict[str, float]:
     """The threshold by which version 0.2 chose the members, until a crawl has judged them anew."""
     state = view.own("state")
     points = state.get("points")
     return {"min_evidence": points} if points is not None and state.get("growth") is None else {}
 
 
-def start_refresh(old: Study, new: Study) -> None:
+def start_refresh(old: StoredStudy, new: StoredStudy) -> None:
     """Give the empty study `new` the seeds, arguments and decisions of `old`. One that has them is left as it is."""
     identity = old.store.identity()
     if new.documents("meta").get(_REFRESH_OF) == identity:

@@ -8,7 +8,7 @@ from datetime import date
 from topiccrawl.errors import UserError
 from topiccrawl.sites.corpus import Corpus, has_corpus
 from topiccrawl.sites.tags import stored_tags, tag_fields, tags_of
-from topiccrawl.study import Page, Study
+from topiccrawl.storage import Page, StoredStudy
 
 _LANGUAGE = re.compile(r"([a-z]{2})(?:[-_]\w+)?")
 _DAY = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
@@ -32,11 +32,11 @@ class PageFilter:
     #: Only these pages, such as the hits of a search.
     keys: frozenset[str] | None = None
 
-    def is_of_members(self, study: Study) -> bool:
+    def is_of_members(self, study: StoredStudy) -> bool:
         """A topic's verdicts are on pages of any site."""
         return has_corpus(study) and not self.among_all and self.relevant is None
 
-    def among(self, study: Study, links: bool = False, text: bool = False) -> Iterator[Page]:
+    def among(self, study: StoredStudy, links: bool = False, text: bool = False) -> Iterator[Page]:
         """The pages to choose from."""
         return (Corpus(study) if self.is_of_members(study) else study).pages(links=links, text=text)
 
@@ -51,7 +51,7 @@ class PageFilter:
             and (not self.published_to or "" < page.published[: len(self.published_to)] <= self.published_to)
         )
 
-    def check(self, study: Study) -> None:
+    def check(self, study: StoredStudy) -> None:
         """Refuse a filter on what the study does not have, since an empty table would look like a finding."""
         if self.relevant is not None and all(page.relevant is None for page in study.pages()):
             raise UserError("no page of this study has a verdict; a focused crawl gives them")
@@ -86,7 +86,9 @@ def language_codes(written: Iterable[str]) -> frozenset[str]:
     return frozenset(codes)
 
 
-def tag_columns(study: Study, columns: Sequence[str]) -> tuple[list[str], Callable[[str], list[str | None]]]:
+def tag_columns(
+    study: StoredStudy, columns: Sequence[str]
+) -> tuple[list[str], Callable[[str], list[str | None]]]:
     """The names of the user's fields in a table that has `columns`, and a function from a site to its cells."""
     tags = stored_tags(study)
     by_site = tags | {site.site: tags_of(site, tags) for site in study.sites(renames=1)} if tags else {}

@@ -3,14 +3,14 @@
 from topiccrawl.expansion.report import verdict_lines
 from topiccrawl.sites.corpus import corpus_lines
 from topiccrawl.sites.registry import seeds_have_changed
-from topiccrawl.study import Study
-from topiccrawl.study.workers import running_lines
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.workers import running_lines
 from topiccrawl.text.wording import tally
 
 _LONGEST_VALUE = 200
 
 
-def status_lines(study: Study, runs_shown: int) -> list[str]:
+def status_lines(study: StoredStudy, runs_shown: int) -> list[str]:
     skips = study.count_visits("skip")
     lines = [f"Study: {study.name} (format {study.format})", f"Pages: {skips.pop('', 0):,} stored."]
     lines += corpus_lines(study)
@@ -33,7 +33,7 @@ def status_lines(study: Study, runs_shown: int) -> list[str]:
     return lines
 
 
-def topic_line(study: Study, name: str) -> str:
+def topic_line(study: StoredStudy, name: str) -> str:
     pages = study.topic(name).count_visits("skip").get("", 0)
     return f"Topic {name}: {pages:,} pages fetched, beside those of other crawls that it has judged."
 

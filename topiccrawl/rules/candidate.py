@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from topiccrawl.rules.dossier import Dossier, Yardstick
 from topiccrawl.rules.signs import Sign
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 
 #: The rules that reject a site which passed all filters: `max_sites` was reached, or it kept joining and leaving.
 SITE_LIMIT, UNSETTLED = "site limit", "unsettled"

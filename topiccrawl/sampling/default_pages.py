@@ -3,7 +3,7 @@
 import re
 
 from topiccrawl.files.shipped import shipped_lines
-from topiccrawl.study import Page
+from topiccrawl.storage import Page
 
 #: A longer page that merely quotes such words is about servers, not a server's own.
 _SHORT_TEXT = 400

@@ -12,7 +12,7 @@ from topiccrawl.errors import UserError
 from topiccrawl.files.text import read_text
 from topiccrawl.net.guard import Address
 from topiccrawl.sampling.ranges import address_of
-from topiccrawl.study.documents import Documents
+from topiccrawl.storage.documents import Documents
 from topiccrawl.urls.addresses import web_url
 
 _HOSTS_FILE = Path("/etc/hosts")

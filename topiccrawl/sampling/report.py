@@ -6,7 +6,7 @@ from topiccrawl.sampling.arguments import SampleArguments
 from topiccrawl.sampling.ranges import address_of
 from topiccrawl.sampling.sample import Sample
 from topiccrawl.sampling.stored import address_names, sampled_pages, stored_design
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.wording import counted, duration
 
 _SAMPLES_SHOWN = 12
@@ -22,7 +22,7 @@ def opening_line(samples: list[Sample], arguments: SampleArguments, delay: float
     return f"{line}, in {duration(most * delay)} if they are all on one host." if delay else f"{line}."
 
 
-def sample_lines(study: Study) -> list[str]:
+def sample_lines(study: StoredStudy) -> list[str]:
     sizes: Counter[str] = Counter()
     levels: dict[str, int] = {}
     sites: dict[str, str] = {}

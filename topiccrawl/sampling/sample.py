@@ -7,7 +7,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from topiccrawl.crawl.task import Kind
-from topiccrawl.study import Link
+from topiccrawl.storage import Link
 from topiccrawl.urls.addresses import page_key
 
 _LEAST_DRAW = 500

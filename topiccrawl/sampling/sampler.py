@@ -13,7 +13,7 @@ from typing import NamedTuple
 from topiccrawl.crawl.task import Budget, Task
 from topiccrawl.sampling.sample import Lead, Sample, draw_leads
 from topiccrawl.sampling.stored import SampleLog
-from topiccrawl.study import Link, Page, Skip, Study
+from topiccrawl.storage import Link, Page, Skip, StoredStudy
 from topiccrawl.urls.addresses import host_of, page_key
 from topiccrawl.urls.sites import site_of
 
@@ -47,7 +47,7 @@ class _Pick(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, study: Study, samples: list[Sample], limits: Limits, log: SampleLog) -> None:
+    def __init__(self, study: StoredStudy, samples: list[Sample], limits: Limits, log: SampleLog) -> None:
         #: Sampled pages by site.
         self.site_pages: Counter[str] = Counter()
         self._study = study

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
-from topiccrawl.study.documents import Documents
-from topiccrawl.study.store import PAGES
-from topiccrawl.study.study import Study
+from topiccrawl.storage.documents import Documents
+from topiccrawl.storage.store import PAGES
+from topiccrawl.storage.stored_study import StoredStudy
 from topiccrawl.urls.addresses import page_key
 
 _DESIGN = "sample-design"
@@ -51,7 +51,7 @@ class SampledPage(NamedTuple):
 class SampleLog:
     """Writes the samples anew, round by round."""
 
-    def __init__(self, study: Study, design: Design) -> None:
+    def __init__(self, study: StoredStudy, design: Design) -> None:
         study.documents("meta").put({_DESIGN: asdict(design)})
         self._rounds = study.documents(_ROUNDS)
         self._rounds.clear()
@@ -67,12 +67,12 @@ class SampleLog:
         self._rounds.put(documents)
 
 
-def stored_design(study: Study) -> Design | None:
+def stored_design(study: StoredStudy) -> Design | None:
     design = study.documents("meta").get(_DESIGN)
     return Design(**design) if design else None
 
 
-def sampled_pages(study: Study) -> Iterator[SampledPage]:
+def sampled_pages(study: StoredStudy) -> Iterator[SampledPage]:
     """The pages of every sample, in the order of picking. A page in two samples comes twice."""
     pages = {row["key"]: (row["url"], row["site"]) for row in study.store.scan(PAGES, {"skip": ""}, _COLUMNS)}
     for _, tried in study.documents(_ROUNDS).items():
@@ -81,6 +81,6 @@ def sampled_pages(study: Study) -> Iterator[SampledPage]:
                 yield SampledPage(tried["sample"], tried["level"], key, *page)
 
 
-def address_names(study: Study) -> Documents:
+def address_names(study: StoredStudy) -> Documents:
     """The host names of the addresses that gave a page."""
     return study.documents("address-names")

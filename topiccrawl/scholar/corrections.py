@@ -10,8 +10,8 @@ from topiccrawl.scholar.careers.history import Entry, are_one_step, with_keys
 from topiccrawl.scholar.careers.institutions import are_one
 from topiccrawl.scholar.exports import Scholar, described
 from topiccrawl.scholar.profile import Profile
-from topiccrawl.study import Study
-from topiccrawl.study.log import Done, collection_of
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.log import Done, collection_of
 from topiccrawl.urls.addresses import page_key
 
 #: The kind of decision. Its key is a homepage's key and what was read, and its value the right fields, if any.
@@ -20,7 +20,7 @@ _FIELDS = ("degree", "field", "position", "institution", "start", "end", "curren
 _LONGEST_VALUE = 200
 
 
-def _by_homepage(study: Study) -> dict[str, dict[str, Entry]]:
+def _by_homepage(study: StoredStudy) -> dict[str, dict[str, Entry]]:
     found: dict[str, dict[str, Entry]] = defaultdict(dict)
     for key, fields in study.decisions(CORRECTIONS).items():
         homepage, _, read = key.partition(" ")
@@ -70,7 +70,7 @@ def _corrected(profile: Profile, decided: Mapping[str, Entry]) -> Profile:
     return profile | place | {"title": title, "affiliation": main["institution"], "department": ""}
 
 
-def with_corrections(study: Study, scholars: Iterable[Scholar]) -> list[Scholar]:
+def with_corrections(study: StoredStudy, scholars: Iterable[Scholar]) -> list[Scholar]:
     """The scholars as the user has corrected them. The present post follows the entries that are current."""
     decided = _by_homepage(study)
     return [
@@ -81,7 +81,7 @@ def with_corrections(study: Study, scholars: Iterable[Scholar]) -> list[Scholar]
     ]
 
 
-def entries_to_correct(study: Study, scholar: Scholar) -> dict[str, Entry]:
+def entries_to_correct(study: StoredStudy, scholar: Scholar) -> dict[str, Entry]:
     """An uncorrected scholar's entries, in the order by which `correct` numbers them from 1."""
     return _entries(scholar["profile"], _by_homepage(study)[page_key(scholar["url"])])
 
@@ -122,7 +122,7 @@ def _with_values(entry: Entry, written: Mapping[str, str]) -> Entry:
 
 
 def correct(
-    study: Study, scholar: Scholar, number: int | None, values: Mapping[str, str], note: str = ""
+    study: StoredStudy, scholar: Scholar, number: int | None, values: Mapping[str, str], note: str = ""
 ) -> Done:
     """Set `values` in an uncorrected scholar's entry. No `values` remove the entry, and no `number` adds one."""
     entries, name = entries_to_correct(study, scholar), scholar["profile"]["name"]

@@ -11,7 +11,7 @@ from topiccrawl.scholar.lines import MOST_LINES, page_lines
 from topiccrawl.scholar.names import name_words, names_in, same_person, spells_name
 from topiccrawl.scholar.profile import Clues, Profile, read_lines
 from topiccrawl.scholar.wording import POST
-from topiccrawl.study import Page
+from topiccrawl.storage import Page
 
 POINTS_NEEDED = 6
 _OPENING_LINES, _MENU_LINES = 8, 400

@@ -6,7 +6,7 @@ from topiccrawl.pages.documents import is_named_as_document
 from topiccrawl.scholar.folders import home_of, last_part, lies_under, owners_home
 from topiccrawl.scholar.headings import is_heading
 from topiccrawl.scholar.names import names_in, spells_name
-from topiccrawl.study import Link, Page
+from topiccrawl.storage import Link, Page
 
 _PEOPLE = re.compile(
     r"""(?<![a-z])(?:people|faculty|staff|personnel|professors|academics|researchers|members|directory|students|grads

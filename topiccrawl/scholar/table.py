@@ -18,7 +18,7 @@ from topiccrawl.scholar.labelling.model import LineModel, open_model
 from topiccrawl.scholar.links import section_links
 from topiccrawl.scholar.names import name_words, same_given_name, same_person, spells_name
 from topiccrawl.scholar.profile import POST_FIELDS, Profile, merge_profiles
-from topiccrawl.study import Page, Site, Skip, Study
+from topiccrawl.storage import Page, Site, Skip, StoredStudy
 from topiccrawl.text.wording import listed
 from topiccrawl.urls.addresses import page_key, web_url
 from topiccrawl.urls.sites import site_of
@@ -74,7 +74,7 @@ def _found_among(pages: list[Page], model: LineModel | None = None) -> list[_Fou
     ]
 
 
-def _find_homepages(study: Study, model: LineModel, already_read: AlreadyRead) -> list[_Found]:
+def _find_homepages(study: StoredStudy, model: LineModel, already_read: AlreadyRead) -> list[_Found]:
     homepages = []
 
     def unread_pages() -> Iterator[Page]:
@@ -103,7 +103,7 @@ def _find_homepages(study: Study, model: LineModel, already_read: AlreadyRead) -
     return homepages
 
 
-def _pages_at(study: Study, keys: Sequence[str]) -> list[Page]:
+def _pages_at(study: StoredStudy, keys: Sequence[str]) -> list[Page]:
     """The stored pages to which `keys` lead, through any redirects."""
     pages: dict[str, Page] = {}
     for _ in range(_MOST_REDIRECTS):
@@ -167,7 +167,7 @@ def _without_inner_pages(person: list[_Found]) -> list[_Found]:
     return [top, *(page for page in others if not is_inner[page.key] or page.key in top.sections)]
 
 
-def _scholar(study: Study, person: list[_Found], homepage_keys: set[str], model: LineModel) -> Scholar:
+def _scholar(study: StoredStudy, person: list[_Found], homepage_keys: set[str], model: LineModel) -> Scholar:
     """A person's homepages and their sections, joined."""
     person = _without_inner_pages(person)
     keys = list(dict.fromkeys(key for page in person for key in page.sections if key not in homepage_keys))
@@ -184,14 +184,16 @@ def _scholar(study: Study, person: list[_Found], homepage_keys: set[str], model:
     return {"url": urls[0], "pages": urls, "profile": merge_profiles(profiles)}
 
 
-def _find_scholars(study: Study, model: LineModel, already_read: AlreadyRead) -> dict[str, Scholar]:
+def _find_scholars(study: StoredStudy, model: LineModel, already_read: AlreadyRead) -> dict[str, Scholar]:
     found = _find_homepages(study, model, already_read)
     homepage_keys = {page.key for page in found}
     people = sorted(_by_person(found), key=lambda person: person[0].key)
     return {person[0].key: _scholar(study, person, homepage_keys, model) for person in people}
 
 
-def fill_scholars(study: Study, model: LineModel, already_read: AlreadyRead | None = None) -> list[Scholar]:
+def fill_scholars(
+    study: StoredStudy, model: LineModel, already_read: AlreadyRead | None = None
+) -> list[Scholar]:
     """Find the scholars among all the study's pages, store them in place of the earlier ones, and return them."""
     scholars = _find_scholars(study, model, already_read or {})
     stored = study.documents(PROFILES)
@@ -200,7 +202,7 @@ def fill_scholars(study: Study, model: LineModel, already_read: AlreadyRead | No
     return with_corrections(study, scholars.values())
 
 
-def _member_scholar(study: Study, site: Site, is_wanted: _FrontTest | None = None) -> Scholar | None:
+def _member_scholar(study: StoredStudy, site: Site, is_wanted: _FrontTest | None = None) -> Scholar | None:
     for front in filter(is_wanted, _pages_at(study, [page_key(site.url)] if site.url else [])):
         if stored := study.documents(PROFILES).get(front.key):
             return stored
@@ -209,13 +211,13 @@ def _member_scholar(study: Study, site: Site, is_wanted: _FrontTest | None = Non
     return None
 
 
-def member_profile(study: Study, site: Site) -> Profile | None:
+def member_profile(study: StoredStudy, site: Site) -> Profile | None:
     """The profile of the person whose site this is, or None if its front page is no homepage. It only reads."""
     scholar = _member_scholar(study, site)
     return scholar and with_corrections(study, [scholar])[0]["profile"]
 
 
-def _member_scholars(study: Study, is_wanted: _FrontTest | None) -> Iterator[Scholar]:
+def _member_scholars(study: StoredStudy, is_wanted: _FrontTest | None) -> Iterator[Scholar]:
     known_urls: set[str] = set()
     for site in tracked(study.members(), "Read", "members"):
         if (scholar := _member_scholar(study, site, is_wanted)) and scholar["url"] not in known_urls:
@@ -223,7 +225,7 @@ def _member_scholars(study: Study, is_wanted: _FrontTest | None) -> Iterator[Sch
             yield scholar
 
 
-def _as_read(study: Study, is_wanted: _FrontTest | None = None) -> list[Scholar]:
+def _as_read(study: StoredStudy, is_wanted: _FrontTest | None = None) -> list[Scholar]:
     """The scholars without corrections. Where members must be read, `is_wanted` picks among their front pages."""
     scholars = [scholar for _, scholar in study.documents(PROFILES).items()]
     if not scholars and any(study.documents(_ROWS).items()):
@@ -231,19 +233,19 @@ def _as_read(study: Study, is_wanted: _FrontTest | None = None) -> list[Scholar]
     return scholars or list(_member_scholars(study, is_wanted))
 
 
-def scholars_of(study: Study) -> list[Scholar]:
+def scholars_of(study: StoredStudy) -> list[Scholar]:
     """The stored scholars, or where none were looked for, the members that are people's sites. It only reads."""
     return with_corrections(study, _as_read(study))
 
 
-def scholar_rows(study: Study) -> list[dict[str, Any]]:
+def scholar_rows(study: StoredStudy) -> list[dict[str, Any]]:
     """The `scholars` table. A study of the first release keeps its own rows until it is read again or corrected."""
     is_as_stored = not (any(study.documents(PROFILES).items()) or any(study.decisions(CORRECTIONS).items()))
     stored = [row for _, row in study.documents(_ROWS).items()] if is_as_stored else []
     return stored or list(map(as_row, scholars_of(study)))
 
 
-def scholar_called(study: Study, person: str) -> Scholar:
+def scholar_called(study: StoredStudy, person: str) -> Scholar:
     """The uncorrected scholar who has this name, or a page at this address."""
     url = web_url(person if "://" in person else f"http://{person}")
     key = page_key(url).rstrip("/") if url else ""

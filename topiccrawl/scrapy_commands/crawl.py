@@ -28,7 +28,7 @@ from topiccrawl.console import say
 from topiccrawl.crawl.run import EXIT_STATUS, IS_JUDGING
 from topiccrawl.errors import ERROR_PREFIX, UserError
 from topiccrawl.processes import HANG_UP, SIGNAL_STATUS, exit_on_signals, on_signals
-from topiccrawl.study.sqlite import close_all
+from topiccrawl.storage.sqlite import close_all
 
 _TYPO_LIKENESS = 0.85
 _PATIENCE_SECONDS = 1.3

@@ -21,8 +21,8 @@ from topiccrawl.files.paths import user_path
 from topiccrawl.reports.page_table import Portion, portions_of
 from topiccrawl.reports.selection import PageFilter
 from topiccrawl.search.folding import composed, fold
-from topiccrawl.study import Page, Study, is_mongodb
-from topiccrawl.study.rows import to_json
+from topiccrawl.storage import Page, StoredStudy, is_mongodb
+from topiccrawl.storage.rows import to_json
 
 ENDING = ".search-index"
 #: An index that was made under other rules is made anew. Raise the number when folding or the tables change.
@@ -43,7 +43,7 @@ _HITS = "FROM words CROSS JOIN pages ON pages.id = words.rowid WHERE words MATCH
 class Index:
     """The index of the pages that `export pages` gives. Each call connects anew, so any thread can make it."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StoredStudy) -> None:
         self.path = _index_path(study)
         try:
             self._follow(study)
@@ -84,7 +84,7 @@ class Index:
                 ) from None
             raise UserError(f"cannot use the search index {self.path}: {error}") from error
 
-    def _follow(self, study: Study) -> None:
+    def _follow(self, study: StoredStudy) -> None:
         revision = f"{_RULES}\n{study.revision(['judged', 'captured'])} {to_json(study.crawls())}"
         with self._opened() as db:
             if _revision_of(db) == revision:
@@ -101,7 +101,7 @@ class _DamagedError(UserError):
     pass
 
 
-def _index_path(study: Study) -> Path:
+def _index_path(study: StoredStudy) -> Path:
     """The index lies beside the study, so that it is deleted with it, or else in the user's cache."""
     view = f".{_digest(study.crawl)}" if study.crawl else ""
     if not is_mongodb(study.location):
@@ -139,7 +139,7 @@ def _make_tables(db: sqlite3.Connection) -> None:
         db.execute(f"CREATE {definition}")
 
 
-def _update(db: sqlite3.Connection, study: Study) -> None:
+def _update(db: sqlite3.Connection, study: StoredStudy) -> None:
     """Remove the pages that have left or changed, and add the new ones."""
     portions, wanted = _wanted(study)
     for number, site, key, mark in db.execute("SELECT id, site, key, mark FROM pages").fetchall():
@@ -168,7 +168,7 @@ def _update(db: sqlite3.Connection, study: Study) -> None:
     db.execute("INSERT INTO sites SELECT site, COUNT(*) FROM pages GROUP BY site")
 
 
-def _wanted(study: Study) -> tuple[list[Portion], dict[str, tuple[str, str]]]:
+def _wanted(study: StoredStudy) -> tuple[list[Portion], dict[str, tuple[str, str]]]:
     """The pages to search, and by key the site that each counts for and a mark that changes when its text may."""
     index = study.site_index()
     found: dict[str, tuple[str, str, str]] = {}

@@ -9,8 +9,8 @@ from topiccrawl.errors import UserError
 from topiccrawl.search.folding import spans
 from topiccrawl.search.index import Index
 from topiccrawl.search.query import Query, parse_query
-from topiccrawl.study import Study
-from topiccrawl.study.without_text import lacks_text
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.without_text import lacks_text
 from topiccrawl.text.passages import after, before
 from topiccrawl.text.wording import counted
 
@@ -76,7 +76,7 @@ class SearchResult:
                 yield Hit(url, owner, left, match, right, title, len(found))
 
     def keys(self) -> frozenset[str]:
-        """The keys of the pages that match, for `PageFilter(keys=...)` and `Study.get_pages`."""
+        """The keys of the pages that match, for `PageFilter(keys=...)` and `StoredStudy.get_pages`."""
         return self._index.keys(self._parsed.expression)
 
     def by(self, groups: Mapping[str, str]) -> list[GroupCount]:
@@ -98,7 +98,7 @@ class SearchResult:
         return " ".join([line, *unknown, *self._parsed.notes])
 
 
-def search(study: Study, query: str) -> SearchResult:
+def search(study: StoredStudy, query: str) -> SearchResult:
     """Search the main text of the pages that `export pages` gives. The first search of a study makes its index."""
     parsed = parse_query(query)
     if lacks_text(study):

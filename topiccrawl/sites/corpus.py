@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from topiccrawl.sites.tally import hosts_by_member, stored_keys
-from topiccrawl.study import Page, Study
-from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.study.store import VISITS
+from topiccrawl.storage import Page, StoredStudy
+from topiccrawl.storage.crawls import MEMBERS
+from topiccrawl.storage.store import VISITS
 from topiccrawl.text.wording import counted
 from topiccrawl.urls.scope import SiteIndex
 
@@ -18,7 +18,7 @@ from topiccrawl.urls.scope import SiteIndex
 class Corpus:
     """The pages of the members that `study` shows."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StoredStudy) -> None:
         self._study = study
         self._view = study.shown
 
@@ -49,12 +49,12 @@ class Corpus:
         return hosts_by_member(self._view.count_visits("site"), self._index)
 
 
-def has_corpus(study: Study) -> bool:
+def has_corpus(study: StoredStudy) -> bool:
     """Whether the study shows the crawl of the members. The pages of a topic or a sample are all that it stored."""
     return study.crawl in ("", MEMBERS) and MEMBERS in study.crawls()
 
 
-def corpus_lines(study: Study) -> list[str]:
+def corpus_lines(study: StoredStudy) -> list[str]:
     """How many of the stored pages are the members', if not all are."""
     if not has_corpus(study):
         return []

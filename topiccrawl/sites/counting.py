@@ -8,7 +8,7 @@ from functools import cached_property
 import msgspec
 
 from topiccrawl.sites.tally import LinksToSite, Outlink, Tally, hosts_by_member, link_strength
-from topiccrawl.study import Page, Site, Study
+from topiccrawl.storage import Page, Site, StoredStudy
 from topiccrawl.text.wording import commonest
 from topiccrawl.urls.addresses import page_key, without_index_page
 from topiccrawl.urls.links import Link
@@ -198,7 +198,7 @@ def _has_own_words(page: Page) -> bool:
 class AllVisits:
     """Counts every visit that a crawl has of a site, for the crawls that do not go site by site."""
 
-    def __init__(self, study: Study, index: SiteIndex) -> None:
+    def __init__(self, study: StoredStudy, index: SiteIndex) -> None:
         self._study = study.shown
         self._index = index
         self._asked = 0

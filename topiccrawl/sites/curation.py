@@ -7,13 +7,13 @@ from topiccrawl.errors import UserError
 from topiccrawl.sites.decisions import MERGES, VERDICTS, Decision, merges_of
 from topiccrawl.sites.effects import taking_effect
 from topiccrawl.sites.naming import Choice, KnownSites, named_sites
-from topiccrawl.study import Site, Study
-from topiccrawl.study.log import Done, collection_of
-from topiccrawl.study.records import timestamp
+from topiccrawl.storage import Site, StoredStudy
+from topiccrawl.storage.log import Done, collection_of
+from topiccrawl.storage.records import timestamp
 from topiccrawl.text.wording import counted, some_of
 
 
-def decide(study: Study, choices: list[Choice], include: bool) -> Done:
+def decide(study: StoredStudy, choices: list[Choice], include: bool) -> Done:
     """Include or exclude the sites, all or none."""
     known = KnownSites(study, choices)
     chosen = {(site := known.site(choice)).site: (site, choice.note) for choice in choices}
@@ -35,7 +35,7 @@ def decide(study: Study, choices: list[Choice], include: bool) -> Done:
     return done
 
 
-def verdict_values(study: Study, notes: Mapping[str, str], include: bool) -> dict[str, dict]:
+def verdict_values(study: StoredStudy, notes: Mapping[str, str], include: bool) -> dict[str, dict]:
     """Each site's verdict as it is stored. One that is only repeated keeps its date."""
     earlier, values = study.decisions(VERDICTS).among(list(notes)), {}
     for name, note in notes.items():
@@ -45,7 +45,7 @@ def verdict_values(study: Study, notes: Mapping[str, str], include: bool) -> dic
     return values
 
 
-def withdraw(study: Study, choices: list[Choice]) -> Done:
+def withdraw(study: StoredStudy, choices: list[Choice]) -> Done:
     """Leave the sites to the rules again. Those that have no verdict of the user's are passed over."""
     known = KnownSites(study, choices)
     meant = [(known.site(one).site, *one.names) for one in choices]
@@ -61,7 +61,7 @@ def withdraw(study: Study, choices: list[Choice]) -> Done:
     return done
 
 
-def merge(study: Study, groups: Sequence[Sequence[str]], note: str = "") -> Done:
+def merge(study: StoredStudy, groups: Sequence[Sequence[str]], note: str = "") -> Done:
     """Make each group of sites one, under the name of its first. One wrong name refuses them all."""
     known = named_sites(study, [name for group in groups for name in group])
     into: dict[str, str] = {}
@@ -86,13 +86,13 @@ def _whole(name: str, into: Mapping[str, str]) -> str:
     return name
 
 
-def _merged_already(study: Study, group: Sequence[str], site: str) -> Done:
+def _merged_already(study: StoredStudy, group: Sequence[str], site: str) -> Done:
     if not (entries := study.log.entries_behind(collection_of(MERGES), merges_of(study).keys() & group)):
         raise UserError(f"there is nothing to merge: these are all the site {site}")
     return Done(max(entries.values()), [f"These are one site already: {site}."])
 
 
-def _lost_members(study: Study, sites: Mapping[str, Site], into: Mapping[str, str]) -> list[str]:
+def _lost_members(study: StoredStudy, sites: Mapping[str, Site], into: Mapping[str, str]) -> list[str]:
     wholes = sorted({_whole(name, into) for name in into if sites[name].is_member})
     return [
         f"A merge is no verdict: {site.site} is out, and so are the members that are now part of it. "
@@ -102,7 +102,7 @@ def _lost_members(study: Study, sites: Mapping[str, Site], into: Mapping[str, st
     ]
 
 
-def unmerge(study: Study, choices: list[Choice], note: str = "") -> Done:
+def unmerge(study: StoredStudy, choices: list[Choice], note: str = "") -> Done:
     """Make merged sites their own again. A site that others were merged into parts from them all."""
     names = {name for choice in choices for name in choice.names}
     merges = merges_of(study)

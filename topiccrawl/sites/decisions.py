@@ -11,10 +11,10 @@ from typing import Any
 
 import msgspec
 
-from topiccrawl.study import Site, Study
-from topiccrawl.study.crawls import TOPIC
-from topiccrawl.study.log import collection_of
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Site, StoredStudy
+from topiccrawl.storage.crawls import TOPIC
+from topiccrawl.storage.log import collection_of
+from topiccrawl.storage.stored_study import index_of
 
 #: The rule that a decision is shown as, and the step of a site that no step had found.
 CURATION, CURATED = "curation", "curated"
@@ -41,7 +41,7 @@ class Decision:
 class Decisions:
     """The verdicts and merges that are in force in a study."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StoredStudy) -> None:
         self._study = study
         #: Each merged site, and the site that it is part of now.
         self.merges = merges_of(study)
@@ -123,7 +123,7 @@ def _unreached(earlier: Site) -> Site:
     return replace(earlier, step=step, layer=layer, evidence=evidence)
 
 
-def merges_of(study: Study) -> dict[str, str]:
+def merges_of(study: StoredStudy) -> dict[str, str]:
     """Each merged site, and the site that it is part of now, after any further merges."""
     direct, merges = dict(study.decisions(MERGES).items()), {}
     for name in direct:
@@ -136,12 +136,12 @@ def merges_of(study: Study) -> dict[str, str]:
     return merges
 
 
-def site_collections(view: Study) -> list[str]:
+def site_collections(view: StoredStudy) -> list[str]:
     """The collections of the decisions that bear on who a crawl's members are."""
     return [collection_of(VERDICTS), collection_of(MERGES), view.own("seeds").name]
 
 
-def sites_revision(view: Study) -> str:
+def sites_revision(view: StoredStudy) -> str:
     return view.revision(site_collections(view))
 
 
@@ -169,11 +169,11 @@ def leave_out(sites: Iterable[Site], excluded: Iterable[str]) -> None:
             members[owner].without.append(name)
 
 
-def crawl_step(view: Study) -> str:
+def crawl_step(view: StoredStudy) -> str:
     """The step of the sites that a crawl other than the members' brings in."""
     return "focused" if view.crawl.startswith(TOPIC) else view.crawl
 
 
-def visited_reason(view: Study, status: str) -> str:
+def visited_reason(view: StoredStudy, status: str) -> str:
     relevant = "relevant " if view.crawl.startswith(TOPIC) else ""
     return "a seed" if status == "seed" else f"the {crawl_step(view)} crawl stored a {relevant}page here"

@@ -15,12 +15,12 @@ from topiccrawl.sites.decisions import (
 )
 from topiccrawl.sites.recount import recount
 from topiccrawl.sites.visited import count_visited_sites
-from topiccrawl.study import Site, Study
-from topiccrawl.study.crawls import RERUNS
+from topiccrawl.storage import Site, StoredStudy
+from topiccrawl.storage.crawls import RERUNS
 
 
 @contextmanager
-def taking_effect(study: Study, names: Iterable[str], new_sites: Iterable[Site] = ()) -> Iterator[None]:
+def taking_effect(study: StoredStudy, names: Iterable[str], new_sites: Iterable[Site] = ()) -> Iterator[None]:
     """Wraps a change to the log about the sites `names`, and then updates their rows. The study may lack `new_sites`.
 
     The log is written first, and a running crawl reads it after writing its own rows, so no decision is lost.
@@ -49,7 +49,7 @@ def _with_merged(names: set[str], merges: Mapping[str, str]) -> set[str]:
     return names | wholes | {name for name, into in merges.items() if into in wholes}
 
 
-def _keep_rows(study: Study, names: set[str], new_sites: Iterable[Site], old: Decisions) -> None:
+def _keep_rows(study: StoredStudy, names: set[str], new_sites: Iterable[Site], old: Decisions) -> None:
     """Keep the rows that still show what the rules have made of the sites."""
     rows = study.get_sites(sorted(names))
     kept = {site.site: site for site in new_sites if site.site not in rows and site.site not in old.merges}
@@ -81,7 +81,7 @@ def _as_ruled(rows: Mapping[str, Site], names: set[str], old: Decisions, new: De
     return sites
 
 
-def _as_visited(view: Study, rows: Mapping[str, Site], new: Decisions) -> dict[str, Site]:
+def _as_visited(view: StoredStudy, rows: Mapping[str, Site], new: Decisions) -> dict[str, Site]:
     """`_as_ruled` for a crawl other than the members', whose sites are its seeds and those where it stored a page."""
     sites = {}
     for name, site in rows.items():
@@ -93,7 +93,7 @@ def _as_visited(view: Study, rows: Mapping[str, Site], new: Decisions) -> dict[s
     return sites
 
 
-def _store(view: Study, before: dict[str, Site], after: dict[str, Site], decisions: Decisions) -> None:
+def _store(view: StoredStudy, before: dict[str, Site], after: dict[str, Site], decisions: Decisions) -> None:
     for name, site in after.items():
         # A member keeps what has been read of it since its row was kept.
         if site.is_member and (read := before.get(name)) and read.is_member:

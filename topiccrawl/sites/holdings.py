@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from topiccrawl.sites.redirects import next_url
 from topiccrawl.sites.tally import stored_keys
-from topiccrawl.study import Site, Skip, Study
-from topiccrawl.study.store import VISITS
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Site, Skip, StoredStudy
+from topiccrawl.storage.store import VISITS
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.text.wording import counted
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.scope import SiteIndex
@@ -25,7 +25,7 @@ class Proposal(NamedTuple):
     reason: str
 
 
-def hosts_of(study: Study, member: Site) -> Counter[str]:
+def hosts_of(study: StoredStudy, member: Site) -> Counter[str]:
     """How many of a member's pages are on each host that has rolled up into it."""
     view, names = study.shown, {name.partition("/")[0] for name in member.names}
     keys = stored_keys(view, member.site) if member.is_member else None
@@ -35,7 +35,7 @@ def hosts_of(study: Study, member: Site) -> Counter[str]:
     )
 
 
-def folders_of(study: Study, member: Site) -> Counter[str]:
+def folders_of(study: StoredStudy, member: Site) -> Counter[str]:
     """How many of a member's pages are in each of its top folders."""
     keys = stored_keys(study.shown, member.site) if member.is_member else None
     paths = (key.removeprefix(f"{member.site}/") for key in keys or () if key.startswith(f"{member.site}/"))
@@ -44,7 +44,7 @@ def folders_of(study: Study, member: Site) -> Counter[str]:
     )
 
 
-def proposed_merges(study: Study, sites: Mapping[str, Site]) -> list[Proposal]:
+def proposed_merges(study: StoredStudy, sites: Mapping[str, Site]) -> list[Proposal]:
     """Pairs of `sites` with a member among them, where one leads to the other or both serve the same pages."""
     view, index = study.shown, index_of(sites.values())
     proposals: dict[frozenset[str], Proposal] = {}
@@ -61,7 +61,7 @@ def _rank(site: Site) -> tuple[bool, bool, bool]:
     return not site.is_member, not site.pages, site.status != "seed"
 
 
-def _redirecting(view: Study, index: SiteIndex) -> Iterator[Proposal]:
+def _redirecting(view: StoredStudy, index: SiteIndex) -> Iterator[Proposal]:
     """The sites with more pages that lead to one other site than pages of their own."""
     led: Counter[tuple[str, str]] = Counter()
     for visit in view.visits(skip=Skip.REDIRECT, links=True):
@@ -82,7 +82,7 @@ def _redirecting(view: Study, index: SiteIndex) -> Iterator[Proposal]:
             )
 
 
-def _mirrored(view: Study, sites: Iterable[Site]) -> Iterator[Proposal]:
+def _mirrored(view: StoredStudy, sites: Iterable[Site]) -> Iterator[Proposal]:
     """The sites that have most of their first pages' texts in common."""
     texts: dict[str, set[int]] = {}
     holders = defaultdict(list)

@@ -9,12 +9,12 @@ from topiccrawl.sites.decisions import CURATED, MERGES, VERDICTS
 from topiccrawl.sites.effects import taking_effect
 from topiccrawl.sites.hyphe import IN, OUT, read_corpus
 from topiccrawl.sites.tags import TAGS, tag_values
-from topiccrawl.study import Site, Study
-from topiccrawl.study.log import collection_of
+from topiccrawl.storage import Site, StoredStudy
+from topiccrawl.storage.log import collection_of
 from topiccrawl.text.wording import counted
 
 
-def import_decisions(study: Study, source: str) -> list[str]:
+def import_decisions(study: StoredStudy, source: str) -> list[str]:
     """If `source` is a Hyphe corpus, store its decisions and tell what was done. The study's own are not replaced."""
     if not (entities := read_corpus(source)):
         return []
@@ -61,6 +61,6 @@ def _joined(tags: dict[str, str], more: dict[str, str]) -> dict[str, str]:
     return tags | more | both
 
 
-def _new(study: Study, kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
+def _new(study: StoredStudy, kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
     decided = study.log.entries_behind(collection_of(kind), values)
     return {key: value for key, value in values.items() if key not in decided}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from topiccrawl.sites.redirects import Trail, leads_back, next_url, trail_of
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.sites.seed import Seed, parse_seed
-from topiccrawl.study import Page, Site, Skip, Study
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Page, Site, Skip, StoredStudy
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.urls.sites import host_parts, site_host, site_of
 
 _PERMANENT = (301, 308)
@@ -24,7 +24,7 @@ class SeedSite:
     portal: str = ""
 
 
-def seed_sites(study: Study, takes_subhosts: Callable[[str], bool]) -> dict[str, SeedSite]:
+def seed_sites(study: StoredStudy, takes_subhosts: Callable[[str], bool]) -> dict[str, SeedSite]:
     """The crawl's seeds as sites."""
     found: dict[str, SeedSite] = {}
     for given in stored_seeds(study):
@@ -48,7 +48,7 @@ def seed_sites(study: Study, takes_subhosts: Callable[[str], bool]) -> dict[str,
     return found
 
 
-def _is_portal(study: Study, target: str, moves: list[Page]) -> bool:
+def _is_portal(study: StoredStudy, target: str, moves: list[Page]) -> bool:
     """Whether unrelated seeds have temporary redirects to `target`, while no other site has answered."""
     doubted = {move.site for move in moves if move.doubted and move.status not in _PERMANENT}
     if len({host_parts(site_host(site)).label for site in doubted}) < 2:
@@ -82,7 +82,7 @@ def _history(
     return history
 
 
-def front_trail(study: Study, seed: Seed) -> Trail:
+def front_trail(study: StoredStudy, seed: Seed) -> Trail:
     """The way from a seed's front page. A page for signing in on another site is not asked for."""
     return trail_of(
         study, seed.front, lambda visit, url: site_of(url) == visit.site or not leads_back(url, visit.url)

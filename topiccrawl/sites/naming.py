@@ -6,7 +6,7 @@ from typing import NamedTuple
 from topiccrawl.errors import UserError
 from topiccrawl.sites.decisions import CURATED
 from topiccrawl.sites.seed import Seed, parse_seed
-from topiccrawl.study import Site, Study
+from topiccrawl.storage import Site, StoredStudy
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.rollup import takes_subhosts
 from topiccrawl.urls.scope import SiteIndex
@@ -34,7 +34,7 @@ def choice_of(written: str | Site, note: str = "") -> Choice:
     return Choice(seed, note)
 
 
-def named_sites(study: Study, written: Collection[str]) -> dict[str, Site]:
+def named_sites(study: StoredStudy, written: Collection[str]) -> dict[str, Site]:
     """The site of the study that each name or address stands for. One that it does not know refuses them all."""
     sites = study.get_sites(list(written))
     choices = {name: choice_of(name) for name in written if name not in sites}
@@ -54,7 +54,7 @@ def named_sites(study: Study, written: Collection[str]) -> dict[str, Site]:
 class KnownSites:
     """The study's sites that some choices may mean."""
 
-    def __init__(self, study: Study, choices: list[Choice]) -> None:
+    def __init__(self, study: StoredStudy, choices: list[Choice]) -> None:
         names = [name for choice in choices for name in choice.names]
         self.sites = study.get_sites(names)
         if any(self.sites.keys().isdisjoint(choice.names) for choice in choices):

@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterable, Mapping
 
 from topiccrawl.sites.counting import AllVisits
 from topiccrawl.sites.tally import site_links, store_tally, stored_keys, stored_tally
-from topiccrawl.study import Page, Site, Skip, Study
-from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Page, Site, Skip, StoredStudy
+from topiccrawl.storage.crawls import MEMBERS
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.urls.sites import own_domain, site_host
 
 _FEW_DOMAINS = 20
 
 
-def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site], others: list[Site]) -> None:
+def recount(
+    view: StoredStudy, before: Mapping[str, Site], after: dict[str, Site], others: list[Site]
+) -> None:
     """Write the sites `after`, their own links, and the links of the members whose targets they rename.
 
     `others` has the crawl's other members.
@@ -53,7 +55,7 @@ def recount(view: Study, before: Mapping[str, Site], after: dict[str, Site], oth
     view.change_web(list(after.values()), before.keys() - after.keys(), links, old_links, is_decision=True)
 
 
-def _in_walks(view: Study, sites: list[Site]) -> Callable[[Page], bool]:
+def _in_walks(view: StoredStudy, sites: list[Site]) -> Callable[[Page], bool]:
     """Which visits count once the `sites` are reshaped. A decision moves the pages of walks, and adds none to them.
 
     A new member has no walk until the next crawl, so all its stored pages count. The same holds for an excluded

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from topiccrawl.study import Page, Skip, Study
+from topiccrawl.storage import Page, Skip, StoredStudy
 from topiccrawl.urls.addresses import host_of, page_key
 
 _MOST_HOPS = 10
@@ -19,7 +19,9 @@ class Trail:
     is_lacking: bool = False
 
 
-def trail_of(study: Study, url: str, goes_on: Callable[[Page, str], bool] = lambda visit, url: True) -> Trail:
+def trail_of(
+    study: StoredStudy, url: str, goes_on: Callable[[Page, str], bool] = lambda visit, url: True
+) -> Trail:
     """Follow the stored redirects from `url`, for as long as `goes_on` agrees with a visit's target."""
     visits: dict[str, Page] = {}
     while (key := page_key(url)) not in visits and len(visits) < _MOST_HOPS:

@@ -10,10 +10,10 @@ from topiccrawl.sites.decisions import merges_of
 from topiccrawl.sites.naming import Choice
 from topiccrawl.sites.seed import Seed
 from topiccrawl.sites.seed_lists import read_seeds
-from topiccrawl.study import Study
-from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.study.log import Done
-from topiccrawl.study.rows import to_json
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.crawls import MEMBERS
+from topiccrawl.storage.log import Done
+from topiccrawl.storage.rows import to_json
 from topiccrawl.text.wording import counted, listed, some_of
 from topiccrawl.urls.addresses import page_key
 
@@ -21,12 +21,12 @@ _SEEDS_SHOWN = 50
 NO_SEEDS = "no seeds are given: add -a seeds=example.org,example.edu or -a seeds=FILE"
 
 
-def stored_seeds(study: Study) -> list[Seed]:
+def stored_seeds(study: StoredStudy) -> list[Seed]:
     """The seeds of the view's crawl, or of the crawl that the whole study shows."""
     return [Seed(**seed) for _, seed in study.own("seeds").items()]
 
 
-def refuse_other_seeds(study: Study, seeds: list[Seed]) -> None:
+def refuse_other_seeds(study: StoredStudy, seeds: list[Seed]) -> None:
     """Raise `UserError` if the study holds pages and none of its crawls has any of these seeds' sites."""
     views = [study.of(name) for name in study.crawls()]
     known = {seed.site for view in views for seed in stored_seeds(view)}
@@ -41,7 +41,7 @@ def refuse_other_seeds(study: Study, seeds: list[Seed]) -> None:
         )
 
 
-def seeds_to_inherit(study: Study) -> list[Seed]:
+def seeds_to_inherit(study: StoredStudy) -> list[Seed]:
     """For a run that names no seeds: those of its crawl, or else of the members, or else of the latest crawl."""
     for view in (study, study.whole, *map(study.of, reversed(study.crawls()))):
         if seeds := stored_seeds(view):
@@ -49,7 +49,7 @@ def seeds_to_inherit(study: Study) -> list[Seed]:
     raise UserError(NO_SEEDS)
 
 
-def add_seeds(study: Study, seeds: list[Seed]) -> None:
+def add_seeds(study: StoredStudy, seeds: list[Seed]) -> None:
     """Add the seeds that a run names to those of its crawl, and note that it runs from them all."""
     known = stored_seeds(study)
     are_others = {seed.site for seed in known}.isdisjoint(seed.site for seed in seeds)
@@ -59,7 +59,7 @@ def add_seeds(study: Study, seeds: list[Seed]) -> None:
     study.own("state").put({"seeds": seeds_mark(study)})
 
 
-def change_seeds(study: Study, add: list[Seed], remove: list[Seed], note: str = "") -> Done:
+def change_seeds(study: StoredStudy, add: list[Seed], remove: list[Seed], note: str = "") -> Done:
     """Add and remove seeds. A crawl's first seeds are no decision, so only later changes are logged."""
     stored = study.own("seeds")
     old = dict(stored.items())
@@ -88,7 +88,7 @@ def _key(seed: Seed) -> str:
     return f"{seed.site} {seed.url}"
 
 
-def seeds_meant(study: Study, named: list[Seed]) -> list[Seed]:
+def seeds_meant(study: StoredStudy, named: list[Seed]) -> list[Seed]:
     """The crawl's seeds that these name: by their page, by their site, or by the name that it has moved to."""
     seeds, merges, found = stored_seeds(study), merges_of(study), []
     for one in named:
@@ -109,17 +109,17 @@ def seeds_meant(study: Study, named: list[Seed]) -> list[Seed]:
     return found
 
 
-def seeds_mark(study: Study) -> str:
+def seeds_mark(study: StoredStudy) -> str:
     """A digest of the crawl's seeds."""
     return blake2b(to_json(stored_seeds(study)).encode(), digest_size=8).hexdigest()
 
 
-def seeds_have_changed(study: Study) -> bool:
+def seeds_have_changed(study: StoredStudy) -> bool:
     """Whether the crawl's sites still come from other seeds than it has now."""
     return study.own("state").get("seeds", mark := seeds_mark(study)) != mark
 
 
-def _gave_nothing(study: Study) -> bool:
+def _gave_nothing(study: StoredStudy) -> bool:
     visits = study.count_visits("skip")
     return bool(visits) and "" not in visits and not study.is_unfinished()
 

@@ -10,8 +10,8 @@ from topiccrawl.errors import UserError
 from topiccrawl.files.tables import header_key, read_table
 from topiccrawl.files.text import FilePath
 from topiccrawl.sites.naming import named_sites
-from topiccrawl.study import Site, Study
-from topiccrawl.study.log import Done, Values, collection_of
+from topiccrawl.storage import Site, StoredStudy
+from topiccrawl.storage.log import Done, Values, collection_of
 from topiccrawl.text.wording import listed, some_of
 
 #: For each site, the value of each field. An empty value takes a tag off.
@@ -37,7 +37,7 @@ _SITE_COLUMN = {"site": ("id", "url", "website", "homepage", "host", "domain", "
 _ASSIGNMENT = re.compile(r"([^=/?]*)=(.*)", re.DOTALL)
 
 
-def stored_tags(study: Study) -> Tags:
+def stored_tags(study: StoredStudy) -> Tags:
     tags: Tags = defaultdict(dict)
     for key, value in study.decisions(TAGS).items():
         site, _, field = key.partition("\t")
@@ -45,7 +45,7 @@ def stored_tags(study: Study) -> Tags:
     return dict(tags)
 
 
-def tags_since(study: Study, earlier: Tags, entry: int) -> Tags:
+def tags_since(study: StoredStudy, earlier: Tags, entry: int) -> Tags:
     """What `stored_tags` gives, worked out from the tags as they were at an earlier entry of the log."""
     log, tags = study.log, dict(earlier)
     if not 0 <= len(log) - entry <= _ENTRIES_REPLAYED:
@@ -61,7 +61,7 @@ def tags_since(study: Study, earlier: Tags, entry: int) -> Tags:
     return tags
 
 
-def coded_tags(study: Study) -> dict[str, tuple[Tags, set[str]]]:
+def coded_tags(study: StoredStudy) -> dict[str, tuple[Tags, set[str]]]:
     """For each field: each site's value by each coder, and the sites whose value in force is a ruling."""
     fields: dict[str, tuple[Tags, set[str]]] = defaultdict(lambda: (defaultdict(dict), set()))
     spellings: dict[str, str] = {}
@@ -89,7 +89,7 @@ def tags_of(site: Site, tags: Tags) -> dict[str, str]:
 
 
 def set_tags(
-    study: Study, changes: Mapping[str, Mapping[str, str]], note: str = "", is_ruling: bool = False
+    study: StoredStudy, changes: Mapping[str, Mapping[str, str]], note: str = "", is_ruling: bool = False
 ) -> Done:
     """Make the changes, all or none. Sites may be given by address.
 
@@ -128,7 +128,7 @@ def set_tags(
     return done
 
 
-def _differing(study: Study, rows: Mapping[str, str | None]) -> list[str]:
+def _differing(study: StoredStudy, rows: Mapping[str, str | None]) -> list[str]:
     """The sites for which `rows` replace a value that another coder gave."""
     keys = [
         key
@@ -140,7 +140,7 @@ def _differing(study: Study, rows: Mapping[str, str | None]) -> list[str]:
     return sorted({key.partition("\t")[0] for key in others})
 
 
-def tag_values(study: Study, changes: Mapping[str, Mapping[str, str]]) -> dict[str, str | None]:
+def tag_values(study: StoredStudy, changes: Mapping[str, Mapping[str, str]]) -> dict[str, str | None]:
     """The tags as they are stored, under the names given. Each has a row, so two people's fields both stay."""
     spellings: dict[str, str] = {}
     wanted = {_checked_field(field).casefold() for values in changes.values() for field in values}
@@ -161,7 +161,7 @@ def tag_values(study: Study, changes: Mapping[str, Mapping[str, str]]) -> dict[s
     return _with_known_spellings(study, rows)
 
 
-def _with_known_spellings(study: Study, rows: dict[str, str | None]) -> dict[str, str | None]:
+def _with_known_spellings(study: StoredStudy, rows: dict[str, str | None]) -> dict[str, str | None]:
     """Values that differ only in case are one value, spelled as the field has it for other sites."""
 
     def identity(key: str, value: str) -> tuple[str, str]:

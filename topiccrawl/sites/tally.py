@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
-from topiccrawl.study import Site, SiteLink, Study
-from topiccrawl.study.crawls import TALLIES
-from topiccrawl.study.study import index_of, others_index
+from topiccrawl.storage import Site, SiteLink, StoredStudy
+from topiccrawl.storage.crawls import TALLIES
+from topiccrawl.storage.stored_study import index_of, others_index
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.links import Link, Place, is_disowning
 from topiccrawl.urls.scope import SiteIndex
@@ -183,19 +183,19 @@ _decode_tally = msgspec.json.Decoder(Tally).decode
 _decode_keys = msgspec.json.Decoder(_Keys).decode
 
 
-def stored_tally(study: Study, site: str) -> Tally | None:
+def stored_tally(study: StoredStudy, site: str) -> Tally | None:
     """The tally that the crawl of `study` last made of a site. A study of format 1 has none until it is crawled."""
     stored = study.blobs(TALLIES).get(site)
     return _decode_tally(stored) if stored else None
 
 
-def stored_keys(study: Study, site: str) -> list[str] | None:
+def stored_keys(study: StoredStudy, site: str) -> list[str] | None:
     """The `keys` of the site's stored tally, if it has one."""
     stored = study.blobs(TALLIES).get(site)
     return _decode_keys(stored).keys if stored else None
 
 
-def store_tally(study: Study, tally: Tally) -> None:
+def store_tally(study: StoredStudy, tally: Tally) -> None:
     study.blobs(TALLIES).put(tally.site, msgspec.json.encode(tally))
 
 

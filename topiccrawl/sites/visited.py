@@ -7,13 +7,13 @@ from topiccrawl.sites.counting import AllVisits
 from topiccrawl.sites.decisions import Decisions, crawl_step, sites_revision, visited_reason
 from topiccrawl.sites.moves import seed_sites
 from topiccrawl.sites.tally import hosts_by_member, site_links, store_tally, stored_tally
-from topiccrawl.study import Site, Study
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Site, StoredStudy
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.urls.rollup import takes_subhosts
 from topiccrawl.urls.sites import front_page
 
 
-def count_visited_sites(study: Study, finished: bool = True) -> None:
+def count_visited_sites(study: StoredStudy, finished: bool = True) -> None:
     """Store the crawl's sites and links. Its members are its seeds and the sites with a page that is on topic."""
     sites = {
         name: seed.site
@@ -37,7 +37,7 @@ def count_visited_sites(study: Study, finished: bool = True) -> None:
 
 
 def _store(
-    study: Study, sites: dict[str, Site], finished: bool, checksums: dict[str, int], scopes: str
+    study: StoredStudy, sites: dict[str, Site], finished: bool, checksums: dict[str, int], scopes: str
 ) -> None:
     """A member's tally is counted again only if its hosts' `checksums`, or the `scopes` of all sites, have changed."""
     Decisions(study).apply(sites)

@@ -1,342 +1,433 @@
-"""A study's content, the same on every store."""
+"""A study as users see it from Python.
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache
-from itertools import groupby, islice
-from typing import Any, Self
-from uuid import uuid4
+Each method imports what it needs when it is called. Users' pipelines import this package for `Page`, and a crawl should
+not wait for pandas, networkx and the rest because of that.
+"""
 
-from topiccrawl.console import without_passwords
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from topiccrawl import storage
+from topiccrawl.collector import collecting_rarely
+from topiccrawl.console import printable, say, without_passwords
 from topiccrawl.errors import UserError
-from topiccrawl.study.crawls import MEMBERS, RERUNS, TOPIC, CrawlRecord
-from topiccrawl.study.documents import Blobs, Documents
-from topiccrawl.study.log import DECIDED, Log, collection_of
-from topiccrawl.study.records import Page, Site, SiteLink
-from topiccrawl.study.rows import (
-    as_visited,
-    pack_row,
-    page_row,
-    row_page,
-    row_site,
-    site_row,
-    take_verdict,
-    visit_row,
+from topiccrawl.files.paths import existing_path, user_path
+from topiccrawl.jobs import perform
+from topiccrawl.storage.crawls import RERUNS, TOPIC
+from topiccrawl.storage.log import Done
+from topiccrawl.storage.records import Page, Site, SiteLink
+from topiccrawl.study.values import (
+    Location,
+    Sheet,
+    Sites,
+    TableName,
+    as_source,
+    assignments,
+    cell_text,
+    entries,
+    is_several,
+    named_values,
+    one_value,
+    whole_number,
 )
-from topiccrawl.study.store import FORMAT_VERSION, LINKS, PAGES, VERDICTS, VISITS, Row, Store, Where
-from topiccrawl.urls.scope import NO_MEMBER, SiteIndex
-from topiccrawl.urls.sites import own_domain, site_host
-from topiccrawl.urls.skips import FACT_SKIPS, Skip
 
-#: The revision that changes when a crawl, and not a decision, has written sites or links.
-CRAWLED = "crawled"
-_ROWS_AT_ONCE = 200
-_LINKS_AT_ONCE = 10_000
-#: The captures that hold something which a crawl may have counted.
-_WITH_LINKS = ("", Skip.REDIRECT, Skip.SITEMAP)
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from topiccrawl.analysis.maps.network_map import NetworkMap
+    from topiccrawl.analysis.methods.paragraph import Methods
+    from topiccrawl.checking.results import CheckResult
+    from topiccrawl.expansion.robustness.result import Robustness
+    from topiccrawl.reports.exports import Export
+
+_CRAWL_AGAIN = 'topiccrawl.run("expand", study=study)'
+_NEXT_STEPS = 'Try study.members(), study.table("pages"), study.search(query) or study.map().'
+
+
+def open_study(location: Location, create: bool = False, coder: str | None = None) -> "Study":
+    """Open the study in an SQLite file or at a `mongodb://` URI; with `create`, start one if there is none.
+
+    Decisions are logged under the name `coder`, by default that in the variable TOPICCRAWL_CODER.
+    """
+    location = os.fspath(location)
+    with storage.open_stored(location, create, coder) as stored:
+        # A notebook may change its folder later.
+        return Study(
+            location if storage.is_mongodb(location) else str(user_path(location).absolute()), stored.coder
+        )
 
 
 class Study:
-    """One body of work, or one crawl's view of it. Get the whole from `open_study`, and a view from `of`.
+    """A study's tables, searches, maps and decisions. `topiccrawl.run` and `topiccrawl.open_study` give one.
 
-    A view has only the visits, sites and links of its crawl. The whole study has every capture, with the verdicts
-    of its latest topic. Its sites and links are the members where it has any, and else those of that topic.
+    Each call opens the study anew, so it sees a running crawl and leaves nothing to close. Within `with`, the study
+    stays open, which is quicker for many calls. Wherever a function takes a study's path, it takes this too.
     """
 
-    def __init__(self, store: Store, location: str, crawl: str = "", coder: str = "") -> None:
-        self.store = store
-        #: The path or URI. Show only `name`, which has no password.
-        self.location = location
-        self.name = without_passwords(location)
-        self.crawl = crawl
+    def __init__(self, location: str, coder: str = "", topic: str = "") -> None:
+        self._location = location
+        self._topic = topic
+        self._held: storage.StoredStudy | None = None
         #: The name under which decisions are logged.
         self.coder = coder
 
     def __enter__(self) -> Self:
+        self._held = self._held or storage.open_stored(self._location)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        if self._held:
+            self._held.close()
+        self._held = None
 
-    def close(self) -> None:
-        self.store.close()
+    def __fspath__(self) -> str:
+        if self._topic:
+            raise UserError(f"this call takes the whole study, and not its topic {self._topic}")
+        return self._location
 
-    @property
-    def format(self) -> int:
-        """The format in which it is stored."""
-        return getattr(self.store, "stored_format", FORMAT_VERSION)
+    def __repr__(self) -> str:
+        from topiccrawl.reports.status import status_lines, topic_line
 
-    # Crawls
+        try:
+            with self._opened() as stored:
+                lines = (
+                    [topic_line(stored, self._topic)] if self._topic else status_lines(stored, runs_shown=0)
+                )
+        except UserError as error:
+            return f"Study: {without_passwords(self._location)} cannot be read: {error}"
+        return printable("\n".join([*lines, _NEXT_STEPS]))
 
-    def of(self, crawl: str) -> "Study":
-        return Study(self.store, self.location, crawl, self.coder)
+    @contextmanager
+    def _opened(self) -> Iterator[storage.StoredStudy]:
+        with ExitStack() as opened:
+            stored = (self._held or opened.enter_context(storage.open_stored(self._location))).whole
+            stored.coder = storage.coder_name(self.coder)
+            yield stored.topic(self._topic) if self._topic else stored
 
-    @property
-    def whole(self) -> "Study":
-        return self.of("")
-
-    def crawls(self) -> dict[str, CrawlRecord]:
-        """Every crawl by name. The one that ran last comes last."""
-        records = {name: CrawlRecord(**record) for name, record in self.documents("crawls").items()}
-        return dict(sorted(records.items(), key=lambda item: item[1].last_run))
-
-    def runs(self) -> list[dict[str, Any]]:
-        """Every run of every crawl, oldest first."""
-        return [run for _, run in self.documents("runs").items()]
-
-    def topics(self) -> list[str]:
-        """The names of the topics. The one that ran last comes last."""
-        return [name.removeprefix(TOPIC) for name in self.crawls() if name.startswith(TOPIC)]
+    def _whole(self) -> AbstractContextManager[storage.StoredStudy]:
+        """For the calls that are about the members, and would mislead if a topic answered them."""
+        os.fspath(self)
+        return self._opened()
 
     def topic(self, name: str | None = None) -> "Study":
-        """The view of a topic, by default the latest."""
-        topics = self.topics()
-        if not topics:
-            raise UserError(f"{self.name} has no topic: `topiccrawl crawl focused` makes one")
-        known = {topic.casefold(): topic for topic in topics}
-        if name and name.casefold() not in known:
-            raise UserError(f"{self.name} has no topic {name}; its topics are {', '.join(topics)}")
-        return self.of(TOPIC + (known[name.casefold()] if name else topics[-1]))
+        """One topic of the study, by default the latest, with the same methods."""
+        with self._opened() as stored:
+            return Study(self._location, self.coder, stored.topic(name).crawl.removeprefix(TOPIC))
 
-    @property
-    def shown(self) -> "Study":
-        """The view whose sites and links this study shows."""
-        if self.crawl:
-            return self
-        names = list(self.crawls())
-        best = max(
-            reversed(names), key=lambda name: (name == MEMBERS, name.startswith(TOPIC)), default=MEMBERS
+    # Reading
+
+    def table(
+        self,
+        name: TableName,
+        *,
+        text: bool = False,
+        full_text: bool = False,
+        no_copies: bool = False,
+        all: bool = False,
+        relevant: bool | None = None,
+        classes: str | Iterable[str] = (),
+        language: str | Iterable[str] = (),
+        published_from: str | date | None = None,
+        published_to: str | date | None = None,
+        since: str | date | None = None,
+        search: str | None = None,
+        external: bool = False,
+        by: str | None = None,
+    ) -> "DataFrame":
+        """A table of `topiccrawl export`, whose options the other arguments are.
+
+        `sites` has the rejected sites too. `pages` has the members' pages, or with `relevant` a topic's on any site.
+        """
+        from topiccrawl.study.tables import TableRequest
+
+        request = TableRequest(
+            name=name,
+            text=text,
+            full_text=full_text,
+            no_copies=no_copies,
+            all=all,
+            relevant=relevant,
+            classes=entries(classes),
+            language=entries(language),
+            published_from=cell_text(published_from),
+            published_to=cell_text(published_to),
+            since=cell_text(since),
+            search=None if search is None else one_value("search", search),
+            external=external,
+            by=one_value("by", by),
         )
-        return self.of(best)
+        with self._opened() as stored:
+            return _frame(request.table(stored))
 
-    def is_unfinished(self) -> bool:
-        """Whether the crawl, or in the whole study any crawl, is running or was stopped part-way."""
-        crawls = self.crawls()
-        # No table of the study waits for the pages of reruns.
-        names = crawls.keys() & {self.crawl} if self.crawl else crawls.keys() - {RERUNS}
-        return any(not crawls[name].finished for name in names)
+    def members(self) -> "DataFrame":
+        """The rows of `table("sites")` that are in: the seeds, and the sites that have joined them."""
+        return self.table("sites").query("status != 'rejected'")
 
-    # Documents
+    def write_markdown(
+        self,
+        folder: Location,
+        *,
+        no_copies: bool = False,
+        all: bool = False,
+        relevant: bool | None = None,
+        search: str | None = None,
+    ) -> None:
+        """Write each page as a Markdown file. The filters are those of `table`."""
+        from topiccrawl.study.tables import TableRequest
 
-    def documents(self, collection: str) -> Documents:
-        """JSON values that belong to the whole study."""
-        return Documents(self.store, collection)
+        request = TableRequest(name="pages", no_copies=no_copies, all=all, relevant=relevant, search=search)
+        with self._opened() as stored:
+            request.write_markdown(stored, user_path(folder))
 
-    def own(self, collection: str) -> Documents:
-        """JSON values that belong to this view's crawl."""
-        return Documents(self.store, f"{self.shown.crawl}/{collection}")
+    def search(
+        self, query: str, by: str | None = None, *, every_match: bool = False, limit: int | None = None
+    ) -> "DataFrame":
+        """The pages that match, the best first, each with its first match in context.
 
-    def blobs(self, collection: str) -> Blobs:
-        """Bytes that belong to this view's crawl."""
-        return Blobs(self.store, f"{self.shown.crawl}/{collection}")
+        A query has words, "phrases", prefixes*, AND, OR, NOT and brackets. With `by`, the rows count the hits by
+        `site`, `community` or a tag's field, and `hits` is NaN where no site was read.
+        """
+        from topiccrawl.study.tables import search_table
 
-    @property
-    def log(self) -> Log:
-        """The user's decisions, one entry for each act."""
-        return Log(self.store, self.coder)
+        with self._opened() as stored:
+            result, (columns, rows) = search_table(
+                stored, one_value("query", query), one_value("by", by), every_match
+            )
+        say(result.describe())
+        return _frame((columns, islice(rows, limit)))
 
-    def decisions(self, kind: str) -> Documents:
-        """The user's decisions of one kind that hold now, by subject. Change them through `log`."""
-        return Documents(self.store, collection_of(kind))
+    def why(self, subject: str, other: str | None = None) -> None:
+        """Print why a site is in or out, or what became of a URL. For two sites, print the sentences that link them."""
+        from topiccrawl.reports.explain import explain, explain_links
 
-    def answers(self, collection: str) -> Documents:
-        """What providers have answered. Their `revision` has the name of the collection."""
-        return Documents(self.store, collection, lambda: self._revise(collection))
+        subject, other = one_value("subject", subject), one_value("other", other)
+        with self._opened() as stored:
+            lines = explain_links(stored, subject, other) if other else explain(stored, subject)
+        print(printable("\n".join(lines)))
 
-    def revision(self, of: Sequence[str] = (DECIDED, "judged")) -> str:
-        """Text that changes whenever a decision, or a site or link of any crawl, does."""
-        return " ".join(self.documents("meta").get(part, "") for part in of)
+    def map(
+        self,
+        *,
+        color: str = "community",
+        title: str = "",
+        resolution: float = 1.0,
+        search: str | None = None,
+        select: Mapping[str, object] | None = None,
+        layer: int | None = None,
+        network: Literal["direct", "co-inlink", "co-outlink", "moves"] = "direct",
+    ) -> "NetworkMap":
+        """The map, which shows itself as a cell's last line. `topiccrawl.analysis.write_map` saves it.
 
-    def _revise(self, part: str) -> None:
-        self.documents("meta").put({part: uuid4().hex})
+        `color` names a field, such as a tag's, and `search` colours the sites by their hits for a query. `select` keeps
+        the sites with certain values, as in `{"core": "yes"}`. `topiccrawl.analysis.map_source` has more options.
+        """
+        from topiccrawl.analysis import MapOptions, map_source
 
-    # Pages
+        return map_source(
+            self._location,
+            MapOptions(color=color, title=title, resolution=resolution),
+            network=network,
+            layer=None if layer is None else whole_number("layer", layer),
+            topic=self._topic or None,
+            select={
+                field: list(map(cell_text, values if is_several(values) else [values]))
+                for field, values in named_values("select", select).items()
+            },
+            search=search,
+        )
 
     def pages(self, site: str | None = None, text: bool = False, links: bool = False) -> Iterator[Page]:
-        """The stored pages, in order of their keys. `site` is a `Page.site`; see `site_index` for members."""
-        return self.visits(text=text, links=links, skip="", **({} if site is None else {"site": site}))
+        """Every stored page, one at a time, so that a corpus of any size fits in memory."""
+        from topiccrawl.sites.naming import choice_of
 
-    def visits(self, *, text: bool = False, links: bool = False, **where: str | int) -> Iterator[Page]:
-        """Stored pages and skipped URLs alike. `where` selects by `site`, `skip` or `wave`."""
-        columns = _page_columns(text, links)
-        if not self.crawl:
-            return self._judged(self.store.scan(PAGES, where, columns))
-        return self._visited(self.store.scan(VISITS, self._mine(where), VISITS.columns), columns)
+        with self._opened() as stored:
+            yield from stored.pages(site and choice_of(site).seed.site, text, links)
 
-    def get_pages(self, keys: Sequence[str], text: bool = False, links: bool = False) -> dict[str, Page]:
-        """The visits that exist among `keys`, which may name one twice."""
-        keys, columns = list(dict.fromkeys(keys)), _page_columns(text, links)
-        if self.crawl:
-            pages = self._visited(self.store.get(VISITS, self._mine(), keys, VISITS.columns), columns)
-        else:
-            pages = self._judged(self.store.get(PAGES, {}, keys, columns))
-        return {page.key: page for page in pages}
-
-    def captured(self, keys: Sequence[str]) -> dict[str, str]:
-        """The skip of each capture that exists among `keys`, whichever crawl made it."""
-        return {row["key"]: row["skip"] for row in self.store.get(PAGES, {}, keys, ["key", "skip"])}
-
-    def count_visits(self, *by: str, **where: str | int) -> dict[Any, int]:
-        """How many visits have each `site`, `skip` or `wave`, or each tuple of them. A page's skip is ``""``."""
-        table, where = (VISITS, self._mine({"asked": 1, **where})) if self.crawl else (PAGES, where)
-        counts = self.store.count(table, by, where)
-        return counts if len(by) > 1 else {values[0]: count for values, count in counts.items()}
-
-    def _mine(self, where: Where | None = None) -> dict[str, str | int]:
-        return {"crawl": self.crawl, **(where or {})}
-
-    def _visited(self, visits: Iterator[Row], columns: list[str]) -> Iterator[Page]:
-        while some := list(islice(visits, _ROWS_AT_ONCE)):
-            keys = [visit["key"] for visit in some]
-            captures = {row["key"]: row for row in self.store.get(PAGES, {}, keys, columns)}
-            yield from (as_visited(captures[one["key"]], one) for one in some if one["key"] in captures)
-
-    def _judged(self, captures: Iterator[Row]) -> Iterator[Page]:
-        topics = self.topics()
-        while some := {row["key"]: row_page(row) for row in islice(captures, _ROWS_AT_ONCE)}:
-            if topics:
-                for page in some.values():
-                    page.relevance = page.relevant = None
-                columns = ["key", "relevance", "relevant"]
-                for visit in self.store.get(VISITS, {"crawl": TOPIC + topics[-1]}, list(some), columns):
-                    take_verdict(some[visit["key"]], visit)
-            yield from some.values()
-
-    def put_pages(self, pages: Sequence[Page]) -> None:
-        """Write whole pages as captures, and as visits of their crawl. A skip never overwrites a stored page."""
-        skips = self.captured([page.key for page in pages])
-        self._keep_counted([one.key for one in pages if skips.get(one.key) in _WITH_LINKS])
-        failed = [page.key for page in pages if page.skip and skips.get(page.key) == ""]
-        has_page = {key for key, visit in self.get_pages(failed).items() if not visit.skip}
-        has_page.update(page.key for page in pages if not page.skip)
-        visits = [page for page in pages if not (page.skip and page.key in has_page)]
-        with self.store.atomically():
-            self.put_captures([page for page in visits if _outranks(page.skip, skips.get(page.key))])
-            # A page that a program writes for no crawl in particular counts for the members.
-            rows = [visit_row(self.crawl or page.crawl or MEMBERS, page) for page in visits]
-            self.store.put(VISITS, rows)
-
-    def _keep_counted(self, keys: list[str]) -> None:
-        """Give the other crawls their own copies of the captures that are about to be replaced."""
-        if not keys or not (others := self.crawls().keys() - {self.crawl}):
-            return
-        captures = {row["key"]: row for row in self.store.get(PAGES, {}, keys, PAGES.columns)}
-        for crawl in others:
-            visits = self.store.get(VISITS, {"crawl": crawl}, keys, VISITS.columns)
-            kept = [one | {"earlier": pack_row(captures[one["key"]])} for one in visits if not one["earlier"]]
-            self.store.put(VISITS, kept)
-
-    def put_captures(self, pages: Sequence[Page]) -> None:
-        """Write only what crawls share of whole pages, for example after giving each a class."""
-        self.store.put(PAGES, list(map(page_row, pages)))
-        if pages:
-            self._revise("captured")
-
-    def put_visits(self, pages: Sequence[Page]) -> None:
-        """Write only this crawl's part of stored pages, such as their verdicts. They need no text or links."""
-        known = self.store.get(VISITS, self._mine(), [page.key for page in pages], ["key", "earlier"])
-        earlier = {row["key"]: row["earlier"] for row in known}
-        self.store.put(VISITS, [visit_row(self.crawl, page, earlier.get(page.key)) for page in pages])
-
-    # Sites and links
-
-    def sites(self, **where: str | int) -> Iterator[Site]:
-        """Seeds and candidates by name. `where` selects by `site`, `status` or `step`."""
-        return map(row_site, self.store.scan(VERDICTS, self.shown._mine(where), ["record"]))
-
-    def get_sites(self, names: Sequence[str]) -> dict[str, Site]:
-        sites = map(row_site, self.store.get(VERDICTS, self.shown._mine(), names, ["record"]))
-        return {site.site: site for site in sites}
-
-    def members(self) -> list[Site]:
-        return [*self.sites(status="seed"), *self.sites(status="included")]
-
-    def site_index(self) -> SiteIndex:
-        return index_of(self.members())
+    def sites(self, **where: str) -> Iterator[Site]:
+        """The seeds and candidates, with their evidence. `where` selects by `site`, `status` or `step`."""
+        if where.get("status", "seed") not in ("seed", "included", "rejected"):
+            raise UserError(f"a site's status is seed, included or rejected, and not {where['status']!r}")
+        with self._opened() as stored:
+            return iter(list(stored.sites(**where)))
 
     def links(self, **where: str) -> Iterator[SiteLink]:
-        """Links from members to sites, rejected ones too. `where` selects by `source`, `target` or its `domain`."""
-        return (SiteLink(**row) for row in self.store.scan(LINKS, self.shown._mine(where), SiteLink._fields))
+        """The links from members to other sites. `where` selects by `source` or `target`."""
+        with self._opened() as stored:
+            yield from stored.links(**where)
 
-    def replace_web(self, sites: Iterable[Site], links: Iterable[SiteLink]) -> None:
-        """Make these the crawl's sites and links. Those of one source come together. Only changed rows are written."""
-        view = self.shown
-        rows = self.store.scan(VERDICTS, view._mine(), ["site", "record"])
-        stored = {row["site"]: hash(row["record"]) for row in rows}
-        changed = [
-            site for site in sites if stored.pop(site.site, None) != hash(site_row("", site)["record"])
-        ]
-        sources = {source for (source,) in self.store.count(LINKS, ["source"], view._mine())}
-        new_links: list[SiteLink] = []
-        old_links: list[SiteLink] = []
-        for source, some in groupby(links, key=lambda link: link.source):
-            new, old = set(some), set(view.links(source=source) if source in sources else ())
-            sources.discard(source)
-            new_links += sorted(new - old)
-            old_links += old - new
-        old_links += (link for source in sources for link in view.links(source=source))
-        view.change_web(changed, stored, new_links, old_links)
+    def put_pages(self, pages: Sequence[Page]) -> None:
+        """Store pages that you have from elsewhere."""
+        with self._opened() as stored:
+            stored.put_pages(pages)
 
-    def change_web(
-        self,
-        sites: list[Site],
-        gone: Iterable[str],
-        links: Iterable[SiteLink],
-        old_links: Iterable[SiteLink],
-        is_decision: bool = False,
-    ) -> None:
-        """Write `sites`, remove the sites named in `gone`, and put `links` in the place of `old_links`."""
-        mine = self.shown._mine()
-        weights = {link[:2]: link.weight for link in old_links}
-        changed = [link for link in links if weights.pop(link[:2], None) != link.weight]
-        if not (sites or gone or changed or weights):
-            return
-        domain_of = cache(lambda site: own_domain(site_host(site)))
-        with self.store.atomically():
-            for start in range(0, len(changed), _LINKS_AT_ONCE):
-                rows = [
-                    {
-                        **mine,
-                        "source": source,
-                        "target": target,
-                        "weight": weight,
-                        "domain": domain_of(target),
-                    }
-                    for source, target, weight in changed[start : start + _LINKS_AT_ONCE]
-                ]
-                self.store.put(LINKS, rows)
-            for source, target in weights:
-                self.store.delete(LINKS, mine | {"source": source, "target": target})
-            self.store.put(VERDICTS, [site_row(str(mine["crawl"]), site) for site in sites])
-            for name in gone:
-                self.store.delete(VERDICTS, mine | {"site": name})
-            if not is_decision:
-                self._revise(CRAWLED)
-            self._revise("judged")
+    # Deciding. Each call is one entry of the history.
+
+    def include(self, *sites: Sites, note: str = "", undo: bool = False, page: bool = False) -> None:
+        """Keep sites, whatever the rules say. `undo` leaves them to the rules again.
+
+        Give names, a list, a file or a DataFrame. With `page`, these are URLs that are relevant to the topic.
+        """
+        self._decide(sites, True, note, undo, page)
+
+    def exclude(self, *sites: Sites, note: str = "", undo: bool = False, page: bool = False) -> None:
+        """Reject sites, or with `page` a topic's pages. It takes what `include` takes, and deletes nothing."""
+        self._decide(sites, False, note, undo, page)
+
+    def _decide(self, sites: Sequence[Sites], keep: bool, note: str, undo: bool, page: bool) -> None:
+        from topiccrawl.study.deciding import decide_pages, decide_sites
+
+        with self._opened() as stored, _sources(sites) as sources:
+            decide, view = (decide_pages, stored.topic(self._topic)) if page else (decide_sites, stored.whole)
+            _told(stored, decide(view, sources, keep, one_value("note", note), undo))
+
+    def tag(self, *sites: "Sites | Mapping[str, object]", note: str = "", **tags: object) -> None:
+        """Tag sites in fields of your own: `study.tag(sites, sector="charity")`. None takes a tag off.
+
+        A dictionary after the sites gives fields whose names Python cannot spell. For a value of its own for each site,
+        give only a sheet or DataFrame, with a column `site` and one for each field.
+        """
+        from topiccrawl.study.deciding import tag_sites
+
+        if sites and isinstance(last := sites[-1], Mapping):
+            sites, tags = sites[:-1], {**last, **tags}
+        values = {field: one_value(f"the tag {field}", value) for field, value in tags.items()}
+        with self._opened() as stored, _sources(sites) as sources:
+            if not (values or all(map(existing_path, sources))):
+                raise UserError(
+                    'give sites and their tags, as in tag("lab.org", sector="charity"), or a sheet'
+                )
+            for done in tag_sites(stored.whole, sources, values, one_value("note", note)):
+                _told(stored, done)
+
+    def name(self, site: str, name: str) -> None:
+        """Name the community that holds `site`, for every later map and report. An empty name takes yours off."""
+        from topiccrawl.study.deciding import name_community_of
+
+        with self._whole() as stored:
+            _told(stored, name_community_of(stored, one_value("site", site), one_value("name", name)))
+
+    def merge(self, *sites: Sites, note: str = "", undo: bool = False) -> None:
+        """Make sites one, under the name of the first. A sheet or DataFrame has the columns `site` and `into`."""
+        from topiccrawl.study.deciding import merge_sites
+
+        with self._opened() as stored, _sources(sites) as sources:
+            names = "\n".join(sources).splitlines()
+            _told(stored, merge_sites(stored.whole, names, one_value("note", note), undo))
+
+    def seeds(
+        self, *, add: "Sites | None" = None, remove: "Sites | None" = None, note: str = ""
+    ) -> list[str]:
+        """The seeds, after any that you add or remove. The next crawl gives the study of the new list."""
+        from topiccrawl.sites.registry import stored_seeds
+        from topiccrawl.study.deciding import change_seeds
+
+        with self._opened() as stored, ExitStack() as files:
+            new, old = ([] if one is None else [files.enter_context(as_source(one))] for one in (add, remove))
+            change_seeds(stored.shown, new, old, one_value("note", note))
+            return [seed.as_typed() for seed in stored_seeds(stored.shown)]
+
+    def history(self) -> "DataFrame":
+        """Every decision, the oldest first: who did what, when and why."""
+        from topiccrawl.reports.history import history, history_table
+
+        with self._opened() as stored:
+            return _frame(history_table(history(stored)))
+
+    def undo(self, entry: int | None = None, note: str = "") -> None:
+        """Take an entry of the history back, by default your latest. Undoing an undo makes the decision again."""
+        from topiccrawl.reports.history import undo
+
+        number = None if entry is None else whole_number("entry", entry)
+        with self._opened() as stored:
+            _told(stored, undo(stored.whole, number, one_value("note", note)))
+
+    # Checking and reporting
+
+    def robustness(
+        self, *, fetch: bool = False, settings: Mapping[str, object] | None = None
+    ) -> "Robustness":
+        """Judge the sites again without each seed and at other thresholds. `table("sites")` then has `support`.
+
+        `fetch` first gets the pages that these reruns lack, with the `settings` of a crawl.
+        """
+        from topiccrawl.analysis.measures.robustness import measure_robustness
+
+        if fetch:
+            perform_with(settings, "crawl", RERUNS, f"-astudy={os.fspath(self)}")
+        with self._whole() as stored, collecting_rarely():
+            return measure_robustness(stored, progress=say)
+
+    def draw(self, size: int | None = None) -> "DataFrame":
+        """Draw and freeze a blind sample of `size` sites, and give its sheet. Without a size, give the sheet again."""
+        from topiccrawl.checking.sample import draw, existing_coding
+        from topiccrawl.checking.sheets import blind_sheet
+
+        with self._whole() as stored:
+            if size is not None:
+                _told(stored, draw(stored, whole_number("size", size)))
+            return _frame(blind_sheet(stored, existing_coding(stored).sample))
+
+    def answer(self, sheet: Sheet, *, coder: str | None = None, rule: bool = False, note: str = "") -> None:
+        """Store the coder's yes, no or ? from the sheet's column `belongs`. With `rule`, they settle conflicts."""
+        from topiccrawl.checking.sheets import hand_in
+
+        with self._whole() as stored, as_source(sheet) as source:
+            stored.coder = storage.coder_name(self.coder if coder is None else coder)
+            _told(stored, hand_in(stored, source, one_value("note", note), is_rulings=rule))
+
+    def check(self) -> "CheckResult":
+        """The sample's `precision` and `recall`, each with `value`, `low` and `high`, and the coders' `agreement`."""
+        from topiccrawl.checking.results import current_check
+
+        with self._whole() as stored:
+            if result := current_check(stored):
+                return result
+        raise UserError("no sample has been drawn yet. Draw one: study.draw(100)")
+
+    def methods(self) -> "Methods":
+        """A paper's methods paragraph, with its sources and the commands that repeat the study."""
+        from topiccrawl.analysis import describe_methods
+
+        return describe_methods(self)
+
+    def report(self, out: Location = "report.html") -> Path:
+        """Write one HTML file for a co-author or reviewer."""
+        from topiccrawl.analysis.report import write_report
+
+        return write_report(self, out)
+
+    def copy(self, to: Location, *, text: bool = True) -> "Study":
+        """Copy the study to a new file or database. Without `text`, the copy can be published."""
+        from topiccrawl.study.copying import copy_and_tell
+
+        with self._whole() as stored:
+            copy_and_tell(stored, os.fspath(to), text)
+        return open_study(to, coder=self.coder)
 
 
-def index_of(members: Iterable[Site]) -> SiteIndex:
-    index = SiteIndex()
-    for member in members:
-        index.add(member.site, subhosts=member.subhosts)
-        for alias in member.aliases:
-            index.add(alias, member=member.site)
-        for part in member.without:
-            index.add(part, subhosts="/" not in part, member=NO_MEMBER)
-    return index
+def perform_with(settings: Mapping[str, object] | None, *command: str) -> None:
+    perform([*command, *assignments("-s", {"SUGGEST_COMMANDS": False, **named_values("settings", settings)})])
 
 
-def others_index(sites: Iterable[Site]) -> SiteIndex:
-    """The rejected sites that are more than a host's name says: folders, and those with other names."""
-    renaming = (site for site in sites if not site.is_member and (site.aliases or "/" in site.site))
-    return index_of(replace(site, subhosts=False) for site in renaming)
+@contextmanager
+def _sources(given: Sequence[object]) -> Iterator[list[str]]:
+    with ExitStack() as files:
+        yield [files.enter_context(as_source(sites)) for sites in given or [()]]
 
 
-def _outranks(skip: str, stored: str | None) -> bool:
-    """Whether a new capture takes the place of the stored one: a page always, and a failure never that of a fact."""
-    return not skip or stored is None or (stored != "" and (skip in FACT_SKIPS or stored not in FACT_SKIPS))
+def _told(stored: storage.StoredStudy, done: Done) -> None:
+    from topiccrawl.study.deciding import follow_up
+
+    follow_up(stored, done, _CRAWL_AGAIN)
 
 
-def _page_columns(text: bool, links: bool) -> list[str]:
-    wanted = {"text": text, "links": links}
-    return [column for column in PAGES.columns if wanted.get(column, True)]
+def _frame(table: "Export") -> "DataFrame":
+    from pandas import DataFrame
+
+    columns, rows = table
+    return DataFrame(list(rows), columns=list(columns))

@@ -16,8 +16,8 @@ from topiccrawl.pages.exchange import (
     UnansweredError,
     make_response,
 )
-from topiccrawl.study import Skip
-from topiccrawl.study.rows import from_json
+from topiccrawl.storage import Skip
+from topiccrawl.storage.rows import from_json
 from topiccrawl.warc import SOFTWARE
 from topiccrawl.warc.dates import Period, dated
 from topiccrawl.warc.index import CaptureIndex, Found

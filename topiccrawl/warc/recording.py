@@ -10,7 +10,7 @@ from scrapy.http import Response
 from topiccrawl.console import say
 from topiccrawl.files.paths import user_path
 from topiccrawl.pages.exchange import UnansweredError, options_of
-from topiccrawl.study import Skip, Study
+from topiccrawl.storage import Skip, StoredStudy
 from topiccrawl.text.wording import counted
 from topiccrawl.warc.asking import Asked, Censor
 from topiccrawl.warc.folder import RecordingFolder
@@ -39,7 +39,7 @@ class RecordMiddleware:
         is_new = not (path.is_dir() and any(path.glob("*.warc.gz")))
         folder = RecordingFolder(path, crawler.settings.getint("WARC_FILE_BYTES"))
         study = getattr(crawler.spider, "study", None)
-        if is_new and isinstance(study, Study) and (pages := study.count_visits("skip").get("")):
+        if is_new and isinstance(study, StoredStudy) and (pages := study.count_visits("skip").get("")):
             say(f"Note: {path} will lack the {counted(pages, 'page')} that the study has already.")
         return cls(crawler, folder)
 

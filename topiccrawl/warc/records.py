@@ -15,7 +15,7 @@ from scrapy.http import Response
 
 from topiccrawl import __version__
 from topiccrawl.pages.exchange import UnansweredError
-from topiccrawl.study.rows import to_json
+from topiccrawl.storage.rows import to_json
 from topiccrawl.warc import FAILURE, SOFTWARE, VARIANT
 from topiccrawl.warc.asking import Asked, masked
 from topiccrawl.warc.dates import captured_at

@@ -13,7 +13,7 @@ from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.pages.exchange import UnansweredError, options_of
 from topiccrawl.shell import quoted
-from topiccrawl.study import Skip, Study
+from topiccrawl.storage import Skip, StoredStudy
 from topiccrawl.text.wording import counted
 from topiccrawl.warc import is_passing_failure
 from topiccrawl.warc.asking import Censor
@@ -43,7 +43,7 @@ class ReplayAddon:
             raise UserError("REPLAY_DATE needs an archive: add -s WARC_REPLAY=wayback, or name a WARC file")
 
 
-def refuse_other_date(study: Study, settings: BaseSettings) -> None:
+def refuse_other_date(study: StoredStudy, settings: BaseSettings) -> None:
     """Refuse to add pages of another date to a study. Settings are not remembered, so a rerun could do that."""
     runs = study.runs()
     earlier = runs[-1].get("settings", {}) if runs else {}

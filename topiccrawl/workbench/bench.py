@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Self
 from topiccrawl.console import say, without_passwords
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
-from topiccrawl.study import Study, coder_name, is_mongodb, open_study
+from topiccrawl.storage import StoredStudy, coder_name, is_mongodb, open_stored
 from topiccrawl.urls.sites import own_domain
 from topiccrawl.workbench.crawling import CrawlProcess
 from topiccrawl.workbench.finding import Finder
@@ -48,7 +48,7 @@ class Bench:
         self._has_study = False
         # A file that is no study is refused now, and a study that is still to be made is not made yet.
         if is_mongodb(location) or "://" in location or user_path(location).exists():
-            open_study(location, create=self._is_blank()).close()
+            open_stored(location, create=self._is_blank()).close()
         self._temporary = TemporaryDirectory(prefix="topiccrawl-", ignore_cleanup_errors=True)
         self.folder = Path(self._temporary.name)
         self.crawl = CrawlProcess(location, settings)
@@ -79,11 +79,11 @@ class Bench:
     def has_study(self) -> bool:
         """Whether any crawl has begun."""
         if not self._has_study:
-            with suppress(UserError), open_study(self.location) as study:
+            with suppress(UserError), open_stored(self.location) as study:
                 self._has_study = bool(study.crawls())
         return self._has_study
 
-    def overview(self, study: Study) -> Overview:
+    def overview(self, study: StoredStudy) -> Overview:
         with self._reading:
             stamp = f"{study.revision()} {study.shown.crawl} {len(study.crawls())}"
             if not self._overview or self._overview.stamp != stamp:
@@ -100,7 +100,7 @@ class Bench:
         """Read the sites and load the slow libraries while the browser is still opening."""
         with suppress(UserError):
             if self.has_study():
-                with open_study(self.location) as study:
+                with open_stored(self.location) as study:
                     self.review_lists.of(study, self.overview(study))
         own_domain("example.org")  # This loads the list of public suffixes, which the first decision needs.
         for module in ("topiccrawl.analysis.maps.redrawing", "topiccrawl.scholar.table"):

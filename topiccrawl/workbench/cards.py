@@ -7,8 +7,8 @@ from heapq import nsmallest
 
 from topiccrawl.rules.evidence import EVIDENCE
 from topiccrawl.sites.tally import stored_tally
-from topiccrawl.study import Site, SiteLink, Study
-from topiccrawl.study.study import index_of
+from topiccrawl.storage import Site, SiteLink, StoredStudy
+from topiccrawl.storage.stored_study import index_of
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 from topiccrawl.workbench.overview import Overview
@@ -32,7 +32,7 @@ class Card:
 class Cards:
     """Makes the cards of one screen, and reads each linking member's tally only once for them all."""
 
-    def __init__(self, study: Study, overview: Overview) -> None:
+    def __init__(self, study: StoredStudy, overview: Overview) -> None:
         self._study = study
         self._overview = overview
         self._tally = cache(partial(stored_tally, study))

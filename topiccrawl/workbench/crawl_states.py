@@ -7,8 +7,8 @@ from enum import Enum, auto
 from topiccrawl.crawl.outage import NO_ANSWER
 from topiccrawl.expansion.report import Growth, growth_of
 from topiccrawl.sites.registry import seeds_have_changed
-from topiccrawl.study import Site, Skip, Study
-from topiccrawl.study.crawls import MEMBERS, TOPIC, CrawlRecord
+from topiccrawl.storage import Site, Skip, StoredStudy
+from topiccrawl.storage.crawls import MEMBERS, TOPIC, CrawlRecord
 from topiccrawl.text.wording import commonest, counted, listed
 from topiccrawl.workbench.wording import FIELDS, in_own_words, sentence
 
@@ -61,12 +61,12 @@ def crawl_label(crawl: str) -> str:
     return "The member sites" if crawl == MEMBERS else f"Topic: {crawl.removeprefix(TOPIC)}"
 
 
-def own_crawls(study: Study) -> dict[str, CrawlRecord]:
+def own_crawls(study: StoredStudy) -> dict[str, CrawlRecord]:
     """The crawls that the workbench can run. The one that ran last comes last."""
     return {name: one for name, one in study.crawls().items() if name == MEMBERS or name.startswith(TOPIC)}
 
 
-def crawl_state(view: Study, record: CrawlRecord, is_running: bool, is_stopping: bool) -> CrawlState:
+def crawl_state(view: StoredStudy, record: CrawlRecord, is_running: bool, is_stopping: bool) -> CrawlState:
     if is_running:
         if is_stopping:
             return CrawlState(view.crawl, "Stopping", "The crawl is storing what it has.", Offer.STOP)
@@ -82,7 +82,7 @@ def crawl_state(view: Study, record: CrawlRecord, is_running: bool, is_stopping:
 
 
 def _standing(
-    view: Study, record: CrawlRecord, seeds: list[Site], silent: list[Site]
+    view: StoredStudy, record: CrawlRecord, seeds: list[Site], silent: list[Site]
 ) -> tuple[str, str, Offer]:
     if record.finished and seeds_have_changed(view):
         return "The seeds have changed", "Crawl again to get the sites of the new list.", Offer.CRAWL_AGAIN
@@ -117,7 +117,7 @@ def _standing(
     return "The crawl is finished", advice, Offer.REVIEW
 
 
-def _limit(view: Study, record: CrawlRecord) -> int:
+def _limit(view: StoredStudy, record: CrawlRecord) -> int:
     """A topic has a limit even if the user gave none."""
     runs = (run for run in reversed(view.runs()) if run.get("crawl") == view.crawl)
     return int(next(runs, {"arguments": record.arguments})["arguments"].get("max_pages") or 0)

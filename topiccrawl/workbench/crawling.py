@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 from topiccrawl.errors import UserError
 from topiccrawl.jobs import Job
-from topiccrawl.study import Study, open_study
-from topiccrawl.study.workers import ask_to_stop, running
+from topiccrawl.storage import StoredStudy, open_stored
+from topiccrawl.storage.workers import ask_to_stop, running
 
 
 class CrawlProcess:
@@ -27,13 +27,13 @@ class CrawlProcess:
     def is_stopping(self) -> bool:
         return bool(self._job and self._job.is_stopping)
 
-    def running_crawl(self, study: Study | None) -> str:
+    def running_crawl(self, study: StoredStudy | None) -> str:
         """The name of the crawl that is running, if one is."""
         if self._job and self._job.is_running:
             return self.crawl
         return next((worker.crawl for worker in running(study)), "") if study else ""
 
-    def start(self, view: Study, spider: str, arguments: Mapping[str, object], contact: str) -> None:
+    def start(self, view: StoredStudy, spider: str, arguments: Mapping[str, object], contact: str) -> None:
         line = ["crawl", spider, f"-astudy={self._location}"]
         line += (f"-a{name}={value}" for name, value in arguments.items())
         line += (f"-s{setting}" for setting in self._settings)
@@ -44,13 +44,13 @@ class CrawlProcess:
         """A crawl that fails before its run has begun writes nothing, so the cause is noted in the study from here."""
         if not (error := job.failure()):
             return
-        with suppress(UserError), open_study(self._location) as study:
+        with suppress(UserError), open_stored(self._location) as study:
             record = study.crawls()[self.crawl]
             if not (record.failure or running(study)):
                 record.failure = str(error)
                 study.documents("crawls").put({self.crawl: asdict(record)})
 
-    def stop(self, study: Study | None) -> None:
+    def stop(self, study: StoredStudy | None) -> None:
         """Ask the crawl to end. It takes that as it takes Ctrl-C, and stores what it has."""
         if self._job and self._job.is_running:
             self._job.stop()

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from topiccrawl.sites.seed import parse_seed
 from topiccrawl.sites.tally import stored_tally
-from topiccrawl.study import Site, Study
-from topiccrawl.study.study import index_of, others_index
+from topiccrawl.storage import Site, StoredStudy
+from topiccrawl.storage.stored_study import index_of, others_index
 from topiccrawl.urls.sites import site_of
 from topiccrawl.workbench.overview import Overview
 
@@ -35,7 +35,7 @@ class Finder:
         self._words: dict[str, _LinkWords] = {}
         self._reading = Lock()
 
-    def find(self, study: Study, seen: Overview, query: str) -> FoundSites:
+    def find(self, study: StoredStudy, seen: Overview, query: str) -> FoundSites:
         """Among the results are the linked and the visited sites that were never judged."""
         words, owner = query.casefold().split(), _owner_function(seen)
 
@@ -60,7 +60,7 @@ class Finder:
             [seen.site(name) for name in linked if name not in names],
         )
 
-    def _link_words(self, study: Study, seen: Overview) -> list[_LinkWords]:
+    def _link_words(self, study: StoredStudy, seen: Overview) -> list[_LinkWords]:
         with self._reading:
             known, self._words = self._words, {}
             for site in seen.members:
@@ -72,7 +72,7 @@ class Finder:
             return list(self._words.values())
 
 
-def _urls_by_words(study: Study, member: Site) -> dict[str, list[str]]:
+def _urls_by_words(study: StoredStudy, member: Site) -> dict[str, list[str]]:
     found = defaultdict(list)
     if tally := stored_tally(study, member.site):
         for link in (link for host in tally.targets for link in tally.outlinks(host) if link.anchor):

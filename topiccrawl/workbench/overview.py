@@ -8,10 +8,10 @@ from typing import NamedTuple
 from topiccrawl.expansion.tables import is_unread, likelihood
 from topiccrawl.sites.decisions import EARLIER_ROWS, merges_of
 from topiccrawl.sites.tags import Tags, stored_tags, tag_fields, tags_of, tags_since
-from topiccrawl.study import Site, Study
-from topiccrawl.study.rows import row_site
-from topiccrawl.study.store import LINKS, VERDICTS, Row
-from topiccrawl.study.study import CRAWLED
+from topiccrawl.storage import Site, StoredStudy
+from topiccrawl.storage.rows import row_site
+from topiccrawl.storage.store import LINKS, VERDICTS, Row
+from topiccrawl.storage.stored_study import CRAWLED
 
 #: A filter that stands beside the crawl states. It selects the members without a page, whatever the cause.
 NO_PAGE = "no page"
@@ -38,7 +38,7 @@ def _entry(row: Row, known: _Entry | None) -> _Entry:
     return _Entry(hash(row["record"]), site, rank, site.is_member, site.decided, is_unread(site))
 
 
-def _read_entries(study: Study, known: dict[str, _Entry], is_same_crawl: bool) -> dict[str, _Entry]:
+def _read_entries(study: StoredStudy, known: dict[str, _Entry], is_same_crawl: bool) -> dict[str, _Entry]:
     """The study's sites, with the undecided ones in the order of their ranks.
 
     Unless a crawl has written since the `known` entries were read, only members and decided sites can have changed.
@@ -64,7 +64,7 @@ def _read_entries(study: Study, known: dict[str, _Entry], is_same_crawl: bool) -
 class Overview:
     """One state of a study. It never changes, so requests can share it."""
 
-    def __init__(self, study: Study, stamp: str, earlier: "Overview | None") -> None:
+    def __init__(self, study: StoredStudy, stamp: str, earlier: "Overview | None") -> None:
         self.stamp = stamp
         self.topics = study.topics()
         self.merges = merges_of(study)

@@ -5,8 +5,8 @@ from collections.abc import Set
 from threading import Lock
 from typing import NamedTuple
 
-from topiccrawl.study import Study
-from topiccrawl.study.store import PAGES, VISITS
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.store import PAGES, VISITS
 
 #: A running crawl judges pages all the time, and a list that changed under the reader would be of no use.
 _SECONDS_KEPT = 20
@@ -30,7 +30,7 @@ class PageLists:
         self._texts: dict[str, str] = {}
         self._lock = Lock()
 
-    def judged(self, topic: Study, corrected: Set[str], is_running: bool) -> RankedPages:
+    def judged(self, topic: StoredStudy, corrected: Set[str], is_running: bool) -> RankedPages:
         with self._lock:
             known = self._lists.get(topic.crawl)
             if known and not known.corrected <= corrected:
@@ -44,10 +44,10 @@ class PageLists:
                 )
             return known
 
-    def forget(self, topic: Study) -> None:
+    def forget(self, topic: StoredStudy) -> None:
         self._lists.pop(topic.crawl, None)
 
-    def search(self, study: Study, keys: list[str], query: str) -> list[str]:
+    def search(self, study: StoredStudy, keys: list[str], query: str) -> list[str]:
         """The keys of the pages whose address or title holds every word of `query`."""
         if not (words := query.casefold().split()):
             return keys
@@ -60,7 +60,7 @@ class PageLists:
         return keys
 
 
-def _ranked(topic: Study) -> tuple[list[str], list[str]]:
+def _ranked(topic: StoredStudy) -> tuple[list[str], list[str]]:
     rows = topic.store.scan(VISITS, {"crawl": topic.crawl}, ["key", "relevance", "relevant"])
     judged = sorted(
         (-row["relevance"], row["key"], row["relevant"]) for row in rows if row["relevance"] is not None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from topiccrawl.checking.stopping import MistakesLeft, mistakes_left
 from topiccrawl.expansion.report import growth_of
-from topiccrawl.study import Site, Study
+from topiccrawl.storage import Site, StoredStudy
 from topiccrawl.workbench.overview import Overview
 
 if TYPE_CHECKING:
@@ -28,13 +28,13 @@ class ReviewLists:
         self._learner: Learner | None = None
         self._making = Lock()
 
-    def of(self, study: Study, seen: Overview) -> Review:
+    def of(self, study: StoredStudy, seen: Overview) -> Review:
         with self._making:
             if not self._made or self._made[0] != seen.version:
                 self._made = seen.version, self._make(study, seen)
             return self._made[1]
 
-    def _make(self, study: Study, seen: Overview) -> Review:
+    def _make(self, study: StoredStudy, seen: Overview) -> Review:
         decided = seen.decided()
         if not (growth := growth_of(study)).judge:
             # Rules learn nothing, so a decision helps most on the likeliest that are out and the weakest that are in.

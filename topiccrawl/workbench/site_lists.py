@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from flask import request
 
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.visit import bench, overview, study
 from topiccrawl.workbench.wording import ScreenError

@@ -14,8 +14,8 @@ from werkzeug.datastructures import FileStorage
 
 from topiccrawl.errors import UserError
 from topiccrawl.reports.history import latest_act
-from topiccrawl.study import Study, open_study
-from topiccrawl.study.log import Done, Entry
+from topiccrawl.storage import StoredStudy, open_stored
+from topiccrawl.storage.log import Done, Entry
 from topiccrawl.workbench.bench import Bench, Notice
 from topiccrawl.workbench.overview import Overview
 from topiccrawl.workbench.wording import ScreenError, sentence
@@ -30,16 +30,16 @@ def bench() -> Bench:
     return current_app.config["BENCH"]
 
 
-def study() -> Study:
+def study() -> StoredStudy:
     """The study, open until the end of this request."""
     if "study" not in g:
         if not bench().has_study():
             raise UserError("There is no study yet. Start a crawl first")
-        g.study = open_study(bench().location, coder=bench().coder)
+        g.study = open_stored(bench().location, coder=bench().coder)
     return g.study
 
 
-def chosen_view() -> Study:
+def chosen_view() -> StoredStudy:
     """The topic that the address names, or else the study as a whole."""
     return study().topic(request.args["topic"]) if request.args.get("topic") else study()
 

@@ -11,7 +11,7 @@ from topiccrawl.backlinks.hostgraph.search import linking_hosts
 from topiccrawl.backlinks.provider import BulkProvider, Target
 from topiccrawl.errors import UserError
 from topiccrawl.files.paths import user_path
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 
 _EXAMPLE = "cc-main-2026-apr-may-jun"
 
@@ -33,7 +33,7 @@ class CommonCrawlProvider(BulkProvider):
         # Another release has other answers.
         self.name = f"{self.name}:{'_'.join(self._folder.resolve().name.split())}"
 
-    async def look_up(self, targets: Sequence[Target], study: Study) -> dict[str, Answer]:
+    async def look_up(self, targets: Sequence[Target], study: StoredStudy) -> dict[str, Answer]:
         if self._release:
             await download_graph(self._base, self._release, self._folder, self.settings)
         stop = threading.Event()

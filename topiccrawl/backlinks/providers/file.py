@@ -12,7 +12,7 @@ from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.files.tables import read_table
 from topiccrawl.sites.seed import Seed, parse_seed
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.wording import counted
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
@@ -44,7 +44,7 @@ class FileProvider(BulkProvider):
             if weight < 0:
                 raise UserError(f"{self._table.where(row)} has the negative weight {weight:g}")
 
-    async def look_up(self, targets: Sequence[Target], study: Study) -> dict[str, Answer]:
+    async def look_up(self, targets: Sequence[Target], study: StoredStudy) -> dict[str, Answer]:
         owner, parse = _owner_among(targets), cache(parse_seed)
         found: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         unread = []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from topiccrawl.backlinks.answers import Answer, Backlink, Evidence
 from topiccrawl.backlinks.provider import BulkProvider, Target, target_index
-from topiccrawl.study import Study, open_study
+from topiccrawl.storage import StoredStudy, open_stored
 
 
 class StudyProvider(BulkProvider):
@@ -15,16 +15,16 @@ class StudyProvider(BulkProvider):
     def set_up(self) -> None:
         self._other = self.setting("BACKLINK_STUDY")
         if self._other:
-            open_study(self._other).close()
+            open_stored(self._other).close()
 
-    async def look_up(self, targets: Sequence[Target], study: Study) -> dict[str, Answer]:
+    async def look_up(self, targets: Sequence[Target], study: StoredStudy) -> dict[str, Answer]:
         if not self._other:
             return _linking_pages(study, targets)
-        with open_study(self._other) as other:
+        with open_stored(self._other) as other:
             return _linking_pages(other, targets)
 
 
-def _linking_pages(study: Study, targets: Sequence[Target]) -> dict[str, Answer]:
+def _linking_pages(study: StoredStudy, targets: Sequence[Target]) -> dict[str, Answer]:
     owner = target_index(targets).owner
     answers = {target.site: Answer() for target in targets}
     for page in study.pages(links=True):

@@ -16,7 +16,7 @@ from topiccrawl.rules.signs import Sign
 from topiccrawl.rules.strength import COUPLING, STRENGTH
 from topiccrawl.settings import ITEM_PIPELINES_BASE
 from topiccrawl.sites.decisions import CURATION
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 
 #: A stored check of any other rule is the user's.
 PRODUCT_RULES = {
@@ -27,7 +27,7 @@ PRODUCT_RULES = {
 
 
 class Filters:
-    def __init__(self, view: Study) -> None:
+    def __init__(self, view: StoredStudy) -> None:
         self._signs: dict[str, list[Sign]] = {}
         #: The user's checks that each site has failed, in each step that has judged it.
         self._failed: dict[str, dict[str, list[Check]]] = {}

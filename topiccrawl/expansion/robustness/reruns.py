@@ -21,10 +21,10 @@ from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.registry import seeds_have_changed, stored_seeds
 from topiccrawl.sites.seed import Seed
 from topiccrawl.sites.tally import site_links
-from topiccrawl.study import Page, SiteLink, Skip, Study
-from topiccrawl.study.crawls import MEMBERS, RERUNS
-from topiccrawl.study.draft import Draft
-from topiccrawl.study.without_text import lacks_text
+from topiccrawl.storage import Page, SiteLink, Skip, StoredStudy
+from topiccrawl.storage.crawls import MEMBERS, RERUNS
+from topiccrawl.storage.draft import Draft
+from topiccrawl.storage.without_text import lacks_text
 from topiccrawl.urls.addresses import page_key
 from topiccrawl.urls.sites import site_of
 
@@ -44,7 +44,7 @@ class Outcome:
 class Reruns:
     """What all reruns of one study share."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StoredStudy) -> None:
         self.view = view = study.of(MEMBERS)
         _refuse_unready(view)
         self._kept = dict(view.own("criteria").items())
@@ -64,7 +64,7 @@ class Reruns:
             raise UserError(f"{self.view.name} has one seed and no threshold, so there is nothing to vary")
         return found
 
-    def _criteria(self, view: Study, changed: dict[str, float]) -> Criteria:
+    def _criteria(self, view: StoredStudy, changed: dict[str, float]) -> Criteria:
         arguments = ExpandArguments.parse(self._arguments | changed)
         return Criteria.of(arguments, self._kept, {seed.site for seed in stored_seeds(view)})
 
@@ -117,10 +117,12 @@ class Attempt:
         self._view.close()
 
 
-class _View(Study):
+class _View(StoredStudy):
     """The members' crawl less some seeds, with the visits that were made for reruns beside its own."""
 
-    def __init__(self, view: Study, sources: list[tuple[Study, Wave]], without: list[Seed]) -> None:
+    def __init__(
+        self, view: StoredStudy, sources: list[tuple[StoredStudy, Wave]], without: list[Seed]
+    ) -> None:
         super().__init__(Draft(view.store, keeps_journal=False), view.location, view.crawl)
         seeds = self.own("seeds")
         seeds.update({key: None for key, seed in seeds.items() if Seed(**seed) in without})
@@ -140,7 +142,7 @@ class _View(Study):
         return found
 
 
-def _refuse_unready(view: Study) -> None:
+def _refuse_unready(view: StoredStudy) -> None:
     if MEMBERS not in view.crawls():
         raise UserError(f"{view.name} has no crawl of member sites, and robustness is measured of those")
     if lacks_text(view):

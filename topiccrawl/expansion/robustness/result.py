@@ -12,9 +12,9 @@ import msgspec
 from topiccrawl.shell import quoted
 from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.registry import stored_seeds
-from topiccrawl.study import Study
-from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.study.rows import digest
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.crawls import MEMBERS
+from topiccrawl.storage.rows import digest
 from topiccrawl.text.wording import counted, listed
 
 #: The study's collection, which is also the name of its revision.
@@ -215,7 +215,7 @@ def _span(values: list[float]) -> str:
     return low if low == high else f"from {low} to {high}, with a median of {median(values):.2f}"
 
 
-def basis_of(study: Study) -> dict[str, str]:
+def basis_of(study: StoredStudy) -> dict[str, str]:
     """It goes by content, so a copy of the study has the same, and so has one whose last decision was undone."""
     view, decisions = study.of(MEMBERS), Decisions(study)
     verdicts = sorted((name, one.include) for name, one in decisions.verdicts.items())
@@ -232,11 +232,11 @@ def basis_of(study: Study) -> dict[str, str]:
     return {name: digest(part) for name, part in parts.items()}
 
 
-def store_robustness(study: Study, result: Robustness) -> None:
+def store_robustness(study: StoredStudy, result: Robustness) -> None:
     study.answers(ROBUSTNESS).put({"result": msgspec.to_builtins(result)})
 
 
-def stored_robustness(study: Study) -> Robustness | None:
+def stored_robustness(study: StoredStudy) -> Robustness | None:
     """The study's latest result, if it has one. Its `changed` says whether it is out of date."""
     if (stored := study.documents(ROBUSTNESS).get("result")) is None:
         return None
@@ -245,7 +245,7 @@ def stored_robustness(study: Study) -> Robustness | None:
     return result
 
 
-def current_support(study: Study) -> dict[str, float] | None:
+def current_support(study: StoredStudy) -> dict[str, float] | None:
     """The support of the sites that the study shows. It is None before any measuring, and empty if out of date."""
     result = stored_robustness(study) if study.shown.crawl == MEMBERS else None
     if result is None:
@@ -253,7 +253,7 @@ def current_support(study: Study) -> dict[str, float] | None:
     return {} if result.is_stale else result.support
 
 
-def why_no_support(study: Study) -> str:
+def why_no_support(study: StoredStudy) -> str:
     """For a study whose sites have none now."""
     command = quoted("topiccrawl", "robustness", study.name)
     if study.shown.crawl != MEMBERS:

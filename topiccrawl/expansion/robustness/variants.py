@@ -11,7 +11,7 @@ from topiccrawl.sites.decisions import Decisions
 from topiccrawl.sites.moves import seed_sites
 from topiccrawl.sites.registry import stored_seeds
 from topiccrawl.sites.seed import Seed
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 
 #: The odds of `min_probability` are multiplied and divided by this, which takes 0.5 to 0.7 and to 0.3.
 _ODDS_FACTOR = 7 / 3
@@ -19,7 +19,7 @@ _ODDS_FACTOR = 7 / 3
 _COUNT_SHARE = 1 / 3
 
 
-def seeds_by_member(view: Study, criteria: Criteria) -> dict[str, list[Seed]]:
+def seeds_by_member(view: StoredStudy, criteria: Criteria) -> dict[str, list[Seed]]:
     """Several pages of one site are one seed here, and so are sites that have moved or been merged into one."""
     decisions, found = Decisions(view), defaultdict(list)
     sites = seed_sites(view, criteria.takes_subhosts)

@@ -10,8 +10,8 @@ from topiccrawl.checking.agreement import coder_label, decision_agreement, tag_a
 from topiccrawl.checking.results import current_check
 from topiccrawl.checking.sample import Belongs, Coding
 from topiccrawl.sites.tags import set_tags
-from topiccrawl.study import Study, coder_name
-from topiccrawl.study.log import Done
+from topiccrawl.storage import StoredStudy, coder_name
+from topiccrawl.storage.log import Done
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.cards import Cards
 from topiccrawl.workbench.downloads import table_file
@@ -79,7 +79,7 @@ def rule() -> Any:
     return _give(sample.give_rulings)
 
 
-def _give(keep: Callable[[Study, dict[str, Belongs]], Done]) -> Any:
+def _give(keep: Callable[[StoredStudy, dict[str, Belongs]], Done]) -> Any:
     if (given := request.form["answer"]) not in list(Belongs):
         raise ScreenError("An answer is yes, no or ?")
     return done(keep(study(), {request.form["site"]: Belongs(given)}))
@@ -99,6 +99,6 @@ def download_answers() -> Response:
 def answers_from_sheet() -> Any:
     if not (coder := coder_name(request.form.get("coder", ""))):
         raise ScreenError("Say who filled the sheet in")
-    as_coder = Study(study().store, study().location, coder=coder)
+    as_coder = StoredStudy(study().store, study().location, coder=coder)
     with visit.uploaded_sheet() as path:
         return done(sheets.hand_in(as_coder, path, f"from {path.name}"))

@@ -7,9 +7,9 @@ from flask import Blueprint, redirect, render_template, request
 
 from topiccrawl.expansion.report import earlier_members, member_changes
 from topiccrawl.sites.corpus import Corpus
-from topiccrawl.study import Study
-from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.study.workers import running
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.crawls import MEMBERS
+from topiccrawl.storage.workers import running
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.cards import headline
 from topiccrawl.workbench.crawl_states import CrawlState, crawl_label, crawl_state, own_crawls
@@ -102,7 +102,7 @@ def _progress() -> Progress:
     )
 
 
-def _changes(view: Study) -> dict[str, list[tuple[str, str]]]:
+def _changes(view: StoredStudy) -> dict[str, list[tuple[str, str]]]:
     """The sites that joined and left in the latest run, apart from those that the user decided on or merged."""
     if (earlier := earlier_members(view)) is None:
         return {}

@@ -12,7 +12,7 @@ import topiccrawl.analysis as analysis
 from topiccrawl.errors import UserError
 from topiccrawl.reports.exports import EXPORTS, Export, Selection
 from topiccrawl.reports.selection import PageFilter
-from topiccrawl.study import is_study
+from topiccrawl.storage import is_study
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.downloads import INERT, attachment, table_file
 from topiccrawl.workbench.screens.maps import current_map, current_style

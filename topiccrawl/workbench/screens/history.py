@@ -6,7 +6,7 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from topiccrawl.reports import history
-from topiccrawl.study.log import Entry
+from topiccrawl.storage.log import Entry
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.downloads import table_file
 from topiccrawl.workbench.visit import study

@@ -10,7 +10,7 @@ from flask import Blueprint, Response, request, send_from_directory
 from topiccrawl.analysis.options import PAGE_FILES, PAGE_SCRIPTS
 from topiccrawl.errors import UserError
 from topiccrawl.expansion.robustness.result import current_support
-from topiccrawl.study.crawls import MEMBERS
+from topiccrawl.storage.crawls import MEMBERS
 from topiccrawl.workbench.visit import answer, bench, chosen_view, done, overview, show, study
 from topiccrawl.workbench.wording import message_of
 

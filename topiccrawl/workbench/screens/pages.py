@@ -8,8 +8,8 @@ from topiccrawl.errors import UserError
 from topiccrawl.focus.corrections import correct_pages, corrections_of
 from topiccrawl.reports.exports import EXPORTS, Selection
 from topiccrawl.reports.selection import PageFilter
-from topiccrawl.study import Study
-from topiccrawl.study.crawls import TOPIC
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.crawls import TOPIC
 from topiccrawl.text.wording import counted
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.cards import snippet
@@ -20,12 +20,12 @@ routes = Blueprint("pages", __name__)
 _PAGES_AT_ONCE = 20
 
 
-def _topic() -> tuple[str, Study]:
+def _topic() -> tuple[str, StoredStudy]:
     view = study().topic(request.args.get("topic") or None)
     return view.crawl.removeprefix(TOPIC), view
 
 
-def _lists(view: Study, corrections: dict[str, bool]) -> dict[str, list[str]]:
+def _lists(view: StoredStudy, corrections: dict[str, bool]) -> dict[str, list[str]]:
     judged = bench().page_lists.judged(view, corrections.keys(), visit.is_running())
     added = {key for key, relevant in corrections.items() if relevant}.difference(judged.relevant)
     return {

@@ -6,7 +6,7 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request
 
 from topiccrawl.expansion.robustness.result import Robustness, stored_robustness
-from topiccrawl.study.crawls import MEMBERS
+from topiccrawl.storage.crawls import MEMBERS
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.screens.start import contact, refuse_live_crawl
 from topiccrawl.workbench.visit import bench, study

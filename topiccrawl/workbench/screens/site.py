@@ -7,7 +7,7 @@ from flask import Blueprint, request
 
 from topiccrawl.reports.explain import explain
 from topiccrawl.sites.holdings import folders_of, hosts_of
-from topiccrawl.study import Site, SiteLink
+from topiccrawl.storage import Site, SiteLink
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.cards import Cards, strongest
 from topiccrawl.workbench.visit import overview, study

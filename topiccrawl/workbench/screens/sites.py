@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from topiccrawl.sites.holdings import Proposal, proposed_merges
-from topiccrawl.study import Site
+from topiccrawl.storage import Site
 from topiccrawl.workbench import site_lists, visit
 from topiccrawl.workbench.downloads import table_file
 from topiccrawl.workbench.finding import FoundSites

@@ -20,8 +20,8 @@ from topiccrawl.sites.hyphe_decisions import import_decisions
 from topiccrawl.sites.registry import change_seeds, seeds_mark, stored_seeds
 from topiccrawl.sites.seed import Seed, parse_seed
 from topiccrawl.sites.seed_lists import SeedList, read_seeds
-from topiccrawl.study import Study, open_study
-from topiccrawl.study.crawls import MEMBERS, TOPIC, CrawlRecord
+from topiccrawl.storage import StoredStudy, open_stored
+from topiccrawl.storage.crawls import MEMBERS, TOPIC, CrawlRecord
 from topiccrawl.text.wording import listed
 from topiccrawl.workbench import visit
 from topiccrawl.workbench.bench import Notice
@@ -233,7 +233,7 @@ def _start(crawl: str, arguments: dict[str, str], address: str, seeds: _Seeds | 
     record.arguments, record.last_run = remembered.to_keep(), time.time()
     record.finished, record.failure, record.is_outage = False, "", False
 
-    with open_study(bench().location, create=True, coder=bench().coder) as opened:
+    with open_stored(bench().location, create=True, coder=bench().coder) as opened:
         view = opened.of(crawl)
         if seeds:
             _store_seeds(view, seeds)
@@ -247,7 +247,7 @@ def _start(crawl: str, arguments: dict[str, str], address: str, seeds: _Seeds | 
     return crawl
 
 
-def _store_seeds(view: Study, seeds: _Seeds) -> None:
+def _store_seeds(view: StoredStudy, seeds: _Seeds) -> None:
     wanted = set(seeds.found.seeds)
     change_seeds(view, seeds.found.seeds, [seed for seed in stored_seeds(view) if seed not in wanted])
     if seeds.file:

@@ -12,9 +12,9 @@ from topiccrawl.sites.decisions import site_collections
 from topiccrawl.sites.naming import choice_of, named_sites
 from topiccrawl.sites.sheet import read_choices
 from topiccrawl.sites.tags import read_tag_sheet, set_tags
-from topiccrawl.study import Study
-from topiccrawl.study.log import Done, collection_of
-from topiccrawl.study.workers import running
+from topiccrawl.storage import StoredStudy
+from topiccrawl.storage.log import Done, collection_of
+from topiccrawl.storage.workers import running
 from topiccrawl.text.wording import counted
 
 _MERGE_COLUMNS = {
@@ -23,17 +23,17 @@ _MERGE_COLUMNS = {
 }
 
 
-def decide_sites(study: Study, sources: Sequence[str], keep: bool, note: str, undo: bool) -> Done:
+def decide_sites(study: StoredStudy, sources: Sequence[str], keep: bool, note: str, undo: bool) -> Done:
     choices = [choice for source in sources for choice in read_choices(source, keep, note)]
     return curation.withdraw(study, choices) if undo else curation.decide(study, choices, keep)
 
 
-def decide_pages(topic: Study, sources: Sequence[str], keep: bool, note: str, undo: bool) -> Done:
+def decide_pages(topic: StoredStudy, sources: Sequence[str], keep: bool, note: str, undo: bool) -> Done:
     choices = (choice for source in sources for choice in read_page_choices(topic, source, keep, note))
     return correct_pages(topic, {one.seed.url: one.note for one in choices}, None if undo else keep)
 
 
-def tag_sites(study: Study, sources: Sequence[str], values: Mapping[str, str], note: str) -> list[Done]:
+def tag_sites(study: StoredStudy, sources: Sequence[str], values: Mapping[str, str], note: str) -> list[Done]:
     """Give the sites the `values`. Without values, each source is a sheet of tags, and an entry of the log."""
     if not values:
         return [set_tags(study, sheet, note) for sheet in list(map(read_tag_sheet, sources))]
@@ -41,7 +41,7 @@ def tag_sites(study: Study, sources: Sequence[str], values: Mapping[str, str], n
     return [set_tags(study, {choice.seed.url: values for choice in choices}, note)]
 
 
-def merge_sites(study: Study, sites: Sequence[str], note: str, undo: bool) -> Done:
+def merge_sites(study: StoredStudy, sites: Sequence[str], note: str, undo: bool) -> Done:
     """`sites` are the names of those that are one, or else the path of one sheet."""
     groups = _read_merges(sites[0]) if len(sites) == 1 and existing_path(sites[0]) else [sites]
     if undo:
@@ -61,7 +61,7 @@ def _read_merges(path: str) -> Sequence[Sequence[str]]:
     return list(groups.values())
 
 
-def name_community_of(study: Study, site: str, name: str) -> Done:
+def name_community_of(study: StoredStudy, site: str, name: str) -> Done:
     # Only this decision needs networkx.
     from topiccrawl.analysis.communities.detection import find_communities
     from topiccrawl.analysis.communities.names import name_community
@@ -74,7 +74,7 @@ def name_community_of(study: Study, site: str, name: str) -> Done:
     return name_community(study, community, member, " ".join(name.split()))
 
 
-def change_seeds(view: Study, add: Sequence[str], remove: Sequence[str], note: str) -> None:
+def change_seeds(view: StoredStudy, add: Sequence[str], remove: Sequence[str], note: str) -> None:
     if not (record := view.crawls().get(view.crawl)):
         raise UserError(f"{view.name} has no crawl yet: start one with topiccrawl expand")
     if add or remove:
@@ -85,7 +85,7 @@ def change_seeds(view: Study, add: Sequence[str], remove: Sequence[str], note: s
             say(line)
 
 
-def follow_up(study: Study, done: Done, crawl_again: str) -> None:
+def follow_up(study: StoredStudy, done: Done, crawl_again: str) -> None:
     """Tell what a decision has done, and let a topic learn from it. `crawl_again` is how this user reruns a crawl."""
     for line in done.lines:
         say(line)
@@ -101,7 +101,7 @@ def follow_up(study: Study, done: Done, crawl_again: str) -> None:
         say(f"To judge the other sites anew, run the crawl again: {crawl_again}")
 
 
-def _learn(topic: Study) -> None:
+def _learn(topic: StoredStudy) -> None:
     from topiccrawl.focus.recall import (
         judge_again,  # It imports NumPy, which a decision on a site can do without.
     )

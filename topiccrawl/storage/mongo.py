@@ -13,7 +13,7 @@ from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, 
 
 from topiccrawl.console import say, without_passwords
 from topiccrawl.errors import StudyError
-from topiccrawl.study.store import DOCUMENTS, TABLES, Row, Table, Where
+from topiccrawl.storage.store import DOCUMENTS, TABLES, Row, Table, Where
 
 #: A server that was there is given this long to come back before the work stops.
 PATIENCE_SECONDS = 120

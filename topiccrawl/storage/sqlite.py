@@ -13,7 +13,7 @@ from typing import Any
 from weakref import WeakSet
 
 from topiccrawl.errors import StudyError
-from topiccrawl.study.store import DOCUMENTS, PAGES, TABLES, Row, Table, Where
+from topiccrawl.storage.store import DOCUMENTS, PAGES, TABLES, Row, Table, Where
 
 _WAIT_FOR_WRITER_SECONDS = 120
 # At its end, a process waits this long for its own last write, and for the reads of other processes.

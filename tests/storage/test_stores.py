@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 
 from topiccrawl.errors import StudyError
-from topiccrawl.study import Link, Page, Site, SiteLink, Skip, open_study
+from topiccrawl.storage import Link, Page, Site, SiteLink, Skip, open_stored
 
 
 @pytest.fixture(params=["sqlite", "mongodb"])
@@ -19,7 +19,7 @@ def location(request, tmp_path):
 
 @pytest.fixture
 def study(location):
-    with open_study(location, create=True) as opened:
+    with open_stored(location, create=True) as opened:
         yield opened
 
 
@@ -42,7 +42,7 @@ def test_a_page_comes_back_whole_and_writing_twice_changes_nothing(study, locati
     )
     study.put_pages([stored])
     study.put_pages([stored])
-    with open_study(location) as again:
+    with open_stored(location) as again:
         assert list(again.pages(text=True, links=True)) == [stored]
         assert [(p.text, p.links) for p in again.pages()] == [("", [])]
 
@@ -89,13 +89,13 @@ def test_documents(study):
 def test_a_missing_study_is_not_created_by_reading(location):
     for _ in range(2):
         with pytest.raises(StudyError, match="there is no study"):
-            open_study(location)
+            open_stored(location)
 
 
 def test_a_newer_format_is_refused(study, location):
     study.documents("meta").put({"format": 99})
     with pytest.raises(StudyError, match="format 99, from a newer topiccrawl"):
-        open_study(location, create=True)
+        open_stored(location, create=True)
 
 
 def test_other_files_are_refused_and_left_alone(tmp_path):
@@ -108,5 +108,5 @@ def test_other_files_are_refused_and_left_alone(tmp_path):
         ("", "folder"),
     ):
         with pytest.raises(StudyError, match=cause):
-            open_study(tmp_path / name, create=True)
+            open_stored(tmp_path / name, create=True)
     assert (tmp_path / "notes.txt").read_text() == "my notes, which are no database"

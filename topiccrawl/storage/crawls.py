@@ -6,8 +6,8 @@ from uuid import uuid4
 
 from topiccrawl import __version__
 from topiccrawl.console import without_passwords
-from topiccrawl.study.documents import Documents
-from topiccrawl.study.records import timestamp
+from topiccrawl.storage.documents import Documents
+from topiccrawl.storage.records import timestamp
 
 #: The crawl that finds the member sites. `forward`, `backlink` and `expand` all run it.
 MEMBERS = "sites"

@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 import zstandard
 
-from topiccrawl.study.records import OF_CRAWL, Page, Site
-from topiccrawl.study.store import PAGES, Row
+from topiccrawl.storage.records import OF_CRAWL, Page, Site
+from topiccrawl.storage.store import PAGES, Row
 from topiccrawl.urls.links import Link
 
 _decode_site = msgspec.json.Decoder(Site).decode

@@ -1,7 +1,7 @@
 """The log of the user's decisions. Each act is one entry, and undoing it is a further one.
 
-An entry lists the values that it changes, each with the value before. The collections that `Study.decisions` reads
-hold the result of all entries so far, so that no reader has to go through a long log. Only the log writes to them.
+An entry lists the values that it changes, each with the value before. The collections that `StoredStudy.decisions`
+reads hold the result of all entries so far, so that no reader has to go through a long log. Only the log writes them.
 """
 
 import time
@@ -16,9 +16,9 @@ from uuid import uuid4
 import msgspec
 
 from topiccrawl.errors import UserError
-from topiccrawl.study.documents import Blobs, Documents
-from topiccrawl.study.records import timestamp
-from topiccrawl.study.store import Store
+from topiccrawl.storage.documents import Blobs, Documents
+from topiccrawl.storage.records import timestamp
+from topiccrawl.storage.store import Store
 
 #: The collection of the entries, the start of the names of the log's other collections, and that of its blobs.
 LOG = "log"

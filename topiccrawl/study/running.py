@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Literal
 
-from topiccrawl.api.study import Study, open_study, perform_with
-from topiccrawl.api.values import Location, Sites, as_source, assignments, named_values
 from topiccrawl.errors import UserError
-from topiccrawl.study import default_study
+from topiccrawl.storage import default_study
+from topiccrawl.study.study import Study, open_study, perform_with
+from topiccrawl.study.values import Location, Sites, as_source, assignments, named_values
 
 
 def run(

@@ -3,8 +3,8 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 
-from topiccrawl.study import Page
-from topiccrawl.study.rows import page_row, row_page
+from topiccrawl.storage import Page
+from topiccrawl.storage.rows import page_row, row_page
 
 
 def test_threads_pack_and_unpack_pages_at_the_same_time():

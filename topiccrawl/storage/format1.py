@@ -6,13 +6,13 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from topiccrawl.study.crawls import MEMBERS, TOPIC, CrawlRecord
-from topiccrawl.study.documents import Documents
-from topiccrawl.study.draft import Draft
-from topiccrawl.study.records import Site, SiteLink
-from topiccrawl.study.rows import from_json, row_page, to_json, visit_row
-from topiccrawl.study.store import BLOBS, LINKS, PAGES, VERDICTS, VISITS, Row, Store, Table
-from topiccrawl.study.study import Study, index_of
+from topiccrawl.storage.crawls import MEMBERS, TOPIC, CrawlRecord
+from topiccrawl.storage.documents import Documents
+from topiccrawl.storage.draft import Draft
+from topiccrawl.storage.records import Site, SiteLink
+from topiccrawl.storage.rows import from_json, row_page, to_json, visit_row
+from topiccrawl.storage.store import BLOBS, LINKS, PAGES, VERDICTS, VISITS, Row, Store, Table
+from topiccrawl.storage.stored_study import StoredStudy, index_of
 
 OLD_SITES = Table(
     "sites",
@@ -40,7 +40,7 @@ def upgrade(draft: Draft) -> list[str]:
 
 def _write_crawls(old: Store, new: Store) -> None:
     """Give each crawl its arguments and the seeds, and one of them the sites and links."""
-    study, meta = Study(new, ""), Documents(old, "meta")
+    study, meta = StoredStudy(new, ""), Documents(old, "meta")
     records = _crawl_records(old)
     study.documents("crawls").put({name: asdict(record) for name, record in records.items()})
     for name in records:

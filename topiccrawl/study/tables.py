@@ -11,7 +11,7 @@ from topiccrawl.reports.markdown import write_markdown
 from topiccrawl.reports.selection import PageFilter, language_codes, period
 from topiccrawl.search import GroupCount, Hit, SearchResult, SiteCount, search
 from topiccrawl.sites.corpus import has_corpus
-from topiccrawl.study import Study
+from topiccrawl.storage import StoredStudy
 from topiccrawl.text.times import parse_moment
 
 _TABLES = (*EXPORTS, "terms")
@@ -59,7 +59,7 @@ class TableRequest:
             published_to=period(self.published_to) if self.published_to else "",
         )
 
-    def table(self, study: Study) -> Export:
+    def table(self, study: StoredStudy) -> Export:
         selection = self._selection(study)
         return (
             _terms(study, self.by or "community")
@@ -67,11 +67,11 @@ class TableRequest:
             else EXPORTS[self.name](study, selection)
         )
 
-    def write_markdown(self, study: Study, folder: Path) -> None:
+    def write_markdown(self, study: StoredStudy, folder: Path) -> None:
         selection = replace(self._selection(study), text=not self.full_text, headings=not self.full_text)
         say(write_markdown(folder, page_table(study, selection)))
 
-    def _selection(self, study: Study) -> Selection:
+    def _selection(self, study: StoredStudy) -> Selection:
         wanted = replace(self._filter(), without_copies=self.no_copies)
         of_members = self.name in _OF_PAGES and wanted.is_of_members(study)
         if self.search is not None:
@@ -87,7 +87,7 @@ class TableRequest:
         return Selection(text=self.text, full_text=self.full_text, pages=wanted, external=self.external)
 
 
-def _terms(study: Study, by: str) -> Export:
+def _terms(study: StoredStudy, by: str) -> Export:
     from topiccrawl.analysis.output import plain_rows
     from topiccrawl.analysis.term_tables import term_table  # Only this table needs pandas and networkx.
 
@@ -100,7 +100,9 @@ def _terms(study: Study, by: str) -> Export:
     return [by, *terms.columns[1:]], plain_rows(terms)
 
 
-def search_table(study: Study, query: str, by: str | None, every_match: bool) -> tuple[SearchResult, Export]:
+def search_table(
+    study: StoredStudy, query: str, by: str | None, every_match: bool
+) -> tuple[SearchResult, Export]:
     """The result of a query, and its table: the hits, or their counts `by` site, community or a field."""
     if by and every_match:
         raise UserError("--by counts pages and shows no matches, so it cannot go with --every-match")

@@ -3,19 +3,19 @@
 The sites, links and tallies stay as they are, so the study has its members until its next crawl.
 """
 
-from topiccrawl.study.crawls import MEMBERS
-from topiccrawl.study.draft import Draft
-from topiccrawl.study.format2_log import start_log
-from topiccrawl.study.study import Study
+from topiccrawl.storage.crawls import MEMBERS
+from topiccrawl.storage.draft import Draft
+from topiccrawl.storage.format2_log import start_log
+from topiccrawl.storage.stored_study import StoredStudy
 
 
 def upgrade(draft: Draft) -> list[str]:
-    members = Study(draft, "", MEMBERS)
+    members = StoredStudy(draft, "", MEMBERS)
     _rename_keywords(members)
     return start_log(members) + _drop_points(members)
 
 
-def _rename_keywords(members: Study) -> None:
+def _rename_keywords(members: StoredStudy) -> None:
     """Format 2 called the block list `keywords`: in the crawl's arguments, in its runs', and where it kept the list."""
     for collection in map(members.documents, ("crawls", "runs")):
         for key, record in list(collection.items()):
@@ -28,7 +28,7 @@ def _rename_keywords(members: Study) -> None:
         criteria.update({"blocklist": entries, "keywords": None})
 
 
-def _drop_points(members: Study) -> list[str]:
+def _drop_points(members: StoredStudy) -> list[str]:
     """Format 2 took one hop by default, and had a threshold of points."""
     if (record := members.documents("crawls").get(MEMBERS)) is None:
         return []

@@ -5,9 +5,9 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from topiccrawl.study.crawls import TOPIC
-from topiccrawl.study.log import collection_of
-from topiccrawl.study.study import Study
+from topiccrawl.storage.crawls import TOPIC
+from topiccrawl.storage.log import collection_of
+from topiccrawl.storage.stored_study import StoredStudy
 from topiccrawl.text.wording import listed, some_of
 
 
@@ -22,7 +22,7 @@ class _Act(NamedTuple):
     note: str = ""
 
 
-def start_log(study: Study) -> list[str]:
+def start_log(study: StoredStudy) -> list[str]:
     old = {
         kind: dict(study.decisions(kind).items()) for kind in ("sites", "pages", "tags", "names", "checks")
     }
@@ -62,7 +62,7 @@ def start_log(study: Study) -> list[str]:
     return [f"A merge no longer includes a site, so the next crawl judges {listed(by_merge)} by the rules."]
 
 
-def _freeze_check(study: Study, given: dict[str, str]) -> None:
+def _freeze_check(study: StoredStudy, given: dict[str, str]) -> None:
     """Format 2 drew the members in the order of their names' hashes, up to the first without an answer.
 
     A site that was excluded after its answer still counted. `checking.sample` reads what this writes.

@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from topiccrawl.study.rows import pack_row, unpack_row
-from topiccrawl.study.sqlite import SqliteStore
-from topiccrawl.study.store import JOURNAL, PAGES, TABLES, Row, Store, Table, Where
+from topiccrawl.storage.rows import pack_row, unpack_row
+from topiccrawl.storage.sqlite import SqliteStore
+from topiccrawl.storage.store import JOURNAL, PAGES, TABLES, Row, Store, Table, Where
 
 _ROWS_AT_ONCE = 500
 _TABLE_NAMED = {table.name: table for table in TABLES}

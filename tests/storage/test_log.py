@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from topiccrawl.errors import UserError
-from topiccrawl.study import open_study
-from topiccrawl.study.log import Log, collection_of
+from topiccrawl.storage import open_stored
+from topiccrawl.storage.log import Log, collection_of
 
 COLOURS = collection_of("colours")
 
@@ -14,7 +14,7 @@ COLOURS = collection_of("colours")
 @pytest.fixture(params=["sqlite", "mongodb"])
 def study(request, tmp_path):
     location = tmp_path / "s.sqlite" if request.param == "sqlite" else request.getfixturevalue("mongodb_uri")
-    with open_study(location, create=True, coder=" Ada\tL ") as opened:
+    with open_stored(location, create=True, coder=" Ada\tL ") as opened:
         yield opened
 
 
@@ -60,7 +60,7 @@ def test_a_later_entry_conflicts_even_if_it_brought_the_same_value_back(study):
 
 def test_writers_at_the_same_time_lose_nothing(study):
     def work(name):
-        with open_study(study.location, coder=name) as own:
+        with open_stored(study.location, coder=name) as own:
             return [paint(own, shared=f"{name}{n}", **{f"{name}{n}": n}).number for n in range(10)]
 
     with ThreadPoolExecutor(3) as pool:
@@ -84,6 +84,6 @@ def test_a_writer_that_is_killed_leaves_its_entry_whole_or_absent(study, monkeyp
 
 def test_a_killed_writers_turn_is_taken_over(study, monkeypatch):
     study.documents("log/state").put({"writer": "killed"})
-    monkeypatch.setattr("topiccrawl.study.log._SECONDS_OF_A_TURN", 0.1)
+    monkeypatch.setattr("topiccrawl.storage.log._SECONDS_OF_A_TURN", 0.1)
     assert paint(study, a="red").number == 1
     assert study.documents("log/state").get("writer") is None

@@ -12,7 +12,7 @@ from support.reef_web import PAGES, PAGES_A_SITE, SEEDS, SHOPS
 from support.web import crawl, serve
 from topiccrawl.reports.exports import EXPORTS, Selection
 from topiccrawl.sites.corpus import Corpus
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 DATA = Path(__file__).parent / "data"
 BUDGET = PAGES_A_SITE - 2
@@ -35,7 +35,7 @@ def study(crawled, tmp_path):
 
 def pages_by_site(location):
     """The exported pages, which must be as many as the table of sites says."""
-    with open_study(location) as opened:
+    with open_stored(location) as opened:
         columns, rows = EXPORTS["pages"](opened, Selection())
         exported = Counter(row[columns.index("site")] for row in rows)
         assert exported == Counter({site.site: site.pages for site in opened.members()})
@@ -50,7 +50,7 @@ def test_every_export_and_count_has_the_pages_of_the_walks(crawled, tmp_path):
     assert set(by_site.values()) == {BUDGET}
     urls, everything = ({row["url"] for row in export(study, "pages", *more)} for more in ([], ["--all"]))
     assert {f"http://{SHOPS[0]}/", *(url for url in PAGES if SEEDS[0] in url)} <= everything
-    with open_study(study) as opened:
+    with open_stored(study) as opened:
         assert {page.url for page in opened.pages()} == everything
     assert {row["source_url"] for row in export(study, "page-links")} == urls
     assert {row["source_url"] for row in export(study, "page-links", "--all")} == everything
@@ -81,7 +81,7 @@ def test_a_decision_moves_pages_at_once_and_its_undo_moves_them_back(study):
 def test_a_copy_without_text_has_the_same_corpus_and_no_anchor(study, tmp_path):
     topiccrawl("copy", study, copy := tmp_path / "public.sqlite", "--no-text")
     assert pages_by_site(copy) == pages_by_site(study)
-    with open_study(study) as opened, open_study(copy) as public:
+    with open_stored(study) as opened, open_stored(copy) as public:
         assert b"visit kelp.org" in opened.blobs("tallies").get(SEEDS[0])
         assert not re.search(rb"visit |Ann Reed", public.blobs("tallies").get(SEEDS[0]))
     for location in (study, copy):

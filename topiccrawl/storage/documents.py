@@ -5,8 +5,8 @@ from typing import Any
 
 import zstandard
 
-from topiccrawl.study.rows import from_json, to_json
-from topiccrawl.study.store import BLOBS, DOCUMENTS, Store
+from topiccrawl.storage.rows import from_json, to_json
+from topiccrawl.storage.store import BLOBS, DOCUMENTS, Store
 
 _PART_BYTES = 8_000_000  # MongoDB takes 16 MB a document
 

@@ -27,10 +27,19 @@ from topiccrawl.reports.exports import EXPORTS, Selection
 from topiccrawl.reports.repeating import questions_of
 from topiccrawl.reports.selection import PageFilter
 from topiccrawl.sites.corpus import Corpus
-from topiccrawl.study import format1, migration, open_store, open_study
-from topiccrawl.study.documents import Documents
-from topiccrawl.study.store import BLOBS, DOCUMENTS, FORMAT_VERSION, JOURNAL, LINKS, TABLES, VERDICTS, VISITS
-from topiccrawl.study.store import PAGES as CAPTURES
+from topiccrawl.storage import format1, migration, open_store, open_stored
+from topiccrawl.storage.documents import Documents
+from topiccrawl.storage.store import (
+    BLOBS,
+    DOCUMENTS,
+    FORMAT_VERSION,
+    JOURNAL,
+    LINKS,
+    TABLES,
+    VERDICTS,
+    VISITS,
+)
+from topiccrawl.storage.store import PAGES as CAPTURES
 
 DATA = Path(__file__).parent / "data"
 OLD_TABLES = {
@@ -98,7 +107,7 @@ def content(study):
 
 
 def write(location):
-    with open_study(location) as study:
+    with open_stored(location) as study:
         study.documents("mine").delete("nothing")
 
 
@@ -119,7 +128,7 @@ def stored_exports(version):
 def assert_whole(location, version):
     if version == 2:
         assert_same_tables(location, stored_exports(2))
-    with open_study(location) as study:
+    with open_stored(location) as study:
         for table, expected in stored_exports(1).items() if version == 1 else ():
             columns, rows = EXPORTS[table](study, Selection(text=True, pages=PageFilter(among_all=True)))
             found = [{c: v for c, v in zip(columns, row, strict=True) if c in expected[0]} for row in rows]
@@ -138,12 +147,12 @@ def test_every_earlier_format_has_a_step_and_a_study():
 def test_a_study_is_whole_before_and_after_its_migration_and_reading_writes_nothing(restore, version):
     before = old_rows(location := restore(), version)
     assert_whole(location, version)
-    with open_study(location) as study:
+    with open_stored(location) as study:
         assert study.format == version
         read = content(study)
     assert old_rows(location, version) == before
     write(location)
-    with open_study(location) as study:
+    with open_stored(location) as study:
         assert study.format == FORMAT_VERSION
         assert content(study) == read
         assert not list(study.store.scan(JOURNAL, {}, JOURNAL.key))
@@ -178,19 +187,19 @@ def kill(restore, version, monkeypatch):
         restore()
         with closing(open_store(location, False)) as store, suppress(KeyboardInterrupt):
             migration._migrate(victim := Killed(store, fatal, has_transactions))
-        with open_study(location) as study:
+        with open_stored(location) as study:
             left = study.format
             assert content(study) == expected, fatal
             assert left == FORMAT_VERSION or old_content() == before, fatal
         write(location)
-        with open_study(location) as study:
+        with open_stored(location) as study:
             assert (study.format, content(study)) == (FORMAT_VERSION, expected), fatal
         return left, victim.writes
 
     monkeypatch.setattr(migration, "_STALE_SECONDS", 0)
     location = restore()
     before = old_content()
-    with open_study(location) as study:
+    with open_stored(location) as study:
         expected = content(study)
     return killed_at
 
@@ -217,8 +226,8 @@ def test_mongodb_is_whole_after_a_kill_in_storing_the_journal_or_in_replaying_it
 
 
 def test_a_study_that_another_process_has_migrated_meanwhile_is_not_migrated_again(restore):
-    with open_study(location := restore()) as late:
-        with open_study(location) as first:
+    with open_stored(location := restore()) as late:
+        with open_stored(location) as first:
             first.of("sites").own("state").put({"counting": "hosts"})
         late.documents("mine").put({"a write": 1})
         assert late.of("sites").own("state").get("counting") == "hosts"
@@ -286,7 +295,7 @@ def test_format_2_keeps_its_members_until_a_crawl_which_says_who_joined_and_left
         assert all(reef_web.DEAD in url for url in web.asked())
         said = crawl("expand", format_2, web.url, admit=None, hops="").stderr
     assert f"Joined: 1 site.\n  {reef_web.FAR}: " in said
-    with open_study(format_2) as study:
+    with open_stored(format_2) as study:
         assert "min_evidence" not in questions_of(study)[0].values
 
 
@@ -319,7 +328,7 @@ def test_format_2_keeps_the_hops_that_it_was_given(format_2):
             "WHERE collection = 'crawls' AND key = 'sites'"
         )
     write(format_2)
-    with open_study(format_2) as study:
+    with open_stored(format_2) as study:
         assert study.crawls()["sites"].arguments["hops"] == "2"
 
 

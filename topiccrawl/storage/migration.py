@@ -11,11 +11,11 @@ from contextlib import AbstractContextManager, closing
 from typing import Any, NamedTuple
 
 from topiccrawl.console import say
-from topiccrawl.study import format1, format2
-from topiccrawl.study.documents import Documents
-from topiccrawl.study.draft import Draft, replay
-from topiccrawl.study.store import FORMAT_VERSION, JOURNAL, Row, Store, Table, Where
-from topiccrawl.study.study import Study
+from topiccrawl.storage import format1, format2
+from topiccrawl.storage.documents import Documents
+from topiccrawl.storage.draft import Draft, replay
+from topiccrawl.storage.store import FORMAT_VERSION, JOURNAL, Row, Store, Table, Where
+from topiccrawl.storage.stored_study import StoredStudy
 
 _SECONDS_BETWEEN_SIGNS_OF_LIFE, _STALE_SECONDS = 1, 15
 
@@ -56,7 +56,7 @@ def as_current(store: Store) -> Store:
     return store if _is_current(store) else _EarlierStore(store)
 
 
-def say_dropped(study: Study) -> None:
+def say_dropped(study: StoredStudy) -> None:
     """Tell what an earlier format held and today's does not, for commands that repeat a study which they only read."""
     for line in study.store.notes if isinstance(study.store, _EarlierStore) else ():
         say(line)

@@ -13,7 +13,7 @@ from support.programs import is_alive, wait_until
 from support.reef_web import PEERS, SEEDS
 from topiccrawl import UserError
 from topiccrawl.errors import OutageError
-from topiccrawl.study import open_study
+from topiccrawl.storage import open_stored
 
 QUICK = {"DOWNLOAD_DELAY": 0}
 SLOW_CRAWL = (
@@ -88,7 +88,7 @@ def test_the_crawl_ends_cleanly_with_its_script(reef, tmp_path, number):
     wait_until(lambda: not is_alive(crawl))
     assert script.returncode
     assert [file.name for file in tmp_path.iterdir()] == ["s.sqlite"]
-    with open_study(tmp_path / "s.sqlite") as study:
+    with open_stored(tmp_path / "s.sqlite") as study:
         assert study.runs()[-1]["outcome"] == "interrupted"
 
 

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import fields, replace
 
-from topiccrawl.study.records import OF_CRAWL, Page
-from topiccrawl.study.study import Study
+from topiccrawl.storage.records import OF_CRAWL, Page
+from topiccrawl.storage.stored_study import StoredStudy
 
 _BATCH_PAGES = 100
 _BATCH_SECONDS = 0.25
@@ -18,7 +18,7 @@ _FIXED_FIELDS = [
 class PageWriter:
     """Keeps the pages' order, so that a killed crawl leaves a beginning of what it would have stored."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StoredStudy) -> None:
         self._study = study
         self._pages: list[Page] = []
         self._flushed_at = time.monotonic()

@@ -14,7 +14,7 @@ from typing import Any
 from topiccrawl.console import say
 from topiccrawl.errors import UserError
 from topiccrawl.processes import stop_this_process
-from topiccrawl.study import Study, open_study
+from topiccrawl.storage import StoredStudy, open_stored
 from topiccrawl.text.wording import counted
 
 COLLECTION = "workers"
@@ -64,13 +64,13 @@ class Worker:
             return False
 
 
-def running(study: Study) -> list[Worker]:
+def running(study: StoredStudy) -> list[Worker]:
     """The processes that are crawling the study now."""
     workers = (Worker(**note) for _, note in study.documents(COLLECTION).items())
     return [worker for worker in workers if worker.is_alive()]
 
 
-def ask_to_stop(study: Study) -> bool:
+def ask_to_stop(study: StoredStudy) -> bool:
     """Ask each running worker to end as on SIGTERM, and tell whether there is any.
 
     The request goes through the study, because Windows has no signal that asks, and none reaches another machine.
@@ -83,7 +83,7 @@ def ask_to_stop(study: Study) -> bool:
 class Presence:
     """One process's note. It has a thread and a connection of its own, so it goes on while the process plans."""
 
-    def __init__(self, study: Study, worker: Worker) -> None:
+    def __init__(self, study: StoredStudy, worker: Worker) -> None:
         self._study = study
         self._worker = worker
         self._stopped = threading.Event()
@@ -132,7 +132,7 @@ class Presence:
         history = deque([(time.time(), 0)], maxlen=_RATE_OVER_NOTES)
         while not self._stopped.wait(_EVERY_SECONDS):
             # The crawl itself tells the user of a study that fails.
-            with suppress(UserError), open_study(self._study.location) as study:
+            with suppress(UserError), open_stored(self._study.location) as study:
                 while not self._stopped.is_set():
                     if study.documents(_STOPS).get(me.name):
                         study.documents(_STOPS).delete(me.name)
@@ -163,7 +163,7 @@ def _clash(me: Worker, other: Worker) -> str:
     return ""
 
 
-def running_lines(study: Study) -> list[str]:
+def running_lines(study: StoredStudy) -> list[str]:
     """The running crawl's workers, rate and queue."""
     if not (workers := running(study)):
         return []

@@ -8,10 +8,10 @@ from secrets import token_bytes
 from typing import Any
 from urllib.parse import unquote
 
-from topiccrawl.study.log import LOG, collection_of
-from topiccrawl.study.rows import from_json, pack_row, to_json, unpack_row, without_anchors
-from topiccrawl.study.store import BLOBS, DOCUMENTS, PAGES, VERDICTS, VISITS, Row, Table
-from topiccrawl.study.study import Study
+from topiccrawl.storage.log import LOG, collection_of
+from topiccrawl.storage.rows import from_json, pack_row, to_json, unpack_row, without_anchors
+from topiccrawl.storage.store import BLOBS, DOCUMENTS, PAGES, VERDICTS, VISITS, Row, Table
+from topiccrawl.storage.stored_study import StoredStudy
 from topiccrawl.text.emails import may_hold_email, without_emails
 
 #: The key in "meta" that marks a copy without text.
@@ -31,7 +31,7 @@ _PROFILES, _PROFILE_ACT = collection_of("profile-entries"), "correct"
 _JSON_COLUMNS = ("notes", "details", "record", "value")
 
 
-def lacks_text(study: Study) -> bool:
+def lacks_text(study: StoredStudy) -> bool:
     """Whether the study is a copy without text."""
     return bool(study.documents("meta").get(NO_TEXT))
 
