@@ -1,5 +1,6 @@
 """How our processes are started and asked to end. All that differs here between Windows and POSIX is in this file."""
 
+import atexit
 import signal
 import subprocess
 import sys
@@ -28,7 +29,7 @@ _CONSOLE_CLOSED = 2
 _SECONDS_AFTER_CONSOLE_CLOSED = 5
 
 
-def on_signals(handler: Callable[[int, FrameType | None], object], *numbers: int) -> None:
+def on_signals(handler: Callable[[int, FrameType | None], object] | signal.Handlers, *numbers: int) -> None:
     """A signal that the process was started to ignore, as by `nohup`, stays ignored."""
     for number in numbers:
         if signal.getsignal(number) != signal.SIG_IGN:
@@ -41,6 +42,8 @@ def exit_on_signals(*more: int) -> None:
 
     def leave(number: int, _: FrameType | None) -> None:
         on_signals(lambda *_: None, *numbers)  # A closed terminal often signals twice.
+        # Python drops its handlers as it ends, and a late signal would then change the exit status.
+        atexit.register(on_signals, signal.SIG_IGN, *numbers)
         sys.exit(SIGNAL_STATUS + number)
 
     on_signals(leave, *numbers)

@@ -266,7 +266,7 @@ def test_a_users_scorer_sets_the_order_across_hosts(tmp_path):
     }
     with serve(pages) as web:
         # With a shorter delay, a busy machine could make the best host count as slow, and none would wait for it.
-        settings = {"LINK_SCORER": "mine.Highest", "DOWNLOAD_DELAY": 0.3}
+        settings = {"LINK_SCORER": "mine.Highest", "DOWNLOAD_DELAY": 1}
         crawl("focused", tmp_path / "s.sqlite", web.url, settings, env={"PYTHONPATH": str(tmp_path)},
               seeds="http://a.test/", max_pages=8)  # fmt: skip
     assert [url for url in web.asked() if url in wanted + others] == wanted[:7]

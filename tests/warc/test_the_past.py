@@ -292,8 +292,8 @@ def test_a_site_that_the_archive_lacks_excludes_or_fails_for_is_not_dead(tmp_pat
     details = {row["site"]: row["detail"] for row in export(study, "skipped")}
     assert [name for name, case in cases.items() if case[2] not in details[f"{name}.test"]] == []
     methods = " ".join(topiccrawl("methods", study).stdout.split())
-    assert "5 had no page in the archive" in methods
-    assert "2 could not be read because the archive failed" in methods
+    assert "5 sites that had no page in the archive" in methods
+    assert "2 sites that could not be read because the archive failed" in methods
 
 
 def test_a_study_keeps_to_its_date(archive, tmp_path):
