@@ -258,6 +258,11 @@ def test_a_users_scorer_sets_the_order_across_hosts(tmp_path):
         "    good_enough = 1.0\n"
         "    def score(self, link):\n"
         "        return -abs(int(link.url.rpartition('/')[2]) - 50)\n"
+        # While a page is in the pipelines, its task is over and its host is not free yet.
+        "import asyncio\n"
+        "class Slow:\n"
+        "    async def process_item(self, item):\n"
+        "        return await asyncio.sleep(0.15, item)\n"
     )
     wanted = [f"http://a.test/{number}" for number in range(50, 58)]
     others = [f"http://b{number}.test/{number}" for number in range(30)]
@@ -266,7 +271,11 @@ def test_a_users_scorer_sets_the_order_across_hosts(tmp_path):
     }
     with serve(pages) as web:
         # With a shorter delay, a busy machine could make the best host count as slow, and none would wait for it.
-        settings = {"LINK_SCORER": "mine.Highest", "DOWNLOAD_DELAY": 1}
+        settings = {
+            "LINK_SCORER": "mine.Highest",
+            "DOWNLOAD_DELAY": 0.6,
+            "ITEM_PIPELINES": '{"mine.Slow": 9}',
+        }
         crawl("focused", tmp_path / "s.sqlite", web.url, settings, env={"PYTHONPATH": str(tmp_path)},
               seeds="http://a.test/", max_pages=8)  # fmt: skip
     assert [url for url in web.asked() if url in wanted + others] == wanted[:7]

@@ -146,6 +146,7 @@ class TopicCrawl(Crawl):
             return
         memory, key = self._memory, page_key(visit.task.url)
         self._dispatcher.settle(key)
+        self._dispatcher.note_answer(host_of(visit.task.url))
         if time.monotonic() > self._next_look:
             self._next_look = time.monotonic() + _CORRECTIONS_SECONDS
             if memory.take_corrections():

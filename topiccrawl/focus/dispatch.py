@@ -1,5 +1,6 @@
 """Turning a guide's choices into tasks, and keeping count of those that are under way."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -33,6 +34,8 @@ class Dispatcher:
         self._started: dict[str, float] = {}
         self._prompt_hosts: Counter[str] = Counter()
         self._slow_hosts: set[str] = set()
+        #: When each host last finished a task on time.
+        self._on_time_at: dict[str, float] = {}
 
     def next_task(self, is_free: Callable[[str], bool]) -> Task | None:
         """The best task for a free host, if the window has room."""
@@ -69,6 +72,11 @@ class Dispatcher:
             if self._started.pop(key, None) is not None:
                 self._prompt_hosts[task.group] -= 1
                 self._slow_hosts.discard(task.group)
+                self._on_time_at[task.group] = time.monotonic()
+
+    def note_answer(self, host: str) -> None:
+        """A host's first page may be a seed, which is no task of ours. Its further seeds hold up no other host."""
+        self._on_time_at.setdefault(host, time.monotonic())
 
     def _hosts_at_their_cap(self) -> set[str]:
         if self._pages_per_site is None:
@@ -83,7 +91,9 @@ class Dispatcher:
         return max(LEAST_WINDOW, int(WINDOW_SHARE * len(self._memory.known)))
 
     def _is_prompt(self, host: str) -> bool:
-        return self._prompt_hosts[host] > 0 and host not in self._slow_hosts
+        """Whether a busy host is worth waiting for. It stays busy after its task, until the page is stored."""
+        is_storing = time.monotonic() - self._on_time_at.get(host, -math.inf) < self._patience
+        return (self._prompt_hosts[host] > 0 or is_storing) and host not in self._slow_hosts
 
     def _note_late(self) -> None:
         limit = time.monotonic() - self._patience
