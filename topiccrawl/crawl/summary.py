@@ -40,11 +40,9 @@ class Summary:
         """Redraw the status line where there is one, and print the progress now and then elsewhere."""
         now, pages = time.monotonic(), self._counts[""]
         if now - self._asked > _PROGRESS_SECONDS:
-            self.progress, self._pages_left, self._asked = (
-                self._crawl.progress(),
-                self._crawl.pages_left(),
-                now,
-            )
+            self.progress, self._asked = self._crawl.progress(), now
+            if self._has_status_line:  # Only the bar needs this, and it goes through every site.
+                self._pages_left = self._crawl.pages_left()
         if now - self._shown > (_STATUS_SECONDS if self._has_status_line else _LOG_SECONDS):
             self._shown = now
             if self._has_status_line:

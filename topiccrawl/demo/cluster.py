@@ -17,7 +17,7 @@ from topiccrawl.console import say
 from topiccrawl.demo.search import SEARCH_URL, serving_with_search
 from topiccrawl.demo.server import proxy_environment
 from topiccrawl.demo.web import demo_web
-from topiccrawl.errors import UserError
+from topiccrawl.errors import ERROR_PREFIX, UserError
 from topiccrawl.processes import run_topiccrawl
 from topiccrawl.storage import open_stored
 
@@ -104,6 +104,6 @@ if __name__ == "__main__":
     try:
         main()
     except UserError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"{ERROR_PREFIX}{error}")
     except KeyboardInterrupt:
         sys.exit(130)

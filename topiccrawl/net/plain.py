@@ -11,7 +11,7 @@ from scrapy.spidermiddlewares.depth import DepthMiddleware
 from scrapy.utils.httpobj import urlparse_cached
 
 from topiccrawl.console import say
-from topiccrawl.errors import OutageError
+from topiccrawl.errors import ERROR_PREFIX, OutageError
 from topiccrawl.net import extension
 from topiccrawl.net.guard import AddressGuard
 from topiccrawl.pages.exchange import UnansweredError
@@ -52,7 +52,7 @@ class PlainSpiderMiddleware:
 
     def _stop(self, error: OutageError) -> None:
         if self._closing is None:
-            say(f"Error: {error}")
+            say(f"{ERROR_PREFIX}{error}")
             self._closing = asyncio.create_task(self._crawler.engine.close_spider_async(reason="outage"))
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:

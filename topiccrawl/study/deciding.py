@@ -102,9 +102,8 @@ def follow_up(study: StoredStudy, done: Done, crawl_again: str) -> None:
 
 
 def _learn(topic: StoredStudy) -> None:
-    from topiccrawl.focus.recall import (
-        judge_again,  # It imports NumPy, which a decision on a site can do without.
-    )
+    # This imports NumPy, which a decision on a site can do without.
+    from topiccrawl.focus.recall import judge_again
 
     if any(worker.crawl == topic.crawl for worker in running(topic)):
         say("Its crawl is running, and learns from this within seconds.")
